@@ -1,0 +1,98 @@
+package codec
+
+import (
+	"compress/bzip2"
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/klauspost/compress/flate"
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zlib"
+	"github.com/klauspost/compress/zstd"
+)
+
+const (
+	gzipMagic = "\x1f\x8b\x08"
+	zstdMagic = "\x28\xb5\x2f\xfd"
+	lzmaMagic = "\x5d\x00\x00" // the usual properties and dictionary sizes
+)
+
+// An opener starts a decompression of which at most limit bytes will be read.
+type opener func(input string, limit int) (io.Reader, error)
+
+func decompressor(open opener) transform {
+	return func(out *output, input string) bool {
+		in, err := open(input, out.limit)
+		if err != nil {
+			return false
+		}
+		return !isDamage(out.fill(in))
+	}
+}
+
+// isDamage lets pass what Python and Node let pass: other data after a whole stream.
+func isDamage(err error) bool {
+	const bzip2Trailer = bzip2.StructuralError("bad magic value in continuation file")
+	return err != nil && !errors.Is(err, gzip.ErrHeader) && !errors.Is(err, bzip2Trailer)
+}
+
+func openZlib(input string, _ int) (io.Reader, error) {
+	return zlib.NewReader(strings.NewReader(input))
+}
+
+func openDeflate(input string, _ int) (io.Reader, error) {
+	if input == "" {
+		return nil, io.ErrUnexpectedEOF
+	}
+	return flate.NewReader(strings.NewReader(input)), nil
+}
+
+func openGzip(input string, _ int) (io.Reader, error) {
+	// Python skips any zeros after the stream; with these, too few to be taken
+	// for a cut header are trailing data like any other.
+	const headerOfZeros = "\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00"
+	return gzip.NewReader(io.MultiReader(strings.NewReader(input), strings.NewReader(headerOfZeros)))
+}
+
+func openBzip2(input string, _ int) (io.Reader, error) {
+	return bzip2.NewReader(strings.NewReader(input)), nil
+}
+
+func openLZMA(input string, limit int) (io.Reader, error) {
+	const largestPreset = 64 << 20
+	window := min(limit, largestPreset)
+	if strings.HasPrefix(input, XZMagic) {
+		return NewXZReader(strings.NewReader(input), window)
+	}
+	return NewLZMAReader(strings.NewReader(input), window)
+}
+
+func openZstd(input string, limit int) (io.Reader, error) {
+	if input == "" {
+		return nil, io.ErrUnexpectedEOF
+	}
+	// Streaming encoders ask for their usual window however little they write.
+	const usualWindow, largestWindow = 8 << 20, 128 << 20
+	window := min(max(limit, usualWindow), largestWindow)
+	// With a concurrency of 1 the decoder starts no goroutine, so it needs no Close.
+	return zstd.NewReader(strings.NewReader(input),
+		zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(true), zstd.WithDecoderMaxWindow(uint64(window)))
+}
+
+func hasZlibHeader(s string) bool {
+	return len(s) >= 2 && s[0]&0x8f == 8 && (int(s[0])<<8|int(s[1]))%31 == 0
+}
+
+func inflate(out *output, input string) bool {
+	if strings.HasPrefix(input, gzipMagic) {
+		return decompressor(openGzip)(out, input)
+	}
+	if hasZlibHeader(input) && decompressor(openZlib)(out, input) {
+		return true
+	}
+	out.bytes = out.bytes[:0]
+	return decompressor(openDeflate)(out, input)
+}
+
+func encodeZlib(out *output, input string) bool { return encodeWith(zlib.NewWriter(out), input) }
