@@ -1,0 +1,187 @@
+package pypi
+
+import (
+	"path"
+	"strings"
+
+	"github.com/customs/customs/internal/artifact"
+	"github.com/customs/customs/internal/ecosystem"
+	"github.com/customs/customs/internal/ir"
+	"github.com/customs/customs/report"
+)
+
+// A role is how a file comes to run. In trigger, FILE stands for its name.
+type role struct {
+	phase       report.Phase
+	main, hooks bool
+	trigger     string
+}
+
+var (
+	setupScript = role{report.Install, true, false, "pip runs FILE while it installs"}
+	buildHook   = role{report.Install, false, true, "the build backend runs FILE while pip installs"}
+	customiser  = role{report.Startup, false, false, "Python imports FILE every time it starts"}
+	module      = role{report.Import, false, false, "importing FILE runs it"}
+	moduleOrRun = role{report.Import, true, false, "importing or running FILE runs it"}
+	mainModule  = role{report.Call, true, false, "python -m runs FILE"}
+	script      = role{report.Call, true, false, "the user runs the script FILE"}
+	test        = role{report.Unreached, true, false, "FILE belongs to the tests, which only run by hand"}
+	sideFile    = role{report.Unreached, true, false, "FILE is not installed, and only runs by hand"}
+	looseScript = role{report.Unreached, true, false, "FILE is no installed command, and only runs by hand"}
+	bundled     = role{report.Unreached, true, false, "FILE is in an archive that pip does not unpack"}
+)
+
+func (s *survey) enterAs(r role, m member, language ir.Language) {
+	s.enter(ecosystem.Entry{
+		Phase: r.phase, File: m.file.Path, Language: language, Main: r.main, Hooks: r.hooks,
+		Trigger: strings.Replace(r.trigger, "FILE", m.name, 1),
+	})
+}
+
+func (s *survey) enterMember(m member) {
+	p := projectOf(s.projects, m.name)
+	if isStartupFile(m.name) {
+		s.enterStartupFile(m, !m.file.Nested && p.inSite(folderOf(m.name)))
+		return
+	}
+	language := languageOf(m.name, m.file)
+	if s.artifact.Kind == artifact.Single {
+		s.enterLoneFile(m, language)
+		return
+	}
+	command := !m.file.Nested && s.isCommand(p, m.name)
+	if command {
+		s.declareCommand(path.Base(m.name), m.file.Path, ir.Span{})
+	}
+	if language == "" || s.repeatsSource(m) {
+		return
+	}
+	if command {
+		s.enterAs(script, m, language)
+	}
+	// A script that the manifest picks from among the modules is still a module.
+	if r := s.roleOf(p, m); !command || r.phase.Unasked() && !s.inCommandFolder(p, m.name) {
+		s.enterAs(r, m, language)
+	}
+}
+
+func (s *survey) enterLoneFile(m member, language ir.Language) {
+	if language == "" && !m.file.Nested && m.file.Content == artifact.Text {
+		language = ir.Python
+	}
+	switch {
+	case language == "":
+	case m.file.Nested && stem(m.name) != "__main__":
+		s.enterAs(module, m, language)
+	case strings.EqualFold(m.name, "setup.py"):
+		s.enterAs(setupScript, m, language)
+	case isCustomiser(stem(m.name)):
+		s.enterAs(customiser, m, language)
+	default:
+		s.enterAs(moduleOrRun, m, language)
+	}
+}
+
+func isCustomiser(name string) bool { return name == "sitecustomize" || name == "usercustomize" }
+
+// repeatsSource reports whether a file is only the cache of source that is judged.
+func (s *survey) repeatsSource(m member) bool {
+	if !isBytecodeName(m.name) {
+		return false
+	}
+	folder := folderOf(m.name)
+	if path.Base(folder) == "__pycache__" {
+		// A cache that is tied to its source by hash survives unpacking, and is
+		// then loaded instead of that source, whatever it holds.
+		head := m.file.Head()
+		if len(head) >= 8 && head[4]&1 != 0 && head[5:8] == "\x00\x00\x00" {
+			return false
+		}
+		folder = parentOf(folder)
+	}
+	return len(s.named(folder+stem(m.name)+".py")) > 0
+}
+
+func (s *survey) isCommand(p *project, name string) bool {
+	return p.scripts[name] || s.inCommandFolder(p, name)
+}
+
+func (s *survey) inCommandFolder(p *project, name string) bool {
+	if scheme, rest := p.dataScheme(name); scheme != "" {
+		return scheme == "scripts" || scheme == "data" && strings.HasPrefix(rest, "bin/")
+	}
+	top, rest, inFolder := strings.Cut(name[len(p.folder):], "/")
+	if top == "EGG-INFO" {
+		return strings.HasPrefix(rest, "scripts/")
+	}
+	importable := isModuleName(name) && (p.built || s.resolver.packages[p.folder+top+"/"])
+	return inFolder && (top == "bin" || top == "scripts") && !importable
+}
+
+func (s *survey) roleOf(p *project, m member) role {
+	relative := m.name[len(p.folder):]
+	folder, name := folderOf(m.name), stem(m.name)
+	if name == "__init__" && folder != p.folder {
+		folder, name = parentOf(folder), path.Base(folder)
+	}
+	switch lower := strings.ToLower(relative); {
+	case m.file.Nested:
+		return bundled
+	case lower == "setup.py" && !p.built:
+		return setupScript
+	case lower == "setup.py" && p.unpacked:
+		return moduleOrRun
+	case (lower == "hatch_build.py" || lower == "pdm_build.py") && !p.built:
+		return buildHook
+	case isCustomiser(name) && isModuleName(m.name) && p.inSite(folder):
+		return customiser
+	case s.isTestOf(p, m.name):
+		return test
+	case !p.built && s.isSideFile(p, relative):
+		return sideFile
+	case languageOf(m.name, m.file) != ir.Python:
+		return looseScript
+	case !isModuleName(m.name):
+		return script
+	case name == "__main__":
+		return mainModule
+	}
+	return module
+}
+
+// isTestOf tells tests from a product that is merely named like them.
+func (s *survey) isTestOf(p *project, name string) bool {
+	relative := name[len(p.folder):]
+	if !isTest(relative) {
+		return false
+	}
+	for _, root := range p.roots[1:] {
+		if rest, ok := strings.CutPrefix(name, root); ok {
+			relative = rest
+		}
+	}
+	top, rest, inFolder := strings.Cut(relative, "/")
+	top = stem(top)
+	isProduct := importName(top) == importName(p.name) || p.topLevel[top] && len(p.topLevel) == 1 ||
+		p.built && !p.packages && top != "conftest" && (!inFolder || s.resolver.packages[strings.TrimSuffix(name, rest)])
+	return !isProduct || isTest(rest)
+}
+
+// isSideFile reports whether a file of a source tree is left out of the installation.
+func (s *survey) isSideFile(p *project, relative string) bool {
+	top, _, inFolder := strings.Cut(relative, "/")
+	if path.Base(relative) == "setup.py" && !s.resolver.packages[p.folder+folderOf(relative)] {
+		return true
+	}
+	if !inFolder {
+		top = stem(top)
+	}
+	if p.topLevel[top] || importName(top) == importName(p.name) {
+		return false
+	}
+	if inFolder {
+		return isSideFolder(top) && (len(p.topLevel) > 0 || !s.resolver.packages[p.folder+top+"/"])
+	}
+	// Beside the packages that a manifest selects lie bootstrap and task scripts.
+	return isModuleName(relative) && p.packages && p.listsPackages && !p.listsModules && !s.resolver.packages[p.folder]
+}

@@ -1,0 +1,184 @@
+package pypi
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+)
+
+// maxRoots keeps a hostile package from slowing every import. Real ones have a few.
+const maxRoots = 32
+
+// A project is a folder that pip could install. An artifact has one at its root,
+// and if that has no manifest, others further down.
+type project struct {
+	folder string
+	// built says that it is a wheel or egg, which is unpacked and not run.
+	built bool
+	// unpacked says that only its content, which can be forged, marks it as built.
+	unpacked bool
+	// modern says that it is made for Python 3.
+	modern   bool
+	manifest bool
+	// metadata holds its .dist-info, .egg-info and EGG-INFO folders.
+	metadata []string
+	// roots are the folders whose content is importable by its own name.
+	roots []string
+	// packages says that it has a package other than its tests.
+	packages bool
+
+	// The rest is learnt from manifests.
+	name     string
+	topLevel map[string]bool
+	scripts  map[string]bool
+	// listsPackages and listsModules say which kinds the manifests select.
+	listsPackages, listsModules bool
+	requires                    map[string]bool
+}
+
+func newProject(folder string) *project {
+	return &project{
+		folder: folder, roots: []string{folder, folder + "src/", folder + "lib/"},
+		topLevel: map[string]bool{}, scripts: map[string]bool{}, requires: map[string]bool{},
+	}
+}
+
+func findProjects(archiveName string, members []member) map[string]*project {
+	candidates := findManifests(archiveName, members)
+	projects := map[string]*project{"": newProject("")}
+	// Sorting puts the names with a common prefix between the first and the last.
+	sources := slices.DeleteFunc(slices.Clone(members), func(m member) bool { return !isModuleName(m.name) })
+	holdsAll := func(folder string) bool {
+		return len(sources) > 0 && strings.HasPrefix(sources[0].name, folder) && strings.HasPrefix(sources[len(sources)-1].name, folder)
+	}
+	for _, folder := range slices.SortedFunc(maps.Keys(candidates), shallowFirst) {
+		top, _, _ := strings.Cut(folder, "/")
+		aside := isSideFolder(top) || inTestFolder(folder)
+		if !projectOf(projects, folder).manifest && (!aside || holdsAll(folder)) {
+			projects[folder] = candidates[folder]
+		}
+	}
+	for _, m := range members {
+		if !m.file.Nested {
+			projectOf(projects, m.name).observe(m.name)
+		}
+	}
+	return projects
+}
+
+// findManifests returns every folder that looks like a project.
+func findManifests(archiveName string, members []member) map[string]*project {
+	found, sdists := map[string]*project{}, map[string]bool{}
+	at := func(folder string) *project {
+		if found[folder] == nil {
+			found[folder] = newProject(folder)
+			found[folder].manifest = true
+		}
+		return found[folder]
+	}
+	for _, m := range members {
+		folder := folderOf(m.name)
+		switch base := strings.ToLower(m.name[len(folder):]); {
+		case m.file.Nested:
+		case marksBuilt(path.Base(folder)):
+			p := at(parentOf(folder))
+			p.built, p.modern = true, p.modern || strings.HasSuffix(folder, ".dist-info/")
+		case base == "setup.py":
+			at(folder)
+		case base == "pyproject.toml":
+			at(folder).modern = true
+		case base == "pkg-info":
+			sdists[folder] = true
+		}
+	}
+	if !namedLikeBuilt(archiveName) {
+		for folder, p := range found {
+			p.built = p.built && !sdists[folder]
+			p.unpacked = p.built
+		}
+	}
+	return found
+}
+
+// projectOf returns the innermost project around a file or folder.
+func projectOf(projects map[string]*project, name string) *project {
+	for folder := folderOf(name); len(projects) > 1 && folder != ""; folder = parentOf(folder) {
+		if p := projects[folder]; p != nil {
+			return p
+		}
+	}
+	return projects[""]
+}
+
+// observe learns from the name of one file. Names come sorted, so that repeats are adjacent.
+func (p *project) observe(name string) {
+	appendNew := func(list []string, folder string) []string {
+		if len(list) > 0 && list[len(list)-1] == folder {
+			return list
+		}
+		return append(list, folder)
+	}
+	folder := folderOf(name)
+	if base := path.Base(folder); isMetadataFolder(base) && slices.Contains(p.roots[:3], parentOf(folder)) {
+		p.metadata = appendNew(p.metadata, folder)
+	}
+	if scheme, rest := p.dataScheme(name); (scheme == "purelib" || scheme == "platlib") && len(p.roots) < maxRoots {
+		p.roots = appendNew(p.roots, strings.TrimSuffix(name, rest))
+	}
+	if stem(name) == "__init__" && !inTestFolder(name[len(p.folder):]) {
+		p.packages = true
+	}
+}
+
+// dataScheme splits the name of a file in a wheel's NAME.data/SCHEME/ folder.
+func (p *project) dataScheme(name string) (scheme, rest string) {
+	top, below, _ := strings.Cut(strings.TrimPrefix(name, p.folder), "/")
+	if scheme, rest, ok := strings.Cut(below, "/"); ok && strings.HasSuffix(top, ".data") {
+		return scheme, rest
+	}
+	return "", ""
+}
+
+// inSite reports whether a file or package in folder may land directly in site-packages.
+func (p *project) inSite(folder string) bool {
+	switch scheme, rest := p.dataScheme(folder); scheme {
+	case "data":
+		return true
+	case "purelib", "platlib":
+		return rest == ""
+	}
+	return folder == p.folder || !p.built && slices.Contains(p.roots, folder)
+}
+
+// isSideFolder reports whether a top folder of this name usually serves only the developers.
+func isSideFolder(name string) bool {
+	switch strings.ToLower(name) {
+	case "example", "examples", "sample", "samples", "demo", "demos", "tutorial", "tutorials",
+		"doc", "docs", "documentation", "bench", "benchmark", "benchmarks", "tool", "tools", "testing",
+		"ci", ".ci", ".github", ".gitlab", ".circleci", ".azure-pipelines", ".devcontainer", "__macosx":
+		return true
+	}
+	return false
+}
+
+func isTestFolder(name string) bool {
+	switch strings.ToLower(name) {
+	case "test", "tests", "testdata", "test_data", "test-data", "testsuite", "unittests", "unit_tests":
+		return true
+	}
+	return false
+}
+
+func inTestFolder(name string) bool {
+	for part := range strings.SplitSeq(folderOf(name), "/") {
+		if isTestFolder(part) {
+			return true
+		}
+	}
+	return false
+}
+
+func isTest(name string) bool {
+	return inTestFolder(name) || stem(name) == "conftest" || strings.HasPrefix(stem(name), "test_")
+}

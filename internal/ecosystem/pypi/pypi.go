@@ -1,0 +1,179 @@
+// Package pypi works out what pip and Python would run of a package, and when.
+package pypi
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/customs/customs/internal/artifact"
+	"github.com/customs/customs/internal/ecosystem"
+	"github.com/customs/customs/internal/ir"
+	"github.com/customs/customs/report"
+)
+
+// Recognises reports whether the artifact has Python metadata or source, or is
+// one shell script. An npm package that ships a Python helper passes too.
+func Recognises(a *artifact.Artifact) bool {
+	return slices.ContainsFunc(a.Files, func(f *artifact.File) bool {
+		name := f.InstallPath()
+		language := languageOf(name, f)
+		return language == ir.Python || a.Kind == artifact.Single && language != "" ||
+			isStartupFile(name) && f.Content == artifact.Text || isMetadataFolder(path.Base(folderOf(name))) ||
+			slices.Contains([]string{"PKG-INFO", "pyproject.toml", "setup.cfg"}, path.Base(name))
+	})
+}
+
+// A survey is a Layout in the making.
+type survey struct {
+	artifact *artifact.Artifact
+	layout   *ecosystem.Layout
+	// members are sorted by name.
+	members  []member
+	projects map[string]*project
+	resolver *resolver
+	// entered and declared hold what is already in the layout, without spans.
+	entered  map[ecosystem.Entry]bool
+	declared map[ecosystem.Declaration]bool
+}
+
+// A member is a file under a name that it would have once unpacked. A link gives
+// a file a second name, and a duplicate gives a name a second file.
+type member struct {
+	name string
+	file *artifact.File
+}
+
+// Read returns the layout of a Python package.
+func Read(a *artifact.Artifact) *ecosystem.Layout {
+	s := &survey{
+		artifact: a,
+		layout:   &ecosystem.Layout{Package: report.Package{Ecosystem: report.PyPI}},
+		members:  membersOf(a),
+		entered:  map[ecosystem.Entry]bool{},
+		declared: map[ecosystem.Declaration]bool{},
+	}
+	s.projects = findProjects(a.Name, s.members)
+	s.resolver = newResolver(s.members, s.projects)
+	s.layout.Resolver = s.resolver
+	for _, folder := range slices.SortedFunc(maps.Keys(s.projects), shallowFirst) {
+		s.readManifests(s.projects[folder])
+	}
+	if a.Kind == artifact.Archive {
+		s.identify(splitArchiveName(a.Name))
+	}
+	for _, m := range s.members {
+		s.enterMember(m)
+	}
+	s.noteNativeCode()
+	slices.SortStableFunc(s.layout.Entries, compareEntries)
+	return s.layout
+}
+
+func membersOf(a *artifact.Artifact) []member {
+	members := make([]member, 0, len(a.Files))
+	for _, f := range a.Files {
+		members = append(members, member{f.InstallPath(), f})
+	}
+	targets := map[string]string{}
+	for _, link := range a.Links {
+		targets[link.Path] = link.Target
+	}
+	const maxHops = 40 // as in Linux
+	for _, link := range a.Links {
+		for hop, target := 0, link.Target; hop < maxHops && target != ""; hop, target = hop+1, targets[target] {
+			if f := a.File(target); f != nil {
+				members = append(members, member{link.Path, f})
+				break
+			}
+		}
+	}
+	slices.SortStableFunc(members, func(x, y member) int { return strings.Compare(x.name, y.name) })
+	return members
+}
+
+// from returns the members from the first whose name is not before name.
+func (s *survey) from(name string) []member {
+	i, _ := slices.BinarySearchFunc(s.members, name, func(m member, name string) int { return strings.Compare(m.name, name) })
+	return s.members[i:]
+}
+
+// named returns the files that claim a name, the one that is installed first.
+func (s *survey) named(name string) []*artifact.File {
+	var files []*artifact.File
+	for _, m := range s.from(name) {
+		if m.name != name {
+			break
+		}
+		files = append(files, m.file)
+	}
+	return files
+}
+
+func (s *survey) enter(entry ecosystem.Entry) {
+	key := entry
+	key.Span, key.Trigger = ir.Span{}, ""
+	if key.Module != "" && key.Phase == report.Call {
+		// An sdist repeats its entry points in several manifests.
+		key.File, _ = s.resolver.Resolve(entry.File, entry.Module)
+	}
+	if !s.entered[key] {
+		s.entered[key] = true
+		s.layout.Entries = append(s.layout.Entries, entry)
+	}
+}
+
+func (s *survey) declare(declaration ecosystem.Declaration) {
+	key := ecosystem.Declaration{Operation: declaration.Operation, Target: declaration.Target}
+	if !s.declared[key] {
+		s.declared[key] = true
+		s.layout.Declarations = append(s.layout.Declarations, declaration)
+	}
+}
+
+// identify keeps the first name and the first version that it is given.
+func (s *survey) identify(name, version string) {
+	p := &s.layout.Package
+	p.Name, p.Version = cmp.Or(p.Name, name), cmp.Or(p.Version, version)
+}
+
+func (s *survey) noteNativeCode() {
+	const listed = 20
+	count := 0
+	for _, f := range s.artifact.Files {
+		if f.Content != artifact.Native {
+			continue
+		}
+		if count++; count <= listed {
+			s.layout.Gaps = append(s.layout.Gaps, report.Gap{
+				Cause: report.NativeCode, File: f.Path, Detail: "it is compiled code, which is not analysed",
+			})
+		}
+	}
+	if count > listed {
+		s.layout.Gaps = append(s.layout.Gaps, report.Gap{
+			Cause: report.NativeCode, Detail: fmt.Sprintf("%d more files are compiled code, which is not analysed", count-listed),
+		})
+	}
+}
+
+var phases = report.Phases()
+
+// compareEntries follows the order of loading: a package before its modules.
+func compareEntries(x, y ecosystem.Entry) int {
+	rank := func(e ecosystem.Entry) int {
+		if stem(e.File) == "__init__" {
+			return 0
+		}
+		return 1
+	}
+	return cmp.Or(
+		cmp.Compare(slices.Index(phases, x.Phase), slices.Index(phases, y.Phase)),
+		shallowFirst(folderOf(x.File), folderOf(y.File)),
+		cmp.Compare(rank(x), rank(y)),
+		strings.Compare(x.File, y.File),
+	)
+}
