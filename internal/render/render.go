@@ -1,0 +1,69 @@
+// Package render writes reports in each output format, as they arrive.
+package render
+
+import (
+	"io"
+	"slices"
+
+	"github.com/customs/customs/report"
+)
+
+// A Writer writes a run's reports.
+type Writer interface {
+	Write(*report.Report) error
+	// Close writes what ends the output. It does not close the stream.
+	Close() error
+}
+
+// A Format is one view of reports.
+type Format struct {
+	Name string
+	New  func(io.Writer, Style) Writer
+}
+
+var formats = []Format{
+	{"text", newTextWriter},
+	{"json", newJSONWriter},
+	{"jsonl", newLinesWriter},
+}
+
+// Lookup returns the format of that name.
+func Lookup(name string) (Format, bool) {
+	if i := slices.IndexFunc(formats, func(f Format) bool { return f.Name == name }); i >= 0 {
+		return formats[i], true
+	}
+	return Format{}, false
+}
+
+// Names lists the formats, the default first.
+func Names() []string {
+	names := make([]string, len(formats))
+	for i, format := range formats {
+		names[i] = format.Name
+	}
+	return names
+}
+
+// A Summary counts reports by verdict.
+type Summary struct {
+	Total      int `json:"total"`
+	Malicious  int `json:"malicious"`
+	Suspicious int `json:"suspicious"`
+	Incomplete int `json:"incomplete"`
+	Clean      int `json:"clean"`
+}
+
+// Add counts r.
+func (s *Summary) Add(r *report.Report) {
+	s.Total++
+	switch r.Verdict {
+	case report.Malicious:
+		s.Malicious++
+	case report.Suspicious:
+		s.Suspicious++
+	case report.Clean:
+		s.Clean++
+	default:
+		s.Incomplete++
+	}
+}

@@ -1,0 +1,251 @@
+package render
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/customs/customs/report"
+)
+
+// Text shows the start of each list; the JSON formats hold all of it.
+const (
+	maxFindings   = 3
+	maxListed     = 8
+	maxLayers     = 3
+	maxLayerLines = 4
+	// maxProse is in characters.
+	maxProse = 600
+)
+
+type textWriter struct {
+	out     io.Writer
+	style   Style
+	summary Summary
+	// wasLong says that the last report needs a blank line after it.
+	wasLong bool
+}
+
+func newTextWriter(out io.Writer, style Style) Writer { return &textWriter{out: out, style: style} }
+
+func (w *textWriter) Write(r *report.Report) error {
+	p := &page{Style: w.style, defanger: newDefanger(r.Indicators)}
+	long := r.Verdict != report.Clean
+	if w.summary.Total > 0 && (long || w.wasLong) {
+		p.line()
+	}
+	w.summary.Add(r)
+	w.wasLong = long
+	p.headline(r)
+	if long {
+		p.details(r)
+	} else {
+		p.notes(r)
+	}
+	_, err := io.WriteString(w.out, p.text.String())
+	return err
+}
+
+func (w *textWriter) Close() error {
+	s := w.summary
+	if s.Total < 2 {
+		return nil
+	}
+	var counts []string
+	add := func(verdict report.Verdict, n int) {
+		if n > 0 {
+			counts = append(counts, w.style.paint(verdictInk(verdict), fmt.Sprintf("%d %s", n, verdict)))
+		}
+	}
+	add(report.Malicious, s.Malicious)
+	add(report.Suspicious, s.Suspicious)
+	add(report.Incomplete, s.Incomplete)
+	add(report.Clean, s.Clean)
+	_, err := fmt.Fprintf(w.out, "\n%s %s\n", w.style.Heading(Count(s.Total, "target")+":"), strings.Join(counts, ", "))
+	return err
+}
+
+// A page is the text of one report. Any string of a report may come from the
+// package, so each passes through safe, Escape or cells on its way here.
+type page struct {
+	Style
+	defanger
+	text strings.Builder
+}
+
+func (p *page) line(parts ...string) {
+	p.text.WriteString(strings.TrimRight(strings.Join(parts, ""), " ") + "\n")
+}
+
+func (p *page) safe(text string) string {
+	if cells := p.cells(text); len(cells) > maxProse {
+		return strings.Join(cells[:maxProse], "") + "…"
+	}
+	return p.escape(text)
+}
+
+func (p *page) prose(lead, text string) { p.text.WriteString(p.Wrap(lead, p.safe(text))) }
+
+func (p *page) section(title string) {
+	p.line()
+	p.line(p.Heading(title))
+}
+
+func (p *page) more(total, shown int) {
+	if total > shown {
+		p.line(p.paint(faint, fmt.Sprintf("  … and %d more (--format json lists all)", total-shown)))
+	}
+}
+
+func first[T any](list []T, n int) []T { return list[:min(n, len(list))] }
+
+func (p *page) headline(r *report.Report) {
+	identity := ""
+	if r.Package.Name != "" {
+		identity = strings.TrimSpace(fmt.Sprintf("%s %s %s", r.Package.Ecosystem, r.Package.Name, r.Package.Version))
+		identity = p.paint(faint, " ("+(&page{}).safe(identity)+")")
+	}
+	p.line(p.paint(verdictInk(r.Verdict), string(r.Verdict)), p.Heading(": "+Escape(r.Target)), identity)
+}
+
+// notes says what is worth knowing about a clean package, if anything.
+func (p *page) notes(r *report.Report) {
+	var notes []string
+	for _, phase := range report.Phases() {
+		if names := notableCapabilities(r, phase); len(names) > 0 {
+			notes = append(notes, fmt.Sprintf("at %s: %s", phase, strings.Join(names, ", ")))
+		}
+	}
+	var causes []string
+	for _, gap := range r.Gaps {
+		causes = append(causes, string(gap.Cause))
+	}
+	if slices.Sort(causes); len(causes) > 0 {
+		notes = append(notes, "not judged: "+strings.Join(slices.Compact(causes), ", "))
+	}
+	if len(notes) > 0 {
+		p.prose("  ", strings.Join(notes, "; "))
+	}
+	if len(r.Findings) > 0 {
+		f := r.Findings[0]
+		note := fmt.Sprintf("%s [%s, %s]", f.Message, f.Rule, place(f.Location))
+		if others := len(r.Findings) - 1; others > 0 {
+			note += fmt.Sprintf(" and %d more", others)
+		}
+		p.prose("  note: ", note)
+	}
+}
+
+// notableCapabilities leaves out what nearly every package does, or only does when called.
+func notableCapabilities(r *report.Report, phase report.Phase) []string {
+	var names []string
+	for _, c := range r.Capabilities {
+		ordinary := c.Name == "file.read" || c.Name == "file.list" || c.Name == "env.read"
+		if c.Phase == phase && phase.Unasked() && !ordinary {
+			names = append(names, c.Name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func (p *page) details(r *report.Report) {
+	p.prose("  ", r.Summary)
+	if s := r.Scores; len(r.Findings) > 0 {
+		p.line(p.paint(faint, fmt.Sprintf("  malware %.2f · security risk %.2f · obfuscated %.2f · confidence %.2f",
+			s.Malware, s.SecurityRisk, s.Obfuscated, s.Confidence)))
+	}
+	for _, finding := range first(r.Findings, maxFindings) {
+		p.finding(finding)
+	}
+	if len(r.Findings) > maxFindings {
+		others := r.Findings[maxFindings:]
+		p.section(Count(len(others), "more finding"))
+		for _, f := range first(others, maxListed) {
+			p.line("  ", p.ruleLabel(f), " ", p.safe(place(f.Location)))
+		}
+		p.more(len(others), maxListed)
+	}
+	p.layers(r.Layers)
+	p.indicators(r.Indicators)
+	p.gaps(r.Gaps)
+	if len(r.Recommendations) > 0 {
+		p.section("What to do now")
+		for i, advice := range r.Recommendations {
+			p.prose(fmt.Sprintf("  %d. ", i+1), advice)
+		}
+	}
+}
+
+func (p *page) layers(layers []report.Layer) {
+	if len(layers) == 0 {
+		return
+	}
+	p.section("Code built at run time")
+	for _, layer := range first(layers, maxLayers) {
+		how := "plain text"
+		if len(layer.Decoders) > 0 {
+			how = strings.Join(layer.Decoders, " → ")
+		}
+		p.line(p.safe(fmt.Sprintf("  layer %d: %s, run at %s", layer.ID, how, place(layer.Location))))
+		shown, cut := 0, layer.Truncated
+		for line := range strings.Lines(layer.Text) {
+			if line = strings.TrimRight(line, " \t\r\n"); line == "" {
+				continue
+			}
+			if shown++; shown > maxLayerLines {
+				cut = true
+				break
+			}
+			code, _, _ := window(p.cells(line), 0, 0, p.codeWidth(len("    | ")))
+			p.line(p.paint(blue, "    | "), code)
+		}
+		if cut {
+			p.line(p.paint(blue, "    | "), p.paint(faint, "…"))
+		}
+	}
+	p.more(len(layers), maxLayers)
+}
+
+func (p *page) indicators(indicators []report.Indicator) {
+	if len(indicators) == 0 {
+		return
+	}
+	p.section("Indicators")
+	shown := first(indicators, maxListed)
+	width := 0
+	for _, indicator := range shown {
+		width = max(width, len(indicator.Kind))
+	}
+	for _, indicator := range shown {
+		p.line(p.paint(faint, fmt.Sprintf("  %-*s  ", width, Escape(indicator.Kind))), p.safe(indicator.Value))
+	}
+	p.more(len(indicators), maxListed)
+}
+
+func (p *page) gaps(gaps []report.Gap) {
+	if len(gaps) == 0 {
+		return
+	}
+	p.section("Not judged")
+	var blocking, others []report.Gap
+	for _, gap := range gaps {
+		if gap.Blocking {
+			blocking = append(blocking, gap)
+		} else {
+			others = append(others, gap)
+		}
+	}
+	for _, gap := range first(append(blocking, others...), maxListed) {
+		what := string(gap.Cause)
+		if gap.Blocking {
+			what += " (blocking)"
+		}
+		if gap.File != "" {
+			what += " in " + gap.File
+		}
+		p.prose("  - ", what+": "+gap.Detail)
+	}
+	p.more(len(gaps), maxListed)
+}
