@@ -1,0 +1,127 @@
+// Package customs tells whether a PyPI or npm package is malware, by working
+// out what its code does and when. It never runs that code, and needs no network.
+package customs
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"iter"
+	"runtime"
+	"runtime/debug"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/customs/customs/report"
+)
+
+// DefaultTimeout is the time allowed for one target when Options sets none.
+const DefaultTimeout = 5 * time.Minute
+
+// Options configure a Scanner. The zero value asks for the defaults.
+type Options struct {
+	// Jobs is how many targets ScanAll reads at once; 0 means one for each core.
+	Jobs int
+	// RuleDirs are folders of rules to add to the built-in ones.
+	RuleDirs []string
+	Limits   Limits
+	// Timeout is the time allowed for each target; 0 means DefaultTimeout.
+	Timeout time.Duration
+}
+
+// Limits bound what is read of one target. Going past one leaves a gap in the
+// report. A field that is 0 gets a default well above real packages.
+type Limits struct {
+	// MaxBytes bounds the unpacked total, and MaxFileBytes one file.
+	MaxBytes, MaxFileBytes int64
+	// MaxFiles bounds the entries, and MaxDepth archives within archives.
+	MaxFiles, MaxDepth int
+}
+
+// A Scanner judges packages. It is safe for concurrent use.
+type Scanner struct {
+	options Options
+	engine  engine
+}
+
+// New returns a Scanner. It fails if an option is negative or a rule is invalid.
+func New(options Options) (*Scanner, error) {
+	limits := options.Limits
+	if options.Jobs < 0 || options.Timeout < 0 ||
+		min(limits.MaxBytes, limits.MaxFileBytes) < 0 || min(limits.MaxFiles, limits.MaxDepth) < 0 {
+		return nil, errors.New("jobs, timeout and limits cannot be negative: use 0 for the default")
+	}
+	options.Jobs = cmp.Or(options.Jobs, runtime.GOMAXPROCS(0))
+	options.Timeout = cmp.Or(options.Timeout, DefaultTimeout)
+	s := &Scanner{options: options}
+	if err := s.load(); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// Scan judges an archive, a folder or one source file. It always returns a
+// report: whatever went wrong, cancellation included, is among its gaps.
+func (s *Scanner) Scan(ctx context.Context, target string) *report.Report {
+	ctx, cancel := context.WithTimeout(ctx, s.options.Timeout)
+	defer cancel()
+	return s.scanPath(ctx, target)
+}
+
+// ScanAll scans targets in parallel, and yields one report for each in the
+// order given, even after ctx is cancelled. Leaving the loop stops the scans.
+func (s *Scanner) ScanAll(ctx context.Context, targets []string) iter.Seq[*report.Report] {
+	return inOrder(ctx, targets, s.options.Jobs, s.Scan)
+}
+
+// inOrder lets workers run ahead of a slow target: their reports wait in memory.
+func inOrder(ctx context.Context, targets []string, jobs int, scan func(context.Context, string) *report.Report) iter.Seq[*report.Report] {
+	return func(yield func(*report.Report) bool) {
+		ctx, cancel := context.WithCancel(ctx)
+		results := make([]chan *report.Report, len(targets))
+		for i := range results {
+			results[i] = make(chan *report.Report, 1)
+		}
+		count := int64(len(targets))
+		var taken atomic.Int64
+		var workers sync.WaitGroup
+		for range min(jobs, len(targets)) {
+			workers.Go(func() {
+				for i := taken.Add(1) - 1; i < count; i = taken.Add(1) - 1 {
+					results[i] <- scan(ctx, targets[i])
+				}
+			})
+		}
+		defer func() {
+			taken.Store(count)
+			cancel()
+			workers.Wait()
+		}()
+		for _, result := range results {
+			if !yield(<-result) {
+				return
+			}
+		}
+	}
+}
+
+// version is set by -ldflags "-X github.com/customs/customs.version=1.2.3".
+var version string
+
+// Version returns the version of customs, without a leading v.
+func Version() string { return strings.TrimPrefix(cmp.Or(version, moduleVersion(), "0.1.0-dev"), "v") }
+
+var moduleVersion = sync.OnceValue(func() string {
+	info, ok := debug.ReadBuildInfo()
+	if !ok {
+		return ""
+	}
+	for _, module := range append(info.Deps, &info.Main) {
+		if module.Path == "github.com/customs/customs" && module.Version != "(devel)" {
+			return module.Version
+		}
+	}
+	return ""
+})

@@ -1,0 +1,123 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/customs/customs"
+	"github.com/customs/customs/internal/eval"
+	"github.com/customs/customs/internal/render"
+	"github.com/customs/customs/report"
+)
+
+type evalCommand struct {
+	*app
+	ecosystem string
+}
+
+func (a *app) evalCommand() *cobra.Command {
+	e := &evalCommand{app: a}
+	command := &cobra.Command{
+		Use:   "eval LABELS.tsv",
+		Short: "Measure recall, false alarms and speed on labelled packages",
+		Long: `Measure recall, false alarms and speed on labelled packages.
+
+LABELS.tsv has a header row that names these columns, in any order:
+  path       the package, relative to the labels file
+  ecosystem  pypi or npm
+  label      malicious or benign
+  group      any name, to break the totals down by (optional)
+
+A third of the packages, chosen by the SHA-256 of their path as written, are held
+out: they are counted but never named. Tune on the rest, and see whether it carries over.
+
+The exit status is 0 once the packages are measured, whatever their verdicts.`,
+		Example: `  customs eval corpus/labels.tsv
+  customs eval corpus/labels.tsv --ecosystem pypi --format json`,
+		RunE: func(command *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return fmt.Errorf("eval takes one labels file, and got %d", len(args))
+			}
+			return e.run(command.Context(), args[0])
+		},
+	}
+	addChoice(command, command.Flags(), &e.ecosystem, "ecosystem", "", "measure only this `ecosystem`",
+		[]string{string(report.PyPI), string(report.NPM)})
+	a.settings.addScannerFlags(command.Flags())
+	return command
+}
+
+func (e *evalCommand) run(ctx context.Context, labels string) error {
+	samples, err := e.samples(ctx, labels)
+	if err != nil {
+		return err
+	}
+	scanner, err := customs.New(e.settings.scanner)
+	if err != nil {
+		return err
+	}
+	targets := make([]string, len(samples))
+	for i, sample := range samples {
+		targets[i] = sample.Target
+	}
+	return e.withOutput(append([]string{labels}, targets...), func(out io.Writer, style render.Style) error {
+		progress := e.startProgress(len(targets), out)
+		result := eval.Measure(samples, func(yield func(*report.Report) bool) {
+			for r := range scanner.ScanAll(ctx, targets) {
+				if ctx.Err() != nil || !yield(r) {
+					return
+				}
+				progress.advance()
+			}
+		})
+		if err := progress.stop(); err != nil {
+			return err
+		}
+		if e.settings.format == "text" {
+			err = result.WriteText(out, style)
+		} else {
+			err = render.WriteJSON(out, result, e.settings.format == "json")
+		}
+		if measured := result.Speed.Packages; err == nil && measured < len(samples) {
+			return failure{fmt.Errorf("interrupted: the figures cover only the first %d of %d packages", measured, len(samples))}
+		}
+		return err
+	})
+}
+
+func (e *evalCommand) samples(ctx context.Context, labels string) ([]eval.Sample, error) {
+	samples, err := readInput(ctx, e.app, labels, func(r io.Reader) ([]eval.Sample, error) {
+		return eval.ReadLabels(r, filepath.Dir(labels))
+	})
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", labels, err)
+	}
+	noun := "packages"
+	if e.ecosystem != "" {
+		noun = e.ecosystem + " packages"
+		samples = slices.DeleteFunc(samples, func(s eval.Sample) bool { return string(s.Ecosystem) != e.ecosystem })
+	}
+	var missingLines []int
+	for _, sample := range samples {
+		if _, err := os.Stat(sample.Target); errors.Is(err, os.ErrNotExist) {
+			missingLines = append(missingLines, sample.Line)
+		}
+	}
+	switch {
+	case len(samples) == 0:
+		return nil, failure{fmt.Errorf("nothing to judge: %s lists no %s", labels, noun)}
+	case len(missingLines) == len(samples):
+		return nil, failure{fmt.Errorf("nothing to judge: no path in %s exists; they are taken from that file's folder", labels)}
+	case len(missingLines) > 0:
+		e.warn(fmt.Sprintf("%s: %s not found and counted as incomplete, the first on line %d",
+			labels, render.Count(len(missingLines), "path"), missingLines[0]))
+	}
+	return samples, nil
+}

@@ -1,0 +1,116 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/customs/customs"
+	"github.com/customs/customs/internal/artifact"
+	"github.com/customs/customs/internal/render"
+)
+
+// settings holds the flags that several commands share.
+type settings struct {
+	format, output, cpuProfile string
+	scanner                    customs.Options
+}
+
+func (s *settings) addSharedFlags(root *cobra.Command) {
+	flags := root.PersistentFlags()
+	s.format = render.Names()[0]
+	addChoice(root, flags, &s.format, "format", "f", "output `format`", render.Names())
+	flags.StringVarP(&s.output, "output", "o", "", "write results to `FILE` instead of standard output")
+	flags.StringArrayVar(&s.scanner.RuleDirs, "rules", nil, "add the rules in `DIR` to the built-in ones (repeatable)")
+	flags.Bool("offline", false, "use no network (no effect yet: local targets never use it)")
+	flags.Bool("no-cache", false, "use no cache (no effect yet: nothing is cached)")
+	flags.String("cache-dir", "", "keep the cache in `DIR` (no effect yet: nothing is cached)")
+	flags.StringVar(&s.cpuProfile, "cpu-profile", "", "write a CPU profile to `FILE`")
+	flags.Lookup("cpu-profile").Hidden = true
+}
+
+func (s *settings) addScannerFlags(flags *pflag.FlagSet) {
+	options := &s.scanner
+	defaults := artifact.DefaultLimits()
+	options.Timeout = customs.DefaultTimeout
+	options.Limits = customs.Limits{
+		MaxBytes: defaults.MaxBytes, MaxFileBytes: defaults.MaxFileBytes,
+		MaxFiles: defaults.MaxFiles, MaxDepth: defaults.MaxDepth,
+	}
+	flags.VarP(count{&options.Jobs, 0}, "jobs", "j", "scan `N` targets at once (default: one for each core)")
+	flags.Var(duration{&options.Timeout}, "timeout", "give up on a target after `TIME`, such as 30s")
+	flags.Var(size{&options.Limits.MaxBytes}, "max-bytes", "unpack at most `SIZE` of a target, such as 50GB")
+	flags.Var(size{&options.Limits.MaxFileBytes}, "max-file-bytes", "read no file larger than `SIZE`, such as 512MiB")
+	flags.Var(count{&options.Limits.MaxFiles, 1}, "max-files", "read at most `N` files of a target")
+	flags.Var(count{&options.Limits.MaxDepth, 1}, "max-depth", "open archives within archives `N` deep")
+}
+
+func addChoice(command *cobra.Command, flags *pflag.FlagSet, value *string, name, shorthand, usage string, choices []string) {
+	flags.VarP(choice{value, choices}, name, shorthand, usage+": "+oneOf(choices))
+	// This fails only for a flag that is missing, and it was just added.
+	_ = command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
+}
+
+// applyEnvironment sets each flag that was not given from CUSTOMS_<FLAG>.
+func applyEnvironment(flags *pflag.FlagSet, getenv func(string) string) error {
+	var problems []error
+	flags.VisitAll(func(flag *pflag.Flag) {
+		name := "CUSTOMS_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
+		text := strings.TrimSpace(getenv(name))
+		// Install scripts commonly hold the release to fetch in CUSTOMS_VERSION.
+		if text == "" || flag.Changed || flag.Name == "help" || flag.Name == "version" {
+			return
+		}
+		values := []string{text}
+		switch flag.Value.Type() {
+		case "stringArray":
+			values = filepath.SplitList(text)
+		case "bool":
+			var err error
+			if values[0], err = switchValue(text); err != nil {
+				problems = append(problems, fmt.Errorf("invalid value %q in %s: %w", text, name, err))
+				return
+			}
+		}
+		for _, value := range values {
+			if value == "" {
+				continue
+			}
+			if err := flag.Value.Set(value); err != nil {
+				problems = append(problems, fmt.Errorf("invalid value %q in %s: %w", value, name, err))
+			}
+		}
+	})
+	return errors.Join(problems...)
+}
+
+func switchValue(text string) (string, error) {
+	switch strings.ToLower(text) {
+	case "1", "true", "yes", "on":
+		return "true", nil
+	case "0", "false", "no", "off":
+		return "false", nil
+	}
+	return "", errors.New("use true or false")
+}
+
+func suggestFlag(command *cobra.Command, err error) error {
+	unknown, ok := errors.AsType[*pflag.NotExistError](err)
+	if !ok || unknown.GetSpecifiedShortnames() != "" {
+		return err
+	}
+	var names []string
+	command.Flags().VisitAll(func(flag *pflag.Flag) {
+		if !flag.Hidden {
+			names = append(names, "--"+flag.Name)
+		}
+	})
+	if near := nearest("--"+unknown.GetSpecifiedName(), names); len(near) > 0 {
+		return fmt.Errorf("%w: did you mean %s?", err, oneOf(near))
+	}
+	return err
+}
