@@ -124,14 +124,14 @@ func (p *parser) hoistAnnotations(base int) int {
 	return end - base
 }
 
-func (p *parser) lambda() *ir.Node {
+func (p *parser) lambda(result func(*parser) *ir.Node) *ir.Node {
 	start, base := p.tok.start, len(p.stack)
 	p.next()
 	p.push(nil)
 	p.parameters(tokColon)
 	p.expect(tokColon)
 	outer, walruses, bodyStart := p.enterScope(), len(p.walruses), p.tok.start
-	body := p.node(ir.Block, bodyStart, p.node(ir.Return, bodyStart, p.expression()))
+	body := p.node(ir.Block, bodyStart, p.node(ir.Return, bodyStart, result(p)))
 	p.stack[base], p.walruses = body, p.walruses[:min(walruses, len(p.walruses))]
 	return p.gather(ir.Function, start, base).With(p.leaveScope(outer))
 }

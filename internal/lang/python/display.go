@@ -128,7 +128,16 @@ func (p *parser) comprehension(start int, element *ir.Node, closer kind) *ir.Nod
 	return body
 }
 
-func (p *parser) disjunction() *ir.Node { return p.binary(precOr) }
+// disjunction reads an expression that stops before the keyword if.
+func (p *parser) disjunction() *ir.Node {
+	if !p.at(tokLambda) {
+		return p.binary(precOr)
+	}
+	p.descend()
+	lambda := p.lambda((*parser).disjunction)
+	p.depth--
+	return lambda
+}
 
 // releaseWalruses lets each := since start bind outside its comprehension.
 func (p *parser) releaseWalruses(start int) {

@@ -209,7 +209,7 @@ func (p *parser) operand() *ir.Node {
 	case tokTilde:
 		return p.prefixed(ir.BitNot, precUnary)
 	case tokLambda:
-		return p.lambda()
+		return p.lambda((*parser).expression)
 	default:
 		n = p.atom()
 	}

@@ -69,8 +69,9 @@ func (p *parser) skipFormattedText(i int, q quoting) int {
 }
 
 // field pushes the value of the field that opens at brace, and returns its end.
+// Inside a format specification, whose text is dropped, run is nil.
 func (p *parser) field(brace int, q quoting, run *textRun) (end int) {
-	outer := p.brackets
+	outer, comments := p.brackets, len(p.comments)
 	p.descend()
 	if !p.failed {
 		p.brackets++
@@ -78,13 +79,15 @@ func (p *parser) field(brace int, q quoting, run *textRun) (end int) {
 		p.next()
 	}
 	value := p.values()
-	if p.accept(tokAssign) { // {x=} shows its own source
-		run.add(p.src[brace+1:p.tok.start], brace+1, p.tok.start)
+	if p.accept(tokAssign) && run != nil {
+		p.echoField(run, brace+1, p.comments[comments:])
 	}
 	if p.accept(tokBang) {
 		p.identifier()
 	}
-	p.flush(run)
+	if run != nil {
+		p.flush(run)
+	}
 	base := len(p.stack)
 	if p.at(tokColon) || p.at(tokWalrus) {
 		p.formatSpec(p.tok.start+1, q)
@@ -101,6 +104,18 @@ func (p *parser) field(brace int, q quoting, run *textRun) (end int) {
 	return p.tok.end
 }
 
+// echoField adds the source that {x=} shows before its value.
+func (p *parser) echoField(run *textRun, start int, comments []ir.Span) {
+	if !p.mayReread(p.tok.start - start) {
+		return // nested fields would each copy the same text
+	}
+	for _, comment := range comments {
+		run.add(p.src[start:comment.Start], start, int(comment.Start))
+		start = int(comment.End)
+	}
+	run.add(p.src[start:p.tok.start], start, p.tok.start)
+}
+
 // formatSpec pushes the fields in a format specification, and stops on the
 // token after it.
 func (p *parser) formatSpec(i int, q quoting) {
@@ -111,7 +126,7 @@ func (p *parser) formatSpec(i int, q quoting) {
 			p.next()
 			return
 		}
-		if i = p.field(i, q, &textRun{}); p.failed {
+		if i = p.field(i, q, nil); p.failed {
 			return
 		}
 	}

@@ -34,6 +34,7 @@ var expressionCases = []lowering{
 	{"{**d for d in a}", `(collect:keyed (each d:local a (yield (spread (call (member items d))))))`},
 	{"f(*x for x in a)", `(call f (collect (each x:local a (yield (spread x)))))`},
 	{"[x for x in 1, 2]", `(collect (each x:local (list 1 2) (yield x)))`},
+	{"[x for x in a if lambda: b if c]", `(collect (each x:local a (if (function (block (return b))) (if c (yield x) _) _)))`},
 	{"(y := 1), [z := x for x in a]", `(list (= y:local 1) (collect (each x:local a (yield (= z x)))))`},
 	{"lambda a, b=1: (yield)", `(function:generator (block (return (yield _))) (param a:local _) (param b:local 1))`},
 	{"`a`", `(call repr a)`},
