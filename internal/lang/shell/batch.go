@@ -173,12 +173,18 @@ func (p *batchParser) redirect(list *[]batchRedirect) bool {
 	return true
 }
 
-func (p *batchParser) redirected(n *ir.Node, redirects []batchRedirect) *ir.Node {
+func (p *batchParser) inputs(redirects []batchRedirect) []*ir.Node {
+	var inputs []*ir.Node
 	for _, r := range redirects {
 		if r.input {
-			n = p.readFrom(n, r.path)
+			inputs = p.withContent(inputs, r.path)
 		}
 	}
+	return inputs
+}
+
+func (p *batchParser) redirected(n *ir.Node, redirects []batchRedirect) *ir.Node {
+	n = p.feed(p.inputs(redirects), n)
 	for _, r := range redirects {
 		if !r.input {
 			n = p.writeTo(n, r.path, r.appending)
@@ -304,12 +310,7 @@ func (p *batchParser) setCommand(start int) *ir.Node {
 	for p.skipSpace(); p.redirect(&redirects); p.skipSpace() {
 	}
 	if computed {
-		operands := []*ir.Node{value}
-		for _, r := range redirects {
-			if r.input && !isNullDevice(r.path) {
-				operands = append(operands, p.Node(ir.ReadFile, r.path.Span, r.path))
-			}
-		}
+		operands := append([]*ir.Node{value}, p.inputs(redirects)...)
 		name, value = strings.TrimRight(name, "+-*/ "), p.Node(ir.Opaque, value.Span, operands...)
 	}
 	return p.assign(p.since(start), strings.ToUpper(name), value)

@@ -173,12 +173,20 @@ func (s *script) writeTo(n, path *ir.Node, appending bool) *ir.Node {
 	return redirect
 }
 
-// readFrom gives n the content of path as input.
-func (s *script) readFrom(n, path *ir.Node) *ir.Node {
+// withContent adds the content of path to inputs, unless it never has any.
+func (s *script) withContent(inputs []*ir.Node, path *ir.Node) []*ir.Node {
 	if isNullDevice(path) {
+		return inputs
+	}
+	return append(inputs, s.Node(ir.ReadFile, path.Span, path))
+}
+
+// feed gives n the last of inputs. The others are still evaluated.
+func (s *script) feed(inputs []*ir.Node, n *ir.Node) *ir.Node {
+	if len(inputs) == 0 {
 		return n
 	}
-	return s.pipe(s.Node(ir.ReadFile, path.Span, path), n)
+	return s.pipe(s.group(cover(inputs[0], inputs[len(inputs)-1]), inputs), n)
 }
 
 func isNullDevice(path *ir.Node) bool {

@@ -27,7 +27,7 @@ func Parse(source string) *ir.Tree {
 		p.syntaxError(failure.at, failure.message)
 		start = lineEnd(p.text, max(stop, failure.at))
 		// An unclosed construct on every line would have the rest read again for each.
-		if p.bytesRead > 8*len(p.text)+1<<16 {
+		if p.bytesRead > 4*len(p.text)+1<<16 || p.tree.Unread != "" {
 			start = len(p.text)
 		}
 		statements = append(statements, p.salvage(stop, start)...)

@@ -87,7 +87,7 @@ func (p *shParser) salvageCommand(tokens []token) *ir.Node {
 		case operator[0] == '>':
 			n = p.writeTo(n, p.salvageWord(path), operator == ">>")
 		case n.Op == ir.Command:
-			n = p.readFrom(n, p.salvageWord(path))
+			n = p.feed(p.withContent(nil, p.salvageWord(path)), n)
 		}
 	}
 	return n

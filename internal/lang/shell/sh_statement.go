@@ -219,17 +219,18 @@ func (p *shParser) assignedValue(a *syntax.Assign) *ir.Node {
 }
 
 func (p *shParser) redirects(n *ir.Node, list []*syntax.Redirect) *ir.Node {
-	// Inputs go first, while the command is still on top; the last one wins.
-	for _, r := range slices.Backward(list) {
+	var inputs []*ir.Node
+	for _, r := range list {
 		switch r.Op {
 		case syntax.RdrIn:
-			n = p.readFrom(n, p.word(r.Word))
+			inputs = p.withContent(inputs, p.word(r.Word))
 		case syntax.WordHdoc:
-			n = p.pipe(p.word(r.Word), n)
+			inputs = append(inputs, p.word(r.Word))
 		case syntax.Hdoc, syntax.DashHdoc:
-			n = p.pipe(p.hereDocument(r), n)
+			inputs = append(inputs, p.hereDocument(r))
 		}
 	}
+	n = p.feed(inputs, n)
 	for _, r := range list {
 		switch r.Op {
 		case syntax.RdrIn, syntax.WordHdoc, syntax.Hdoc, syntax.DashHdoc:

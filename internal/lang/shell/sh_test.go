@@ -14,6 +14,7 @@ var shCases = []lowering{
 	{`a < f >> g 2>&1 2>/dev/null`, `(redirect:append (command (read "f") "a") "g")`},
 	{`a >& /dev/tcp/192.0.2.1/1 0>&1`, `(redirect (command _ "a") "/dev/tcp/192.0.2.1/1")`},
 	{`exec 5<>f; > g`, `(redirect (command _ "exec") "f") (redirect "" "g")`},
+	{`a <f <g`, `(command (block (read "f") (read "g")) "a")`},
 	{`a <<< $x`, `(command (variable x) "a")`},
 	{"a <<E; b\n1 $x \\$\nE\n", `(command (template "1 " (variable x) " $\n") "a") (command _ "b")`},
 	{"a <<-'E'\n\t$x\n\tE\n", `(command "$x\n" "a")`},
