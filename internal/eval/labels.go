@@ -163,10 +163,10 @@ func (t *table) cell(r row, column string) string {
 	return ""
 }
 
-// isFiller reports whether r is blank, a rule, a comment or the header again.
+// isFiller reports whether r is blank, a rule or fence, a comment or the header again.
 func (t *table) isFiller(r row) bool {
 	content := textfile.Trim(strings.Join(r.cells, ""))
-	return strings.Trim(content, "-=: ") == "" || content[0] == '#' ||
+	return strings.Trim(content, "-=:` ") == "" || content[0] == '#' ||
 		strings.EqualFold(t.cell(r, "path"), "path") && strings.EqualFold(t.cell(r, "label"), "label")
 }
 
