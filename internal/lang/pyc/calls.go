@@ -134,7 +134,7 @@ func (f *frame) signature(c *code, defaults *object) string {
 	}
 	fallbacks := f.literals(defaults)
 	positional := min(max(c.positional, 0), len(c.locals))
-	named := positional + min(max(c.keywordOnly, 0), len(c.locals))
+	named := positional + min(max(c.keywordOnly, 0), len(c.locals)-positional)
 	f.budget -= named
 	for i := range positional {
 		if fallback := i - positional + len(fallbacks); fallback >= 0 {

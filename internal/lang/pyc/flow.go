@@ -1,6 +1,9 @@
 package pyc
 
-import "strings"
+import (
+	"math"
+	"strings"
+)
 
 // A frame decompiles one code object in a single pass. A forward jump opens a
 // block if that nests in the open ones. Other jumps are ignored, so their code
@@ -68,7 +71,7 @@ func (l *listing) decompile(c *code, depth int) {
 			argument = 0
 		}
 	}
-	f.closeBlocks(len(words))
+	f.closeBlocks(math.MaxInt)
 	l.doubt += len(f.arrivals) // these led nowhere
 	if depth > 0 && len(l.lines) == f.header+1 {
 		f.write("pass")

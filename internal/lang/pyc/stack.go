@@ -123,7 +123,7 @@ func (f *frame) plausible(count int) int {
 	const slack = 8
 	if count > f.top.size()+slack {
 		f.fault()
-		return f.top.size()
+		return f.top.size() + slack
 	}
 	return count
 }

@@ -99,7 +99,7 @@ func (r *textRun) text() string {
 // flush pushes the text so far as a part of a Template.
 func (p *parser) flush(run *textRun) {
 	if run.first != "" {
-		p.push(p.build.Leaf(ir.String, spanOf(run.start, run.end), run.text()))
+		p.push(p.build.Leaf(ir.String, spanOf(run.start, run.end), repairUTF8(run.text())))
 		*run = textRun{}
 	}
 }
@@ -108,10 +108,12 @@ func (p *parser) flush(run *textRun) {
 func (p *parser) strings() *ir.Node {
 	start, base := p.tok.start, len(p.stack)
 	var run textRun
-	op, formatted := ir.Bytes, false
+	op, formatted, hasBytes := ir.Bytes, false, false
 	for p.at(tokString) {
 		if p.tok.flags&bytesString == 0 {
 			op = ir.String
+		} else {
+			hasBytes = true
 		}
 		if p.tok.flags&formattedString != 0 {
 			formatted = true
@@ -121,11 +123,15 @@ func (p *parser) strings() *ir.Node {
 		run.add(p.stringValue(), p.tok.start, p.tok.end)
 		p.next()
 	}
-	if !formatted {
-		return p.build.Leaf(op, p.since(start), run.text())
+	if formatted {
+		p.flush(&run)
+		return p.gather(ir.Template, start, base)
 	}
-	p.flush(&run)
-	return p.gather(ir.Template, start, base)
+	text := run.text()
+	if hasBytes && op == ir.String { // Python 2 lets them mix
+		text = repairUTF8(text)
+	}
+	return p.build.Leaf(op, p.since(start), text)
 }
 
 func (p *parser) stringValue() string {

@@ -47,6 +47,7 @@ var expressionCases = []lowering{
 	{`'a' "b" '''c'''`, `"abc"`},
 	{`"\xe9\101\u00e9\U0001F600\n\q\u12"`, `"éAé😀\n\\q\\u12"`},
 	{`b"\xe9\u00e9" rb"\n"`, `b"\xe9\\u00e9\\n"`},
+	{`b"\xe9" "a"`, `"éa"`},
 	{`ur"\u0041\n\\u0041"`, `"A\\n\\\\u0041"`},
 	{`"\N{latin small letter a}\N{LF}\N{CJK UNIFIED IDEOGRAPH-4E00}"`, `"a\n一"`},
 	{"'''a\r\nb\rc\\\r\nd'''", `"a\nb\ncd"`},
