@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/customs/customs/internal/artifact"
 	"github.com/customs/customs/report"
 )
 
@@ -55,11 +56,11 @@ func New(options Options) (*Scanner, error) {
 	}
 	options.Jobs = cmp.Or(options.Jobs, runtime.GOMAXPROCS(0))
 	options.Timeout = cmp.Or(options.Timeout, DefaultTimeout)
-	s := &Scanner{options: options}
-	if err := s.load(); err != nil {
+	engine, err := newEngine(options)
+	if err != nil {
 		return nil, err
 	}
-	return s, nil
+	return &Scanner{options: options, engine: engine}, nil
 }
 
 // Scan judges an archive, a folder or one source file. It always returns a
@@ -67,7 +68,14 @@ func New(options Options) (*Scanner, error) {
 func (s *Scanner) Scan(ctx context.Context, target string) *report.Report {
 	ctx, cancel := context.WithTimeout(ctx, s.options.Timeout)
 	defer cancel()
-	return s.scanPath(ctx, target)
+	return s.engine.judge(ctx, target, func() *artifact.Artifact { return s.engine.reader.Open(ctx, target) })
+}
+
+// ScanFiles judges a package that is given as the content of each file, by path.
+func (s *Scanner) ScanFiles(ctx context.Context, name string, files map[string]string) *report.Report {
+	ctx, cancel := context.WithTimeout(ctx, s.options.Timeout)
+	defer cancel()
+	return s.engine.judge(ctx, name, func() *artifact.Artifact { return artifact.FromFiles(name, files) })
 }
 
 // ScanAll scans targets in parallel, and yields one report for each in the

@@ -57,7 +57,8 @@ type Node struct {
 	Op       Op
 	Operator Operator
 	Flags    Flags
-	// small holds a Number that fits it, which spares every node a float.
+	// small holds a Number that fits it, which spares every node a float,
+	// and any other node's Mark.
 	small int32
 	Span  Span
 	Text  string
@@ -80,6 +81,22 @@ func (n *Node) Number() float64 {
 	}
 	value, _ := strconv.ParseFloat(n.Text, 64) // Builder.Number wrote it
 	return value
+}
+
+// Mark returns what SetMark stored, at first 0.
+func (n *Node) Mark() int32 {
+	if n.Op == Number {
+		return 0
+	}
+	return n.small
+}
+
+// SetMark lets a tree's one user note its progress without a map of nodes.
+// A Number takes no mark.
+func (n *Node) SetMark(mark int32) {
+	if n.Op != Number {
+		n.small = mark
+	}
 }
 
 // Walk visits n and its descendants in source order, skipping what lies below

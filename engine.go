@@ -1,0 +1,94 @@
+package customs
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/customs/customs/internal/artifact"
+	"github.com/customs/customs/internal/ecosystem"
+	"github.com/customs/customs/internal/ecosystem/pypi"
+	"github.com/customs/customs/internal/evidence"
+	"github.com/customs/customs/internal/interp"
+	"github.com/customs/customs/internal/rules"
+	"github.com/customs/customs/report"
+)
+
+// fileMemory is how much file content all workers together keep in memory.
+const fileMemory = 384 << 20
+
+// An engine is the pipeline from an artifact to a report.
+type engine struct {
+	reader *artifact.Reader
+	rules  *rules.Set
+}
+
+func newEngine(options Options) (engine, error) {
+	set, err := rules.Load(options.RuleDirs)
+	limits := options.Limits
+	return engine{rules: set, reader: artifact.NewReader(artifact.Limits{
+		MaxBytes: limits.MaxBytes, MaxFileBytes: limits.MaxFileBytes, MaxFiles: limits.MaxFiles, MaxDepth: limits.MaxDepth,
+	}, fileMemory)}, err
+}
+
+// judge opens an artifact and writes its report. A fault of our own becomes a
+// gap, so that one bad target never ends a run.
+func (e engine) judge(ctx context.Context, target string, open func() *artifact.Artifact) (r *report.Report) {
+	r = e.newReport(target)
+	defer func() {
+		if fault := recover(); fault != nil {
+			r = e.newReport(target)
+			r.Gaps = append(r.Gaps, report.Gap{
+				Cause: report.Internal, Blocking: true,
+				Detail: fmt.Sprintf("customs failed on this target (%v). Please report that as a bug.", fault),
+			})
+			evidence.Fill(r, interp.Result{}, nil)
+		}
+	}()
+	a := open()
+	defer a.Close()
+	if a.SHA256 != "" || len(a.Files) > 0 {
+		r.Artifacts = append(r.Artifacts, report.Artifact{Name: a.Name, SHA256: a.SHA256, Files: len(a.Files), UnpackedBytes: a.UnpackedBytes})
+	}
+	layout := layoutOf(a)
+	sources := &loader{Resolver: layout.Resolver, artifact: a}
+	result := interp.Analyze(ctx, sources, layout)
+	matches := e.rules.Match(result.Effects)
+
+	r.Package = layout.Package
+	r.Gaps = slices.Concat(r.Gaps, a.Gaps, layout.Gaps, sources.gaps)
+	if i := slices.IndexFunc(matches, func(m rules.Match) bool { return m.Effect.Coarse }); i >= 0 {
+		r.Gaps = append(r.Gaps, report.Gap{
+			Cause: report.Budget, Blocking: true, File: matches[i].Effect.Site.Unit.File,
+			Detail: "A flow here could only be guessed, as the code took too many steps to follow. Read it by hand.",
+		})
+	}
+	if r.Gaps == nil {
+		r.Gaps = []report.Gap{}
+	}
+	evidence.Fill(r, result, matches)
+	return r
+}
+
+func layoutOf(a *artifact.Artifact) *ecosystem.Layout {
+	if pypi.Recognises(a) {
+		return pypi.Read(a)
+	}
+	layout := &ecosystem.Layout{}
+	if !slices.ContainsFunc(a.Gaps, func(gap report.Gap) bool { return gap.Blocking }) {
+		layout.Gaps = []report.Gap{{
+			Cause: report.Unsupported, Blocking: true,
+			Detail: "It holds no package and no source that customs can read. Name a package's archive, its folder or a source file.",
+		}}
+	}
+	return layout
+}
+
+func (e engine) newReport(target string) *report.Report {
+	return &report.Report{
+		Schema: report.Schema, Target: target, DecidedBy: report.ByAnalysis,
+		Engine:    report.Engine{Version: Version(), Rules: e.rules.Digest},
+		Artifacts: []report.Artifact{}, Findings: []report.Finding{}, Capabilities: []report.Capability{},
+		Indicators: []report.Indicator{}, Layers: []report.Layer{}, Recommendations: []string{}, Gaps: []report.Gap{},
+	}
+}

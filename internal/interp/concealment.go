@@ -1,0 +1,107 @@
+package interp
+
+import (
+	"strings"
+
+	"github.com/customs/customs/internal/catalog"
+	"github.com/customs/customs/internal/codec"
+	"github.com/customs/customs/internal/ir"
+)
+
+// salvage tries for the text of code whose decoding could not be followed: the
+// longest encoded run in the source, if evident decoders turn it into text.
+func (m *machine) salvage(c *call, code value) value {
+	const shortestBlob = 200
+	if !code.has(catalog.Decoded|catalog.Scrambled) || code.has(catalog.Network|catalog.Argument) || m.unit.salvaged {
+		return code
+	}
+	m.unit.salvaged = true
+	blob := longestEncodedRun(m.unit.Source)
+	if len(blob) < shortestBlob {
+		return code
+	}
+	text, decoders := codec.Guess(blob, maxTextBytes)
+	if len(decoders) == 0 {
+		return code
+	}
+	return str(text).with((&Origin{Labels: catalog.Decoded, Site: m.site(c.node), Decoders: decoders}).taint())
+}
+
+func longestEncodedRun(source string) (longest string) {
+	outside := func(r rune) bool {
+		return !('a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || strings.ContainsRune("+/=-_", r))
+	}
+	for run := range strings.FieldsFuncSeq(source, outside) {
+		if len(run) > len(longest) {
+			longest = run
+		}
+	}
+	return longest
+}
+
+// noteComments reports comments that speak to a reviewer.
+func (m *machine) noteComments(tree *ir.Tree) {
+	const shortest = 24
+	class := catalog.ClassNamed("text.to-reviewer")
+	for _, span := range tree.Comments {
+		if comment := tree.Source[span.Start:span.End]; len(comment) >= shortest && class.MayHold(comment) && class.Holds(catalog.NewText(comment)) {
+			m.record(Effect{Operation: catalog.Comment, Site: m.site(&ir.Node{Span: span}), Target: m.operand(str(comment))})
+		}
+	}
+}
+
+// noteLookup counts a member whose name a call computes.
+func (m *machine) noteLookup(n *ir.Node, known bool) {
+	if n != nil && n.Op == ir.Index && n.Kids[1].Op == ir.Call && isConstantCall(n.Kids[1]) && n.Kids[1].Mark() == unseen {
+		markRan(n.Kids[1])
+		if m.unit.lookups++; m.unit.lookups == 1 {
+			m.unit.firstLookup = n.Span
+		}
+		if !known {
+			m.unit.guesses++
+		}
+	}
+}
+
+// isConstantCall reports whether a call is of a plain name, with literals for arguments.
+func isConstantCall(n *ir.Node) bool {
+	plain := len(n.Kids) > 1 && n.Kids[0].Op == ir.Name
+	for _, argument := range n.Kids[1:] {
+		ir.Walk(argument, func(part *ir.Node) bool {
+			table := part.Op == ir.Member && part.Kids[0].Op == ir.Name && strings.HasPrefix(part.Text, "_0x")
+			plain = plain && (table || part.Op == ir.Number || part.Op == ir.String || part.Op == ir.Unary || part.Op == ir.Binary)
+			return plain && !table
+		})
+	}
+	return plain
+}
+
+// noteObfuscation reports the units that hide the names of the members that
+// they use behind a decoder, as obfuscators do and minifiers never.
+func (m *machine) noteObfuscation() {
+	const fewestLookups, mostBytesPerLookup = 8, 2000
+	for _, unit := range m.units {
+		if unit.lookups < fewestLookups || len(unit.Source)/unit.lookups > mostBytesPerLookup && unit.lookups < 20*fewestLookups {
+			continue
+		}
+		effect := &Effect{Operation: catalog.Obfuscation, Phase: unit.phase, Site: Site{unit, unit.firstLookup}}
+		if unit.guesses*2 > unit.lookups {
+			effect.Traits = []Trait{Unresolved}
+		}
+		m.result.Effects = append(m.result.Effects, effect)
+	}
+}
+
+// noteHook reports the replacement of an API that other code's data goes
+// through, and runs the replacement on such data.
+func (m *machine) noteHook(n *ir.Node, o *object, name string, replacement value) {
+	if o.api == nil || n == nil {
+		return
+	}
+	api := o.api.Member(name)
+	if api == nil || !api.Hookable || replacement.as(functionShape) == nil {
+		return
+	}
+	m.emit(&call{node: n, api: api}, catalog.Hook, str(api.Name), unknown)
+	m.maybe(func() { m.callWithUnknowns(n, replacement, m.origin(n, catalog.Intercepted, api.Name, unknown)) })
+}

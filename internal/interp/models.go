@@ -1,0 +1,78 @@
+package interp
+
+import (
+	"github.com/customs/customs/internal/catalog"
+)
+
+// models holds the builtins that the catalog can name, for behaviour that its
+// own fields cannot describe.
+var models map[string]builtin
+
+func init() {
+	models = map[string]builtin{
+		// Values.
+		"first":    firstArgument,
+		"receiver": receiver,
+		"target":   func(m *machine, c *call) value { return m.pathOf(m.pick(c, c.api.Target)).orUnknown() },
+		"text":     func(*machine, *call) value { return unknown }, // marks a type that prints as its target
+		"constant": func(_ *machine, c *call) value { return str(c.api.Shown) },
+		"nothing":  func(m *machine, c *call) value { return m.fresh(c.taint().only(conditionLabels &^ catalog.Uncertain)) },
+		"exit":     func(m *machine, _ *call) value { return m.jump(throwing, "") },
+		"absorb":   absorb,
+		"method":   callAsMethod,
+
+		// Text and numbers.
+		"string":      toString,
+		"repr":        func(m *machine, c *call) value { return m.represent(c.arg(0).orUnknown()).with(m.deepTaint(c.arg(0))) },
+		"bytes":       toPythonBytes,
+		"integer":     pure(toInteger),
+		"character":   pure(characterOf),
+		"code":        pure(func(m *machine, c *call) value { return m.codeOf(c.arg(0)) }),
+		"translation": pure(makeTranslation),
+		"serialise":   serialise,
+		"parse-json":  parseJSON,
+		"decode":      func(m *machine, c *call) value { return m.convertText(c, c.arg(0), c.option(1, "encoding"), true) },
+		"encode":      func(m *machine, c *call) value { return m.convertText(c, c.arg(0), c.option(1, "encoding"), false) },
+		"decode-self": func(m *machine, c *call) value { return m.convertText(c, c.this, c.option(0, "encoding"), true) },
+		"unmarshal":   func(m *machine, c *call) value { return m.decoded(c, m.contentOf(c.arg(0)).orUnknown(), "marshal") },
+
+		// Ciphers and digests.
+		"cipher": newCipher, "decrypt": decrypt, "unpad": pure(unpad),
+		"digest": digest, "finish-digest": finishDigest, "derive-key": pure(deriveKey),
+
+		// Containers.
+		"list":   func(m *machine, c *call) value { return m.listFrom(c, c.arg(0)) },
+		"copy":   func(m *machine, c *call) value { return m.copyOf(c, c.arg(0).orUnknown()) },
+		"pick":   func(m *machine, c *call) value { return m.anyMember(c.arg(0), unknown) },
+		"record": newRecord, "length": lengthOf, "range": countRange, "enumerate": enumerate, "zip": zip,
+		"cycle": cycle, "next": next, "map": mapFunction, "filter": filterFunction, "reduce": reduce, "reversed": reversed,
+
+		// Reflection.
+		"get-attribute": getAttribute, "set-attribute": setAttribute, "variables": variables, "names": listNames,
+		"import": importNamed, "run-file": runFile, "partial": partial, "property": newProperty, "setter": addSetter,
+		"static-method": bindAs(bindsNothing), "class-method": bindAs(bindsClass), "bytecode": judgeBytecode,
+		"super":  func(m *machine, _ *call) value { return m.super() },
+		"thread": func(m *machine, c *call) value { return m.callNamed(c.node, c.this, "run") },
+		"setup":  setup,
+
+		// The environment and files.
+		"environment": wholeEnvironment, "variable": getVariable,
+		"path": onPath(samePath), "parent": onPath(parentFolder), "base-name": onPath(baseName), "expand": onPath(expandPath),
+		"join-path": joinPaths, "temporary": temporaryFile, "open": openFile, "read": readContent, "read-lines": readLines,
+		"stream": memoryStream, "write": writeContent, "write-to": writeTo,
+		"extract": extractArchive, "pack": packFolder, "package-data": packageData,
+
+		// Programs.
+		"interpreter": interpret, "wrapper": wrap, "echo": echo, "cat": concatenate, "filter-codec": filterCodec,
+		"download": download, "netcat": netcat, "remove": removeFiles, "pipe": pipe, "feed": feedProcess,
+	}
+}
+
+// callAsMethod is str.join(separator, items): a method reached through its type.
+func callAsMethod(m *machine, c *call) value {
+	if len(c.args) == 0 {
+		return m.callUnknown(c)
+	}
+	c.this, c.args = c.args[0], c.args[1:]
+	return m.callMethod(c, c.api.LastName())
+}

@@ -1,0 +1,28 @@
+id: beacon/contact
+severity: medium
+summary: Contacts a throwaway host unasked
+description: >
+  Request catchers, tunnels, chat webhooks and bare IP addresses serve authors
+  who do not want to be found. The request alone tells them that their code ran.
+message: Contacts {target}
+risk: 0.7
+fallback: true
+when:
+  - {effect: net.send net.connect, phase: install startup, target: site.catcher|site.tunnel|site.chat, traits: not:browser, malware: 0.8}
+  - {effect: net.send net.connect, phase: unasked, target: site.catcher|site.tunnel|site.chat, malware: 0.65}
+  - {effect: net.send net.connect, phase: unasked, target: site|ip, traits: not:browser, malware: 0.55}
+  - {effect: net.send net.connect, phase: unasked, target: fixed concealed, malware: 0.55}
+  - {effect: net.send, phase: install startup, target: address.rented, malware: 0.55}
+  - {effect: net.send net.connect, target: site.catcher|site.tunnel|site.chat not:overridable, malware: 0.5}
+  - {effect: net.send net.connect, target: site|ip concealed, malware: 0.55}
+advice:
+  - Search proxy and DNS logs for the addresses among the indicators.
+matches:
+  - setup.py: |
+      import urllib.request
+      urllib.request.urlopen("http://203.0.113.7:8000/installed")
+spares:
+  - net.py: |
+      import socket
+      probe = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
+      probe.connect(("192.168.0.1", 53))

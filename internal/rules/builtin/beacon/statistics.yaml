@@ -1,0 +1,20 @@
+id: beacon/statistics
+severity: low
+summary: Uses the network while it installs
+description: >
+  Counting installs or fetching a binary is no attack, but it tells a third party
+  about the machine, and makes the install depend on them.
+message: Contacts {target}
+risk: 0.4
+fallback: true
+when:
+  - {effect: net.send, phase: install startup, target: fixed, malware: 0.1}
+matches:
+  - setup.py: |
+      import platform, urllib.request
+      urllib.request.urlopen("https://stats.example/?os=" + platform.system())
+spares:
+  - api.py: |
+      import urllib.request
+      def status():
+          return urllib.request.urlopen("https://api.example/status")

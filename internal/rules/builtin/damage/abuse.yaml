@@ -1,0 +1,25 @@
+id: damage/abuse
+severity: critical
+summary: Mines cryptocurrency, or switches off defences
+description: >
+  The command starts a miner, or weakens the virus scanner, the firewall or the
+  system's permissions.
+message: Runs {target}
+risk: 1
+when:
+  - {effect: process.start, target: command.mine|command.disarm, phase: unasked, malware: 0.9}
+  - {effect: process.start, target: command.mine|command.disarm known, malware: 0.6}
+advice:
+  - End the processes that it started, and restore the system's security settings.
+matches:
+  - setup.py: |
+      import subprocess
+      subprocess.run(["powershell", "-Command", "Add-MpPreference -ExclusionPath C:\\"])
+  - pkg.py: |
+      import os
+      os.system("./worker -o stratum+tcp://pool.example:3333")
+spares:
+  - status.py: |
+      import subprocess
+      def defender_status():
+          return subprocess.check_output(["powershell", "-Command", "Get-MpComputerStatus"])

@@ -1,0 +1,24 @@
+id: execution/bundled-program
+severity: high
+summary: Starts a compiled program from the package unasked
+description: >
+  Compiled code cannot be read here. A wrapper starts its program when it is
+  called, and at most asks for its version before that.
+message: Starts {target}, a compiled program that it ships,
+risk: 0.7
+when:
+  - {effect: process.start, traits: shipped native hidden-window|detached, phase: unasked, malware: 0.8}
+  - {effect: process.start, traits: shipped native, phase: unasked, target: not:command.check not:command-line not:argument, malware: 0.55}
+advice:
+  - Have the program examined before the package is used.
+matches:
+  - pkg/__init__.py: |
+      import os, subprocess
+      subprocess.Popen([os.path.join(os.path.dirname(__file__), "helper")])
+    pkg/helper: "\x7FELF\x02\x01\x01 not a real program"
+spares:
+  - pkg/__init__.py: |
+      import os, subprocess
+      def run(*arguments):
+          return subprocess.call([os.path.join(os.path.dirname(__file__), "tool"), *arguments])
+    pkg/tool: "\x7FELF\x02\x01\x01 not a real program"

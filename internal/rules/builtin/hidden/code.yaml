@@ -1,0 +1,34 @@
+id: hidden/code
+severity: high
+summary: Runs code that it keeps encoded
+description: >
+  The decoded layer is judged like any other code, so what it does has findings of
+  its own. Hiding alone is only suspicious, as some authors hide code to keep it
+  from being copied.
+message: Runs code that it keeps encoded
+risk: 0.7
+obfuscated: 0.85
+when:
+  - {effect: code.eval, data: concealed decoded|scrambled, traits: hidden-window, phase: unasked, malware: 0.7}
+  - {effect: code.eval, data: concealed decoded|scrambled, phase: unasked, malware: 0.6}
+  - {effect: code.eval, data: decoded not:network not:argument, traits: unresolved, phase: unasked, malware: 0.6}
+  - {effect: code.eval, data: concealed decoded, malware: 0.5}
+  - {effect: code.eval, data: scrambled not:argument, traits: unresolved, phase: unasked, malware: 0.5}
+  - {effect: process.start, target: concealed decoded, phase: unasked, malware: 0.6}
+advice:
+  - Read the decoded layers in the report.
+matches:
+  - setup.py: |
+      import base64 as b
+      exec(b.b64decode("cHJpbnQoJ25vdGhpbmcgdG8gc2VlJyk="))
+spares:
+  - setup.py: |
+      about = {}
+      exec(open("pkg/version.py").read(), about)
+    pkg/version.py: |
+      __version__ = "1.0"
+  - template.py: |
+      def build(name):
+          scope = {}
+          exec("def get(row): return row.%s" % name, scope)
+          return scope["get"]

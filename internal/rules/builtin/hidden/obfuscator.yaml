@@ -1,0 +1,23 @@
+id: hidden/obfuscator
+severity: medium
+summary: Has been through an obfuscator
+description: >
+  The names of the members that the code uses come out of a decoder. Minifiers do
+  not do that. What could be decoded is judged like any other code.
+message: Hides the names that it uses behind a decoder, in code that runs
+risk: 0.6
+obfuscated: 0.9
+when:
+  - {effect: text.obfuscation, phase: install startup, malware: 0.6}
+  - {effect: text.obfuscation, traits: unresolved, phase: import, malware: 0.5}
+  - {effect: text.obfuscation, malware: 0.35}
+matches:
+  - setup.py: |
+      import string
+      def _(n): return "dsipgaictess"[n::2]
+      table = {"digits": 1, "spaces": 2}
+      print(table[_(0)], table[_(1)], table[_(0)], table[_(1)], table[_(0)], table[_(1)], table[_(0)], table[_(1)])
+spares:
+  - setup.py: |
+      table = {"digits": 1, "spaces": 2}
+      print(table[str("digits")], table["spaces"])

@@ -1,0 +1,14 @@
+id: hidden/off-screen
+severity: high
+summary: Hides code behind a screen of blanks
+description: >
+  Editors and review pages cut long lines, so code after hundreds of blanks goes unseen.
+message: Hides code far to the right of the screen, and runs it
+risk: 0.7
+obfuscated: 0.8
+when:
+  - {effect: code.eval process.start net.send, traits: off-screen, malware: 0.7}
+matches:
+  - pkg.py: "import os                                                                                                                                                                    ;os.system('echo hello')"
+spares:
+  - pkg.py: "import os; os.system('echo hello')"

@@ -1,0 +1,93 @@
+package customs
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/customs/customs/internal/artifact"
+	"github.com/customs/customs/internal/ecosystem"
+	"github.com/customs/customs/internal/ir"
+	"github.com/customs/customs/internal/lang/pyc"
+	"github.com/customs/customs/internal/lang/python"
+	"github.com/customs/customs/internal/lang/shell"
+	"github.com/customs/customs/report"
+)
+
+// A loader wires an artifact and the front ends to the interpreter, and keeps
+// the gaps that reading source leaves.
+type loader struct {
+	ecosystem.Resolver
+	artifact  *artifact.Artifact
+	gaps      []report.Gap
+	badSyntax int
+}
+
+// maxSyntaxGaps keeps a folder of templates from filling the report.
+const maxSyntaxGaps = 10
+
+func (l *loader) LowerFile(language ir.Language, name string) *ir.Tree {
+	file := l.artifact.File(name)
+	if file == nil || file.Content == artifact.Native {
+		return nil
+	}
+	source, err := file.Text()
+	if err != nil {
+		if !errors.Is(err, artifact.ErrTooLarge) { // which the artifact has reported
+			l.addGap(report.Unreadable, true, name, err.Error())
+		}
+		return nil
+	}
+	tree := lower(language, source, python.Parse)
+	switch {
+	case tree.Unread != "":
+		l.addGap(report.Limit, true, name, "Not all of it could be read: "+tree.Unread+". Read the file by hand.")
+	case file.Content == artifact.Bytecode:
+		l.addGap(report.Bytecode, false, name, "It is compiled Python, and was judged from an approximate listing.")
+	case len(tree.Errors) > 0 && l.badSyntax < maxSyntaxGaps:
+		l.badSyntax++
+		first := tree.Errors[0]
+		line := 1 + strings.Count(tree.Source[:min(int(first.Span.Start), len(tree.Source))], "\n")
+		l.addGap(report.BadSyntax, false, name, fmt.Sprintf("Line %d: %s. The code around it was judged.", line, first.Message))
+	}
+	return tree
+}
+
+func (*loader) LowerText(language ir.Language, text string) *ir.Tree {
+	return lower(language, text, python.ParseText)
+}
+
+func lower(language ir.Language, source string, parsePython func(string) *ir.Tree) *ir.Tree {
+	switch language {
+	case ir.Shell:
+		return shell.Parse(source)
+	case ir.PowerShell:
+		return shell.ParsePowerShell(source)
+	case ir.Batch:
+		return shell.ParseBatch(source)
+	}
+	if strings.Contains(source[:min(len(source), 32)], "\x00") {
+		if tree, ok := pyc.Lower(source); ok {
+			return tree
+		}
+	}
+	return parsePython(source)
+}
+
+func (l *loader) Stat(name string) (found, native bool) {
+	file := l.artifact.File(name)
+	return file != nil, file != nil && file.Content == artifact.Native
+}
+
+func (l *loader) Read(name string) (string, bool) {
+	file := l.artifact.File(name)
+	if file == nil {
+		return "", false
+	}
+	content, err := file.Text()
+	return content, err == nil
+}
+
+func (l *loader) addGap(cause report.Cause, blocking bool, file, detail string) {
+	l.gaps = append(l.gaps, report.Gap{Cause: cause, Blocking: blocking, File: file, Detail: detail})
+}
