@@ -17,7 +17,7 @@ func hostOf(address string) string {
 	if hasScheme = hasScheme && !strings.ContainsAny(scheme, "/ ?"); hasScheme {
 		host = rest
 	}
-	if end := strings.IndexAny(host, "/?#"); end >= 0 {
+	if end := strings.IndexAny(host, "/?#→"); end >= 0 {
 		host = host[:end]
 	}
 	host = host[strings.LastIndexByte(host, '@')+1:]
@@ -28,7 +28,7 @@ func hostOf(address string) string {
 		}
 		return inner
 	}
-	host, _, _ = strings.Cut(host, ":")
+	host, _, _ = strings.Cut(strings.TrimSpace(host), ":")
 	host = strings.TrimRight(host, Hole+".") // an unknown ending is nearly always a path
 	if last := strings.LastIndexFunc(host, func(r rune) bool { return !isHostRune(r) }); last >= 0 {
 		if strings.Contains(host, " ") && !hasScheme {

@@ -83,6 +83,7 @@ type machine struct {
 	identities    uint64
 	serials       uint32
 	visit         uint32
+	// longestLength is the most that code has asked the length of.
 	longestLength int
 	lastEffect    *Effect
 	lastRead      packageFile

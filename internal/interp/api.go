@@ -60,7 +60,7 @@ func (m *machine) behave(c *call, target value) value {
 	}
 	result := m.act(c, target)
 	if api.Labels != 0 {
-		result = result.with(m.origin(c.node, api.Labels, strings.Trim(api.Name, "<>"), target))
+		result = result.with(m.origin(c.node, api.Labels, api.Title(), target))
 	}
 	result.taint = result.taint.without(api.Hides)
 	if path := m.pick(c, api.Saves); !path.isNullish() && path.text() != "-" {

@@ -21,17 +21,19 @@ const (
 	// stepsPerCharacter is earned by work on a known string. Decoders do much of
 	// that, and a search for primes none.
 	stepsPerCharacter = 100
-	// packageSteps bounds all that is earned in one package.
-	packageSteps = 600_000_000
+	// packageSteps bounds the computing in one package.
+	packageSteps = 400_000_000
 
-	// maxTextBytes bounds one string, and entryBytes all that
-	// one run allocates.
-	maxTextBytes  = 64 << 20
-	entryBytes    = 256 << 20
-	valueBytes    = 32
-	bytesPerStep  = 64
-	maxCallDepth  = 600
-	maxLayerDepth = 200
+	// maxTextBytes bounds one string, and runBytes what one run can have to
+	// spend at a time. Bytes come with steps, as larger code unpacks more.
+	maxTextBytes        = 64 << 20
+	runBytes            = 256 << 20
+	spareBytesPerStep   = 200
+	bytesPerGrantedStep = 100
+	valueBytes          = 32
+	bytesPerStep        = 64
+	maxCallDepth        = 600
+	maxLayerDepth       = 200
 	// maxNesting bounds the interpreter's own recursion, at about 100 MB of stack.
 	maxNesting = 100_000
 )
@@ -40,8 +42,11 @@ type budget struct {
 	steps int
 	// limit is the count of steps at which the current run turns coarse.
 	limit int
-	// earned is what computing has drawn from packageSteps.
-	earned int
+	// earned is all credit so far, and computed the steps that it has paid for.
+	earned, computed int
+	// credit is what is left of it, as of those counts of steps and doubts.
+	credit, creditSteps, creditDoubts int
+	// bytes is what the current run may still allocate.
 	bytes  int
 	ranOut bool
 	// nextPoll is when to look at the context again.
@@ -49,7 +54,7 @@ type budget struct {
 }
 
 func (m *machine) renew(steps int) {
-	m.limit, m.bytes, m.ranOut = m.steps+steps, 0, false
+	m.limit, m.bytes, m.ranOut = m.steps+steps, steps*spareBytesPerStep, false
 	m.poll()
 }
 
@@ -57,18 +62,36 @@ func (m *machine) spend(steps int) { m.steps += steps }
 
 // grant adds steps, even to a run that has overspent: padding must not starve
 // the code after it.
-func (m *machine) grant(steps int) { m.limit = max(m.limit, m.steps) + steps }
+func (m *machine) grant(steps int) {
+	m.limit = max(m.limit, m.steps) + steps
+	m.bytes = min(max(m.bytes, 0)+steps*bytesPerGrantedStep, runBytes)
+}
 
+// grantLoop funds a loop that is met for the first time.
+func (m *machine) grantLoop() {
+	m.earn(loopSteps)
+	if m.spent() {
+		m.grant(cheapSteps)
+	}
+}
+
+// earn gives credit for computing. Credit pays for steps until the next doubt,
+// so it funds decoding and nothing else.
 func (m *machine) earn(steps int) {
-	if m.earned < packageSteps {
+	if m.doubts != m.creditDoubts {
+		m.credit, m.creditDoubts = 0, m.doubts
+	}
+	paid := min(m.steps-m.creditSteps, m.credit)
+	m.limit, m.credit, m.creditSteps = m.limit+paid, m.credit-paid, m.steps
+	if m.computed += paid; m.computed < packageSteps {
 		m.earned += steps
-		m.limit += steps
+		m.credit += steps
 	}
 }
 
 func (m *machine) spent() bool {
 	m.poll()
-	return m.steps > m.limit
+	return m.steps > m.limit && (m.doubts != m.creditDoubts || m.steps > m.limit+m.credit)
 }
 
 func (m *machine) noteSpent() { m.ranOut = true }
@@ -79,11 +102,11 @@ func (m *machine) allocate(bytes int) bool {
 	const small = 1024
 	m.steps += bytes / bytesPerStep
 	m.limit += bytes / bytesPerStep
-	if bytes > small && (bytes > maxTextBytes || m.bytes+bytes > entryBytes) {
+	if bytes > small && (bytes > maxTextBytes || bytes > m.bytes) {
 		m.noteSpent()
 		return false
 	}
-	m.bytes += bytes
+	m.bytes -= bytes
 	return true
 }
 

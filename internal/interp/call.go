@@ -289,7 +289,11 @@ func (m *machine) callUnknown(c *call) value {
 	if m.isDecoration(c) {
 		return c.args[0]
 	}
-	return m.fresh(taint.union(m.runCallbacks(c, taint)))
+	// In JavaScript a callback's result often is the call's, as with map or then.
+	if results := m.runCallbacks(c, taint); m.unit.dialect.prototypes {
+		taint = taint.union(results)
+	}
+	return m.fresh(taint)
 }
 
 // isDecoration reports whether the call is a decorator's. What it decorates is

@@ -63,17 +63,19 @@ func (m *machine) noteLookup(n *ir.Node, known bool) {
 	}
 }
 
-// isConstantCall reports whether a call is of a plain name, with literals for arguments.
+// isConstantCall reports whether a call is of a plain name, with literals
+// for arguments and a number among them. A translation, _("text"), has none.
 func isConstantCall(n *ir.Node) bool {
-	plain := len(n.Kids) > 1 && n.Kids[0].Op == ir.Name
+	plain, numbered := n.Kids[0].Op == ir.Name, false
 	for _, argument := range n.Kids[1:] {
 		ir.Walk(argument, func(part *ir.Node) bool {
 			table := part.Op == ir.Member && part.Kids[0].Op == ir.Name && strings.HasPrefix(part.Text, "_0x")
 			plain = plain && (table || part.Op == ir.Number || part.Op == ir.String || part.Op == ir.Unary || part.Op == ir.Binary)
+			numbered = numbered || table || part.Op == ir.Number || strings.HasPrefix(part.Text, "0x")
 			return plain && !table
 		})
 	}
-	return plain
+	return plain && numbered
 }
 
 // noteObfuscation reports the units that hide the names of the members that
@@ -104,4 +106,40 @@ func (m *machine) noteHook(n *ir.Node, o *object, name string, replacement value
 	}
 	m.emit(&call{node: n, api: api}, catalog.Hook, str(api.Name), unknown)
 	m.maybe(func() { m.callWithUnknowns(n, replacement, m.origin(n, catalog.Intercepted, api.Name, unknown)) })
+}
+
+// isConcealed reports whether a reader of the source would not find the text
+// there. A label alone does not say so, as only a small part may be decoded.
+func (m *machine) isConcealed(text string, taint *Taint) bool {
+	const shortestScrambled, enoughProof = 8, 16
+	sample, unit := sampleOf(text), m.site(&ir.Node{}).Unit
+	if origin := taint.Origin(catalog.Decoded); origin != nil {
+		unit = origin.Site.Unit
+	} else if len(sample) < shortestScrambled || taint.Labels()&catalog.Bundled != 0 && strings.Contains(m.lastRead.content.text(), sample) {
+		return false
+	}
+	// Each search that fails reads the whole source, and after a few the answer is plain.
+	if unit.concealed < enoughProof {
+		if strings.Contains(unit.Source, sample) {
+			return false
+		}
+		unit.concealed++
+	}
+	return true
+}
+
+// sampleOf returns a part of text that a plain string literal would spell as it is.
+func sampleOf(text string) (sample string) {
+	const sampleBytes = 16
+	if host := catalog.NewText(text).Host; host != "" && strings.Contains(text, host) {
+		return host
+	}
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune(`"'\/`, r) }) {
+		if len(word) >= sampleBytes {
+			return word[:sampleBytes]
+		} else if len(word) > len(sample) {
+			sample = word
+		}
+	}
+	return sample
 }

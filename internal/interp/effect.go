@@ -2,7 +2,6 @@ package interp
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/customs/customs/internal/catalog"
 	"github.com/customs/customs/internal/ir"
@@ -115,7 +114,9 @@ type Unit struct {
 	// lookups and guesses count computed member names, and those left unknown.
 	lookups, guesses int
 	firstLookup      ir.Span
-	salvaged         bool
+	// concealed counts the texts found to be so.
+	concealed int
+	salvaged  bool
 }
 
 const (
@@ -141,7 +142,7 @@ func (m *machine) emit(c *call, operation catalog.Operation, target, data value,
 	effect := Effect{Operation: operation, Site: m.site(c.node), Target: m.operand(target), Data: m.operand(data)}
 	effect.Traits = append(slices.Clone(m.context), traits...)
 	if c.api != nil {
-		effect.API = strings.Trim(c.api.Name, "<>")
+		effect.API = c.api.Title()
 		for _, trait := range c.api.Traits {
 			effect.Traits = append(effect.Traits, Trait(trait))
 		}
@@ -209,32 +210,6 @@ func (m *machine) operand(v value) Operand {
 		operand.Concealed = m.isConcealed(operand.Text, v.taint)
 	}
 	return operand
-}
-
-// isConcealed reports whether a reader of the source would not find the text
-// there. A label alone does not say so, as only a small part may be decoded.
-func (m *machine) isConcealed(text string, taint *Taint) bool {
-	const sampleBytes = 16
-	sample := catalog.NewText(text).Host
-	if sample == "" {
-		for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune(`"'\/`, r) }) {
-			if len(word) > len(sample) {
-				sample = word
-			}
-			if len(sample) >= sampleBytes {
-				sample = sample[:sampleBytes]
-				break
-			}
-		}
-	}
-	source := m.unit.Source
-	if m.unit.anchor.Unit != nil {
-		source = m.unit.anchor.Unit.Source
-	}
-	if origin := taint.Origin(catalog.Decoded); origin != nil {
-		source = origin.Site.Unit.Source
-	}
-	return !strings.Contains(source, sample)
 }
 
 // isOffScreen reports whether a long run of blanks precedes the site on its line.

@@ -131,10 +131,16 @@ func (m *machine) evalList(n *ir.Node) value {
 // extend appends the items of an iterable to a list.
 func (m *machine) extend(n *ir.Node, list *object, iterable value) {
 	items := m.itemsOf(n, iterable)
+	if len(items.known) > maxDoubtfulItems && m.spent() {
+		items = m.unknownItems(iterable.carried())
+	}
 	for _, item := range items.known {
 		m.push(list, item)
 	}
-	m.spend(len(items.known) / 4)
+	m.spend(len(items.known))
+	if o := iterable.object(); o != nil && (o.open || o.shape == choiceShape) {
+		list.open = true
+	}
 	if items.open {
 		m.storeUnknown(list, items.rest)
 	}

@@ -58,12 +58,12 @@ func (m *machine) written(key string) *writtenFile {
 	if name := path.Base(key); file == nil && strings.Contains(name, ".") {
 		file = m.files["*/"+name]
 	}
+	// An unpacked folder may hold any file, so it only counts within one run.
 	for folder := key; file == nil && len(folder) > 1; {
 		folder = path.Dir(folder)
-		file = m.files[folder+"/*"]
-	}
-	if file != nil && file.run != m.run && !m.phase.Unasked() && key != m.fillHoles(key) {
-		return nil // unknown parts say nothing across calls that the user makes
+		if holder := m.files[folder+"/*"]; holder != nil && holder.run == m.run && (folder != "." || path.Ext(key) == ".exe") {
+			file = holder
+		}
 	}
 	return file
 }
@@ -94,7 +94,9 @@ func (m *machine) readFile(c *call, file value) value {
 		}
 		return m.fresh(bundled)
 	}
-	file = m.pathOf(file)
+	if file = m.pathOf(file); written == nil && strings.HasPrefix(path.Clean(file.text()), packageRoot) {
+		return m.fresh(bundled)
+	}
 	labels, what := catalog.FileContent, "a file"
 	if file.isText() {
 		if class := catalog.Classify("content.", catalog.NewText(m.shown(file))); class != nil {

@@ -55,11 +55,15 @@ func (m *machine) represent(v value) value {
 	case stringKind, partialKind:
 		return textOf(v.kind, strconv.Quote(v.text())).with(v.taint)
 	case bytesKind:
-		var out strings.Builder
-		for _, b := range []byte(v.text()) {
-			fmt.Fprintf(&out, `\x%02x`, b)
+		const digits = "0123456789abcdef"
+		if !m.allocate(4 * len(v.text())) {
+			return m.fresh(v.taint)
 		}
-		return str(`b"` + out.String() + `"`).with(v.taint)
+		out := append(make([]byte, 0, 4*len(v.text())+3), `b"`...)
+		for _, b := range []byte(v.text()) {
+			out = append(out, '\\', 'x', digits[b>>4], digits[b&15])
+		}
+		return str(string(append(out, '"'))).with(v.taint)
 	}
 	return m.toText(v)
 }

@@ -13,8 +13,14 @@ type layerKey struct {
 	text string
 }
 
-// maxLayerRuns bounds how often one place runs one text.
-const maxLayerRuns = 3
+const (
+	// maxLayerRuns bounds how often one place runs one text.
+	maxLayerRuns = 3
+	// Packers run thousands of scraps. Within hidden code, those up to shortLayer
+	// bytes are run but not listed, like any after the first maxLayers.
+	shortLayer = 64
+	maxLayers  = 500
+)
 
 // evalCode is exec, eval and their kin. The second argument, if a dictionary,
 // holds the code's variables.
@@ -81,7 +87,7 @@ func (m *machine) runText(c *call, language ir.Language, code value, in *scope) 
 	switch {
 	case code.sameBytes(m.lastRead.content):
 		unit.File = m.lastRead.name
-	case code.has(catalog.Decoded|catalog.Scrambled) && m.operand(code).Concealed:
+	case (len(key.text) > shortLayer || !unit.hidden) && len(m.result.Layers) < maxLayers && code.has(catalog.Decoded|catalog.Scrambled) && m.operand(code).Concealed:
 		m.addLayer(unit, site, code)
 	default:
 		unit.anchor = site

@@ -13,7 +13,8 @@ type loopWatch struct {
 	effects                 int
 	// patience is how many more doubtful passes may find nothing.
 	patience int
-	passes   int
+	// passes counts the doubtful ones, and computing the others.
+	passes, computing int
 }
 
 func (m *machine) watchLoop(patience int) loopWatch {
@@ -26,7 +27,9 @@ func (m *machine) worthAnotherPass(w *loopWatch) bool {
 		return false
 	}
 	if m.doubts == w.before.doubts {
-		return m.steps-w.startSteps <= loopSteps+m.earned-w.startEarned
+		// No decoder makes more passes than its input has bytes.
+		w.computing++
+		return w.computing <= 1024+max(len(m.unit.Source), m.longestLength) && m.steps-w.startSteps <= loopSteps+m.earned-w.startEarned
 	}
 	found := m.discoveries != w.before.discoveries || len(m.result.Effects) != w.effects || m.gains != w.before.gains
 	dispatched := m.dispatches != w.before.dispatches && w.passes < maxDoubtfulPasses/20
@@ -55,7 +58,7 @@ func (m *machine) evalLoop(n *ir.Node) value {
 		defer func() { m.endless-- }()
 	}
 	if body.Mark() != ran {
-		m.earn(loopSteps)
+		m.grantLoop()
 	}
 	watch, exits := m.watchLoop(1), m.exits
 	pass := func() bool {
@@ -78,7 +81,7 @@ func (m *machine) evalLoop(n *ir.Node) value {
 			m.skip(n.Kids[2:3])
 			break
 		}
-		if !known {
+		if !known || first && m.spent() {
 			m.endless++
 			m.repeatInDoubt(func() { pass() })
 			m.endless--
@@ -123,7 +126,7 @@ func (m *machine) evalForEach(n *ir.Node) value {
 		all = m.itemsOf(n, iterable)
 	}
 	if n.Kids[2].Mark() != ran {
-		m.earn(loopSteps)
+		m.grantLoop()
 		// A list that looks empty may have been filled in ways that we missed.
 		all.open = all.open || len(all.known) == 0
 	}
@@ -140,6 +143,10 @@ func (m *machine) evalForEach(n *ir.Node) value {
 func (m *machine) forEach(all items, visit func(value) bool) {
 	const patience = 4
 	watch := m.watchLoop(patience)
+	watch.computing = -len(all.known)
+	if len(all.known) > 0 && (all.open || len(all.known) > 1) && m.spent() {
+		all = m.lumped(all, 0)
+	}
 	for i, item := range all.known {
 		if !visit(item.with(all.taint)) {
 			return
@@ -148,17 +155,24 @@ func (m *machine) forEach(all items, visit func(value) bool) {
 			if m.acts != watch.before.acts && isNotable(item) {
 				watch.patience = patience
 			}
-		} else if !all.counted { // data that the package spelled out, as against counting
+		} else if !all.counted && item.isCharacter() { // data that the package spelled out, as against counting
 			m.earn(stepsPerCharacter)
 		}
 		if i+1 < len(all.known) && !m.worthAnotherPass(&watch) {
-			all.rest, all.open = m.anyOf(all.known[i+1:]).with(all.rest.carried()).with(m.taintOfAll(all.known[i+1:])), true
+			all = m.lumped(all, i+1)
 			break
 		}
 	}
 	if all.open {
 		m.repeatInDoubt(func() { visit(all.rest.with(all.taint)) })
 	}
+}
+
+// lumped returns the items from a position on as one value.
+func (m *machine) lumped(all items, from int) items {
+	rest := all.known[from:]
+	m.spend(len(rest) / 8)
+	return items{rest: m.anyOf(rest).with(all.rest.carried()).with(m.taintOfAll(rest)), open: true, taint: all.taint}
 }
 
 func (m *machine) taintOfAll(values []value) (taint *Taint) {
@@ -214,6 +228,9 @@ func (m *machine) itemsOfChoice(n *ir.Node, v value) items {
 			alternative = alternative.derived()
 		}
 		one := m.itemsOf(n, alternative)
+		if len(all.known)+len(one.known) > maxDoubtfulItems {
+			one = m.unknownItems(alternative.carried())
+		}
 		for _, item := range one.known {
 			all.known = append(all.known, item.with(one.taint))
 		}

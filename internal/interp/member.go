@@ -355,10 +355,12 @@ func (m *machine) item(v value, i int) value {
 func (m *machine) length(v value) value {
 	taint := v.taint.only(^catalog.Traced)
 	if v.isKnownText() {
+		m.longestLength = max(m.longestLength, len(v.text()))
 		return integer(m.textLength(v)).with(taint)
 	}
 	if o := v.object(); o != nil && !o.open && (o.isSequence() || o.shape == recordShape) {
 		if o.isSequence() {
+			m.longestLength = max(m.longestLength, len(o.items))
 			return integer(len(o.items)).with(taint)
 		}
 		return integer(len(o.slots)).with(taint)

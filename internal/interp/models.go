@@ -12,7 +12,7 @@ func init() {
 	models = map[string]builtin{
 		// Values.
 		"first":    firstArgument,
-		"receiver": receiver,
+		"receiver": receiver, "if-named": ifNamed,
 		"target":   func(m *machine, c *call) value { return m.pathOf(m.pick(c, c.api.Target)).orUnknown() },
 		"text":     func(*machine, *call) value { return unknown }, // marks a type that prints as its target
 		"constant": func(_ *machine, c *call) value { return str(c.api.Shown) },
@@ -26,6 +26,7 @@ func init() {
 		"repr":        func(m *machine, c *call) value { return m.represent(c.arg(0).orUnknown()).with(m.deepTaint(c.arg(0))) },
 		"bytes":       toPythonBytes,
 		"integer":     pure(toInteger),
+		"float":       pure(toFloat),
 		"character":   pure(characterOf),
 		"code":        pure(func(m *machine, c *call) value { return m.codeOf(c.arg(0)) }),
 		"translation": pure(makeTranslation),
@@ -44,7 +45,7 @@ func init() {
 		"list":   func(m *machine, c *call) value { return m.listFrom(c, c.arg(0)) },
 		"copy":   func(m *machine, c *call) value { return m.copyOf(c, c.arg(0).orUnknown()) },
 		"pick":   func(m *machine, c *call) value { return m.anyMember(c.arg(0), unknown) },
-		"record": newRecord, "length": lengthOf, "range": countRange, "enumerate": enumerate, "zip": zip,
+		"record": newRecord, "length": func(m *machine, c *call) value { return m.length(c.arg(0)) }, "range": countRange, "enumerate": enumerate, "zip": zip,
 		"cycle": cycle, "next": next, "map": mapFunction, "filter": filterFunction, "reduce": reduce, "reversed": reversed,
 
 		// Reflection.
@@ -75,4 +76,13 @@ func callAsMethod(m *machine, c *call) value {
 	}
 	c.this, c.args = c.args[0], c.args[1:]
 	return m.callMethod(c, c.api.LastName())
+}
+
+// ifNamed is a small edit of an unknown text, which leaves one that has a name
+// what it was: python.exe turned to pythonw.exe is still Python.
+func ifNamed(m *machine, c *call) value {
+	if m.holes[c.this.identity()].shown != "" {
+		return c.this
+	}
+	return m.callUnknown(c)
 }

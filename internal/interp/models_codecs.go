@@ -23,7 +23,7 @@ func (m *machine) transcode(c *call, name string, input value) value {
 		result = input
 	case input.isKnownText():
 		m.earn(stepsPerCharacter)
-		room := min(maxTextBytes, max(entryBytes-m.bytes, 1024))
+		room := min(maxTextBytes, max(m.bytes, 1024))
 		output, ok := codec.Apply(name, input.text(), room)
 		if narrow, fits := latin1(input); fits && hides { // Python 2 and atob keep bytes in strings
 			if other, better := codec.Apply(name, narrow, room); better {
@@ -84,6 +84,8 @@ func (m *machine) decoded(c *call, v value, decoder string) value {
 	return v
 }
 
+var punctuation = strings.NewReplacer("-", "", "_", "", " ", "")
+
 // convertText is str.encode, bytes.decode and codecs.decode, whose argument
 // names a character set or a codec.
 func (m *machine) convertText(c *call, text, encoding value, decodes bool) value {
@@ -93,7 +95,7 @@ func (m *machine) convertText(c *call, text, encoding value, decodes bool) value
 	if text.object().isSequence() {
 		text = m.toBytes(text)
 	}
-	spelled := strings.NewReplacer("-", "", "_", "", " ", "").Replace(strings.TrimSuffix(strings.ToLower(encoding.text()), "_codec"))
+	spelled := punctuation.Replace(strings.TrimSuffix(strings.ToLower(encoding.text()), "_codec"))
 	if known := catalog.Modules(m.unit.dialect.language).Member("<encoding>").Member(spelled); known != nil {
 		name := known.Codec
 		switch {
@@ -261,10 +263,10 @@ func deriveKey(m *machine, c *call) value {
 	if !given {
 		length = defaultLength
 	}
-	if !ok || !password.isKnownText() || !salt.isKnownText() || m.earned >= packageSteps {
+	if !ok || !password.isKnownText() || !salt.isKnownText() || m.computed >= packageSteps {
 		return unknown
 	}
-	m.earned += min(max(rounds, 0), codec.MaxPBKDF2Rounds) * stepsPerCharacter
+	m.computed += min(max(rounds, 0), codec.MaxPBKDF2Rounds) * stepsPerCharacter
 	if key, ok := codec.PBKDF2(m.pickOne(c, c.api.With[0]).text(), password.text(), salt.text(), rounds, length); ok {
 		return bytesOf(key)
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/customs/customs/internal/catalog"
+	"github.com/customs/customs/internal/ir"
 )
 
 // asResult wraps a path in the API's type, if it has one.
@@ -48,7 +49,9 @@ func parentFolder(m *machine, _ *call, file value) value {
 		}
 		return m.retext(text[:slash])
 	}
-	if file.isKnownText() {
+	if file.isKnownText() && m.unit.dialect.language == ir.Python {
+		return str("")
+	} else if file.isKnownText() {
 		return str(".")
 	}
 	return identified(partOf(file.identity(), "parent"))

@@ -33,14 +33,6 @@ func countRange(m *machine, c *call) value {
 	return list.value()
 }
 
-func lengthOf(m *machine, c *call) value {
-	length := m.length(c.arg(0))
-	if n, known := length.int(); known {
-		m.longestLength = max(m.longestLength, n)
-	}
-	return length
-}
-
 func enumerate(m *machine, c *call) value {
 	start, _ := c.option(1, "start").int()
 	all, list := m.itemsOf(c.node, c.arg(0)), m.newObject(listShape)

@@ -15,7 +15,7 @@ func interpret(m *machine, c *call) value {
 	run := func(code value) value {
 		return m.eachChoice(code, func(one value) value { return m.runInterpreted(c, one) })
 	}
-	if encoded := m.pick(c, api.Uploads); encoded.isText() { // PowerShell's -EncodedCommand
+	if encoded := m.pick(c, api.Uploads); !encoded.isNullish() { // PowerShell's -EncodedCommand
 		return run(m.transcode(c, "utf-16le", m.transcode(c, "base64", encoded)))
 	}
 	code, script := m.pick(c, api.Target), m.pick(c, api.Data)

@@ -84,6 +84,10 @@ func (m *machine) addressInOptions(options *object) value {
 // send reports a request or connection, and returns what comes back.
 func (m *machine) send(c *call, address value) value {
 	data := m.data(c)
+	// An address that was itself fetched is as good as the one that it came from.
+	if origin := address.taint.Origin(catalog.Network); origin != nil && address.isUnknown() && origin.From.Text != "" && !strings.Contains(origin.From.Text, "→") {
+		address = m.concat(str(origin.From.Text+" → "), address).with(origin.From.Taint.only(catalog.Decoded | catalog.Scrambled))
+	}
 	if c.api.Data == nil {
 		data = data.with(c.this.carried().without(catalog.Network | catalog.Socket)).with(c.more.carried())
 		for _, arg := range c.args {

@@ -239,12 +239,16 @@ func (m *machine) mayChange(list *object) bool {
 	return true
 }
 
-const maxItems = 1 << 21
+// maxItems bounds a list, and maxDoubtfulItems one that grows in doubtful branches.
+const (
+	maxItems         = 1 << 21
+	maxDoubtfulItems = 48
+)
 
 func (m *machine) push(list *object, v value) {
 	switch {
 	case !m.mayChange(list):
-	case len(list.items) >= maxItems || !m.allocate(valueBytes):
+	case len(list.items) >= maxDoubtfulItems && list.open && !v.isCharacter(), len(list.items) >= maxItems, !m.allocate(valueBytes):
 		m.storeUnknown(list, v)
 	default:
 		list.hold(v)

@@ -148,3 +148,12 @@ func toInteger(m *machine, c *call) value {
 	}
 	return unknown
 }
+
+func toFloat(_ *machine, c *call) value {
+	if n, err := strconv.ParseFloat(strings.TrimSpace(c.arg(0).text()), 64); err == nil {
+		return number(n)
+	} else if c.arg(0).isNumeric() {
+		return number(c.args[0].number())
+	}
+	return unknown
+}

@@ -152,3 +152,6 @@ func (v value) derived() value { return value{taint: v.carried()} }
 
 // sameBytes reports whether two texts are one and the same piece of memory.
 func (v value) sameBytes(other value) bool { return v.bits == other.bits && v.ref == other.ref }
+
+// isCharacter reports whether v is the kind of piece that decoders work on.
+func (v value) isCharacter() bool { return v.kind == numberKind || v.isKnownText() && v.bits <= 4 }

@@ -85,7 +85,7 @@ func (s *subject) source() *interp.Origin {
 }
 
 // match returns how well the condition holds of s, and the effect that With found.
-func (c *Condition) match(s *subject, all []subject) (certainty, *subject) {
+func (c *Condition) match(s *subject, all *subjectSet) (certainty, *subject) {
 	if !slices.Contains(c.Effect, s.Operation) || len(c.Phase) > 0 && !slices.Contains(c.Phase, s.Phase) || !c.Traits.holds(s.Effect) {
 		return no, nil
 	}
@@ -102,14 +102,31 @@ func (c *Condition) match(s *subject, all []subject) (certainty, *subject) {
 	if c.With == nil || result == no {
 		return result, nil
 	}
-	for i := range all {
-		if other := &all[i]; other != s && (other.Run == s.Run || other.Site.Unit == s.Site.Unit && isNear(other, s)) {
-			if found, _ := c.With.match(other, all); found != no {
-				return min(result, found), other
-			}
+	for _, other := range all.matching(c.With) {
+		if other != s && (other.Run == s.Run || other.Site.Unit == s.Site.Unit && isNear(other, s)) {
+			return result, other
 		}
 	}
 	return no, nil
+}
+
+// A subjectSet is a package's effects. It remembers which meet a With, as many may ask.
+type subjectSet struct {
+	subjects []subject
+	met      map[*Condition][]*subject
+}
+
+func (all *subjectSet) matching(c *Condition) []*subject {
+	found, known := all.met[c]
+	if !known {
+		for i := range all.subjects {
+			if held, _ := c.match(&all.subjects[i], all); held == firmly {
+				found = append(found, &all.subjects[i])
+			}
+		}
+		all.met[c] = found
+	}
+	return found
 }
 
 // isNear keeps the unrelated libraries of one bundle apart.

@@ -38,10 +38,11 @@ func (s *Set) Match(effects []*interp.Effect) []Match {
 	for i, effect := range effects {
 		subjects[i] = subject{Effect: effect, target: operand{Operand: effect.Target}, data: operand{Operand: effect.Data}}
 	}
+	all := &subjectSet{subjects: subjects, met: map[*Condition][]*subject{}}
 	var matches []Match
 	for i := range subjects {
 		for _, rule := range s.Rules {
-			if match, ok := rule.match(&subjects[i], subjects); ok {
+			if match, ok := rule.match(&subjects[i], all); ok {
 				matches = append(matches, match)
 			}
 		}
@@ -61,7 +62,7 @@ func (s *Set) Match(effects []*interp.Effect) []Match {
 	})
 }
 
-func (r *Rule) match(s *subject, all []subject) (best Match, found bool) {
+func (r *Rule) match(s *subject, all *subjectSet) (best Match, found bool) {
 	for i := range r.When {
 		c := &r.When[i]
 		if found && c.Malware <= best.Scores.Malware {

@@ -8,7 +8,7 @@ site.catcher:
     burpcollaborator.net oastify.com interact.sh interactsh.com oast.{pro,live,site,online,fun,me} webhook.site
     requestbin.{com,net} requestb.in requestcatcher.com pipedream.net hookbin.com hookb.in beeceptor.com
     requestrepo.com dnslog.{cn,pw,link,biz,store} ceye.io canarytokens.{com,org} postb.in ptsv2.com ptsv3.com
-    mockbin.{org,io} smee.io webhook.cool webhook-test.com requestinspector.com rbaskets.in xss.ht bxss.me
+    mockbin.{org,io} mockapi.io smee.io webhook.cool webhook-test.com requestinspector.com rbaskets.in xss.ht bxss.me
     eyes.sh dnsbin.zhack.ca r87.me iplogger.{org,com,ru,co} grabify.link 2no.co yip.su
 site.tunnel:
   noun: a tunnel
@@ -40,7 +40,7 @@ address.rented:
   noun: a free hosting service
   hosts: >-
     repl.co replit.{app,dev} glitch.me 000webhostapp.com pythonanywhere.com herokuapp.com vercel.app netlify.app
-    onrender.com workers.dev pages.dev railway.app fly.dev deno.dev tk ml ga cf gq xsph.ru on.aws
+    onrender.com workers.dev pages.dev r2.dev railway.app fly.dev deno.dev tk ml ga cf gq xsph.ru on.aws
     gist.githubusercontent.com drive.google.com script.google.com
 address.installer:
   noun: a well-known installer

@@ -24,6 +24,7 @@ builtins.{bytes,bytearray}.fromhex: {codec: hex, target: 0}
 builtins.{str,bytes}.{join,format,decode,encode,replace,strip,lower,upper,split}: {model: method}
 builtins.{str,bytes}.maketrans string.maketrans: {model: translation}
 builtins.{int,long}: {model: integer}
+builtins.float: {model: float}
 builtins.{chr,unichr}: {model: character}
 builtins.ord: {model: code}
 builtins.len: {model: length}
@@ -45,6 +46,8 @@ builtins.classmethod: {model: class-method}
 builtins.{isinstance,issubclass,hasattr,callable,bool,type,id,hash,any,all,print}: {model: nothing}
 builtins.{exit,quit} sys.exit os.{_exit,abort}: {model: exit}
 builtins.{input,raw_input} getpass.getpass: {labels: typed}
+functools.wraps inspect.{getargspec,getfullargspec,signature,isfunction,iscoroutinefunction,getsource}: {model: nothing}
+functools.update_wrapper: {model: first}
 functools.partial: {model: partial}
 copy.{copy,deepcopy}: {model: copy}
 random.choice secrets.choice: {model: pick}
@@ -54,6 +57,7 @@ contextlib.closing asyncio.{run,create_task,ensure_future,wait_for}: {model: fir
 <any>.{add_field,add_embed_field,set_description,set_footer,set_author}: {model: absorb}
 <any>.{decode}: {model: decode-self}
 <any>.{encode,strip,rstrip,lstrip,resolve,absolute,as_posix}: {model: receiver}
+<any>.{replace,lower}: {model: if-named}
 <any>.setter: {model: setter}
 
 # Functions that call functions

@@ -126,7 +126,8 @@ func (m *manifest) requireFrom(address string) {
 var systemCommand = regexp.MustCompile(`(?i)^((python|pip)[\d.]*|node|npm|npx|git|sudo|ls|ssh|sh|bash|curl)(\.exe|\.bat|\.cmd)?$`)
 
 func (s *survey) declareCommand(name, file string, span ir.Span) {
-	if systemCommand.MatchString(name) {
+	// pip itself may install pip, pip3 and pip3.12.
+	if systemCommand.MatchString(name) && !strings.EqualFold(strings.TrimRight(name, "0123456789."), s.layout.Package.Name) {
 		s.declare(ecosystem.Declaration{Operation: "bin.shadow", Target: name, File: file, Span: span})
 	}
 }

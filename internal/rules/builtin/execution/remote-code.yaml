@@ -11,7 +11,8 @@ when:
   - {effect: code.eval, data: network not:socket, source: site|ip, malware: 0.85}
   - {effect: code.eval, data: network not:socket, phase: unasked, source: fixed not:address.installer, malware: 0.8}
   - {effect: code.eval, data: network not:socket, source: fixed concealed not:address.installer, malware: 0.7}
-  - {effect: code.eval, data: network not:socket, phase: unasked, source: not:address.installer not:local, malware: 0.6}
+  - {effect: code.eval, data: network not:socket, phase: unasked, source: decoded|scrambled|network not:address.installer, malware: 0.7}
+  - {effect: code.eval, data: network not:socket not:overridable, phase: unasked, source: not:address.installer not:local, malware: 0.45}
   - {effect: code.eval, data: network not:socket, source: fixed address.rented|address.code-host not:address.installer, malware: 0.55}
   - {effect: code.eval, data: network not:socket, source: fixed, malware: 0.3}
   - {effect: net.send, traits: runs-response, target: fixed, malware: 0.85}

@@ -15,6 +15,7 @@ when:
   - {effect: code.eval, data: concealed decoded, malware: 0.5}
   - {effect: code.eval, data: scrambled not:argument, traits: unresolved, phase: unasked, malware: 0.5}
   - {effect: process.start, target: concealed decoded, phase: unasked, malware: 0.6}
+  - {effect: process.start, target: concealed decoded, malware: 0.5}
 advice:
   - Read the decoded layers in the report.
 matches:

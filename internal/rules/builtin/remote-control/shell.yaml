@@ -12,6 +12,7 @@ when:
   - {effect: process.redirect, data: socket, phase: unasked, with: {effect: process.start}, malware: 0.95}
   - {effect: code.eval, data: socket, source: fixed not:overridable, malware: 0.85}
   - {effect: process.redirect, data: socket, source: fixed not:overridable, with: {effect: process.start}, malware: 0.85}
+  - {effect: code.eval process.redirect, data: socket, source: site|ip, malware: 0.85}
   - {effect: process.start, target: command.reverse-shell known, malware: 0.8}
   - {effect: process.redirect, data: socket, with: {effect: process.start, target: command.shell}, malware: 0.45}
   - {effect: code.eval, data: socket, traits: shell, malware: 0.4}
