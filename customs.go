@@ -68,14 +68,14 @@ func New(options Options) (*Scanner, error) {
 func (s *Scanner) Scan(ctx context.Context, target string) *report.Report {
 	ctx, cancel := context.WithTimeout(ctx, s.options.Timeout)
 	defer cancel()
-	return s.engine.judge(ctx, target, func() *artifact.Artifact { return s.engine.reader.Open(ctx, target) })
+	return s.engine.judge(ctx, target, func() *artifact.Artifact { return s.engine.reader.Open(ctx, target) }, nil)
 }
 
 // ScanFiles judges a package that is given as the content of each file, by path.
 func (s *Scanner) ScanFiles(ctx context.Context, name string, files map[string]string) *report.Report {
 	ctx, cancel := context.WithTimeout(ctx, s.options.Timeout)
 	defer cancel()
-	return s.engine.judge(ctx, name, func() *artifact.Artifact { return artifact.FromFiles(name, files) })
+	return s.engine.judge(ctx, name, func() *artifact.Artifact { return artifact.FromFiles(name, files) }, nil)
 }
 
 // ScanAll scans targets in parallel, and yields one report for each in the

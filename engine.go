@@ -31,9 +31,18 @@ func newEngine(options Options) (engine, error) {
 	}, fileMemory)}, err
 }
 
+// An analysis is what a report was written from.
+type analysis struct {
+	artifact *artifact.Artifact
+	layout   *ecosystem.Layout
+	result   interp.Result
+	matches  []rules.Match
+}
+
 // judge opens an artifact and writes its report. A fault of our own becomes a
-// gap, so that one bad target never ends a run.
-func (e engine) judge(ctx context.Context, target string, open func() *artifact.Artifact) (r *report.Report) {
+// gap, so that one bad target never ends a run. If inspect is not nil, it is
+// called with the finished report while the artifact is still open.
+func (e engine) judge(ctx context.Context, target string, open func() *artifact.Artifact, inspect func(*report.Report, analysis)) (r *report.Report) {
 	r = e.newReport(target)
 	defer func() {
 		if fault := recover(); fault != nil {
@@ -67,6 +76,9 @@ func (e engine) judge(ctx context.Context, target string, open func() *artifact.
 		r.Gaps = []report.Gap{}
 	}
 	evidence.Fill(r, result, matches)
+	if inspect != nil {
+		inspect(r, analysis{a, layout, result, matches})
+	}
 	return r
 }
 
