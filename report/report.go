@@ -30,6 +30,10 @@ type Report struct {
 	// Recommendations say what to do now, in order.
 	Recommendations []string `json:"recommendations"`
 	Gaps            []Gap    `json:"gaps"`
+	// Panel and Reviews are left out unless a model or a review was asked for.
+	// Reviews come most doubtful first.
+	Panel   *Panel   `json:"panel,omitempty"`
+	Reviews []Review `json:"reviews,omitempty"`
 }
 
 // Engine identifies what judged the package.
