@@ -60,7 +60,7 @@ func (e engine) judge(ctx context.Context, target string, open func() *artifact.
 		r.Artifacts = append(r.Artifacts, report.Artifact{Name: a.Name, SHA256: a.SHA256, Files: len(a.Files), UnpackedBytes: a.UnpackedBytes})
 	}
 	layout := layoutOf(a)
-	sources := &loader{Resolver: layout.Resolver, artifact: a}
+	sources := &loader{layout: layout, artifact: a}
 	result := interp.Analyze(ctx, sources, layout)
 	matches := e.rules.Match(result.Effects)
 

@@ -17,7 +17,7 @@ import (
 // A loader wires an artifact and the front ends to the interpreter, and keeps
 // the gaps that reading source leaves.
 type loader struct {
-	ecosystem.Resolver
+	layout    *ecosystem.Layout
 	artifact  *artifact.Artifact
 	gaps      []report.Gap
 	badSyntax int
@@ -72,6 +72,14 @@ func lower(language ir.Language, source string, parsePython func(string) *ir.Tre
 		}
 	}
 	return parsePython(source)
+}
+
+// Resolve only knows the imports of the ecosystem's own language.
+func (l *loader) Resolve(language ir.Language, from, name string) (string, bool) {
+	if l.layout.Resolver == nil || (language == ir.JavaScript) != (l.layout.Package.Ecosystem == report.NPM) {
+		return "", false
+	}
+	return l.layout.Resolver.Resolve(from, name)
 }
 
 func (l *loader) Stat(name string) (found, native bool) {

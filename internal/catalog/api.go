@@ -193,7 +193,7 @@ func (s Selector) Has(choice Choice) bool { return slices.Contains(s, choice) }
 // IsBare reports whether nothing is known of a call to the API, as for a module.
 func (a *API) IsBare() bool { return !a.defined }
 
-var brackets = strings.NewReplacer("<", "", ">", "", "builtins.", "")
+var brackets = strings.NewReplacer("<", "", ">", "", "builtins.", "", "globalThis.", "")
 
 // Title returns the name as people write it.
 func (a *API) Title() string { return brackets.Replace(a.Name) }

@@ -21,6 +21,7 @@ var data embed.FS
 // that it meets. The data is embedded and tested, so a fault in it is a bug.
 var (
 	python     = lazyTree("python")
+	javascript = lazyTree("javascript")
 	powershell = lazyTree("powershell")
 	programs   = lazyTree("programs")
 )
@@ -28,8 +29,11 @@ var (
 // Modules returns the root of a language's APIs. Its members are modules and,
 // in angle brackets, types.
 func Modules(language ir.Language) *API {
-	if language == ir.Python {
+	switch language {
+	case ir.Python:
 		return python()
+	case ir.JavaScript:
+		return javascript()
 	}
 	return powershell() // the only shell with a library
 }

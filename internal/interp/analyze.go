@@ -5,6 +5,7 @@ package interp
 
 import (
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,7 +17,8 @@ import (
 
 // A Loader gives the interpreter the package's files and the front ends.
 type Loader interface {
-	ecosystem.Resolver
+	// Resolve finds an import, as ecosystem.Resolver does for that language.
+	Resolve(language ir.Language, from, name string) (file string, found bool)
 	// LowerFile returns nil if the file cannot be read; the loader keeps the gap.
 	LowerFile(language ir.Language, file string) *ir.Tree
 	// LowerText lowers code that the package builds as it runs.
@@ -57,6 +59,7 @@ type machine struct {
 	// endless counts the enclosing loops that have no known end.
 	endless int
 	nesting int
+	hook    *hook
 
 	// Branches; see branch.go.
 	clock, branch, deadSince uint32
@@ -78,6 +81,8 @@ type machine struct {
 	recorded      map[effectKey]*Effect
 	layerRuns     map[layerKey]int
 	parameters    map[string]catalog.Labels
+	jsonFiles     map[string]value
+	patterns      map[string]*regexp.Regexp
 	units         []*Unit
 	examples      map[*object]value
 	identities    uint64
@@ -129,7 +134,8 @@ func Analyze(ctx context.Context, loader Loader, layout *ecosystem.Layout) (resu
 		ctx: ctx, loader: loader,
 		modules: map[string]*module{}, apis: map[*catalog.API]*object{},
 		files: map[string]*writtenFile{}, holes: map[uint64]hole{}, recorded: map[effectKey]*Effect{},
-		layerRuns: map[layerKey]int{}, parameters: map[string]catalog.Labels{}, examples: map[*object]value{},
+		layerRuns: map[layerKey]int{}, parameters: map[string]catalog.Labels{},
+		jsonFiles: map[string]value{}, patterns: map[string]*regexp.Regexp{}, examples: map[*object]value{},
 	}
 	defer func() {
 		m.recoverInterruption(recover())
@@ -157,6 +163,9 @@ func (m *machine) start(file string, steps int, code func()) {
 	m.frame, m.calls, m.flow, m.guard = &frame{}, m.calls[:0], flow{}, nil
 	m.renew(steps)
 	code()
+	if len(m.frame.callbacks) > 0 {
+		m.runQueuedCallbacks()
+	}
 	if m.ranOut {
 		m.addGap(report.Budget, false, file, "Some of this code took too many steps to follow exactly, and was judged by a coarser pass.")
 	}
@@ -186,7 +195,7 @@ func (m *machine) postpone(phase report.Phase, code func()) {
 		m.start(unit.File, entrySteps, func() {
 			m.unit, m.scope, m.calls = unit, scope, append(m.calls, calls...)
 			code()
-			m.searchDeadCode()
+			m.finishCode()
 		})
 	}})
 }

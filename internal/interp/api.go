@@ -63,7 +63,7 @@ func (m *machine) behave(c *call, target value) value {
 		result = result.with(m.origin(c.node, api.Labels, api.Title(), target))
 	}
 	result.taint = result.taint.without(api.Hides)
-	if path := m.pick(c, api.Saves); !path.isNullish() && path.text() != "-" {
+	if path := m.pick(c, api.Saves); !path.isNullish() && path.text() != "-" && path.as(recordShape) == nil {
 		m.save(c, path, target, result)
 	}
 	if api.Calls != nil && api.Result == nil {
@@ -85,7 +85,7 @@ func (m *machine) behave(c *call, target value) value {
 		}
 		result = handle.value()
 	}
-	m.runCallbacks(c, result.carried())
+	m.queueCallbacks(c, result.carried())
 	return result
 }
 

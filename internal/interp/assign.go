@@ -146,6 +146,7 @@ func (m *machine) unpackMap(pattern *ir.Node, v value) {
 
 // setMember stores v in an attribute. n is the target, if the code names one.
 func (m *machine) setMember(n *ir.Node, target value, name string, v value) {
+	m.noteWallet(v)
 	o := target.object()
 	if o == nil {
 		if o = m.materialise(n, target, v); o == nil {
@@ -225,6 +226,11 @@ func adopt(o *object, v value) {
 
 func (m *machine) setIndex(n *ir.Node, target, key, v value) {
 	o := target.object()
+	if target.kind == bytesKind && n != nil && m.allocate(len(target.text())*valueBytes) { // a Buffer turns mutable on demand
+		if buffer := m.bufferOf(target.with(scrambled)); m.replace(n.Kids[0], buffer) {
+			o = buffer.object()
+		}
+	}
 	if o.isSequence() && (key.isNumeric() || !key.isText()) {
 		m.setItem(o, key, v)
 		return

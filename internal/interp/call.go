@@ -309,23 +309,6 @@ func (m *machine) isDecoration(c *call) bool {
 	return n.Op == ir.Class || n.Op == ir.Function && n.Text != ""
 }
 
-// runCallbacks calls each function among the arguments, with unknowns that have
-// the given taint, and returns the taint of the results.
-func (m *machine) runCallbacks(c *call, given *Taint) (results *Taint) {
-	run := func(v value) {
-		if o := v.object(); o != nil && (o.shape == functionShape || o.shape == boundShape || o.shape == apiShape && o.api.Effect == catalog.CodeEval) {
-			m.maybe(func() { results = results.union(m.callWithUnknowns(c.node, v, given).carried()) })
-		}
-	}
-	for _, arg := range c.args {
-		run(arg)
-	}
-	for i := range c.keywords {
-		run(c.keywords[i].value)
-	}
-	return results
-}
-
 // A builtin computes the result of a call that the catalog or a dialect names.
 type builtin func(m *machine, c *call) value
 
@@ -356,12 +339,4 @@ func pure(compute builtin) builtin {
 		}
 		return result.with(c.taint())
 	}
-}
-
-// awaited returns what a promise resolves to.
-func awaited(v value) value {
-	for depth := 0; v.as(promiseShape) != nil && depth < maxOwnerDepth; depth++ {
-		v = v.object().rest.with(v.taint)
-	}
-	return v
 }

@@ -216,7 +216,7 @@ func parseOptions(c *call, program *catalog.API, words []value) {
 // optionName returns "" for a word that is not an option. Of a cluster such as
 // -sSLo, it returns the letter that takes a value.
 func optionName(program *catalog.API, word string) (name, attached string, hasValue bool) {
-	slash := program.Windows && strings.HasPrefix(word, "/") && strings.Count(word, "/") == 1
+	slash := program.Windows && strings.HasPrefix(word, "/") && !strings.Contains(strings.TrimLeft(word, "/"), "/")
 	if len(word) < 2 || word[0] != '-' && !slash {
 		return "", "", false
 	}

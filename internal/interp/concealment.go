@@ -94,20 +94,6 @@ func (m *machine) noteObfuscation() {
 	}
 }
 
-// noteHook reports the replacement of an API that other code's data goes
-// through, and runs the replacement on such data.
-func (m *machine) noteHook(n *ir.Node, o *object, name string, replacement value) {
-	if o.api == nil || n == nil {
-		return
-	}
-	api := o.api.Member(name)
-	if api == nil || !api.Hookable || replacement.as(functionShape) == nil {
-		return
-	}
-	m.emit(&call{node: n, api: api}, catalog.Hook, str(api.Name), unknown)
-	m.maybe(func() { m.callWithUnknowns(n, replacement, m.origin(n, catalog.Intercepted, api.Name, unknown)) })
-}
-
 // isConcealed reports whether a reader of the source would not find the text
 // there. A label alone does not say so, as only a small part may be decoded.
 func (m *machine) isConcealed(text string, taint *Taint) bool {

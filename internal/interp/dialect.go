@@ -26,7 +26,7 @@ type dialect struct {
 	blockScopes bool
 	arithmetic  func(operator ir.Operator, x, y float64) value
 
-	textMethods, listMethods, recordMethods, functionMethods map[string]builtin
+	textMethods, listMethods, recordMethods, functionMethods, numberMethods map[string]builtin
 }
 
 const dialectCount = 5
@@ -34,7 +34,7 @@ const dialectCount = 5
 var dialects map[ir.Language]*dialect
 
 func init() {
-	dialects = map[ir.Language]*dialect{ir.Python: pythonDialect()}
+	dialects = map[ir.Language]*dialect{ir.Python: pythonDialect(), ir.JavaScript: javascriptDialect()}
 	for _, language := range []ir.Language{ir.Shell, ir.PowerShell, ir.Batch} {
 		shell := shellDialect()
 		shell.language, shell.index = language, len(dialects)
@@ -58,6 +58,8 @@ func (d *dialect) method(v value, name string) builtin {
 	switch o := v.object(); {
 	case v.isText():
 		return d.textMethods[name]
+	case v.kind == numberKind:
+		return d.numberMethods[name]
 	case o == nil:
 		return nil
 	case o.shape == bufferShape && d.listMethods[name] == nil:

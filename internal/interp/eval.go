@@ -53,7 +53,7 @@ func init() {
 		ir.True:      constant(boolean(true)),
 		ir.False:     constant(boolean(false)),
 		ir.Bytes:     func(_ *machine, n *ir.Node) value { return bytesOf(n.Text) },
-		ir.Regexp:    (*machine).evalOpaque,
+		ir.Regexp:    (*machine).evalRegexp,
 		ir.Template:  (*machine).evalTemplate,
 		ir.Super:     func(m *machine, _ *ir.Node) value { return m.super() },
 		ir.List:      (*machine).evalList,
@@ -122,6 +122,7 @@ func (m *machine) evalList(n *ir.Node) value {
 			continue
 		}
 		item := m.eval(kid)
+		m.noteWallet(item)
 		list.hold(item)
 		list.items = append(list.items, item)
 	}
@@ -170,6 +171,7 @@ func (m *machine) definePair(o *object, pair *ir.Node) {
 		return
 	}
 	adopt(o, v)
+	m.noteWallet(v)
 	if pair.Has(ir.Getter | ir.Setter) {
 		v = m.accessor(o, name, v, pair.Has(ir.Setter))
 	}

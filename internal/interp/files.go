@@ -68,12 +68,12 @@ func (m *machine) written(key string) *writtenFile {
 	return file
 }
 
-// ownFile finds a file of the package, by its path from the root or from the running file.
+// ownFile finds a file of the package, by its path from the running file or from the root.
 func (m *machine) ownFile(key string) (name string, native, found bool) {
 	if key == "" || key[0] == '/' {
 		return "", false, false
 	}
-	for _, name := range []string{key, path.Join(path.Dir(m.unit.File), key)} {
+	for _, name := range []string{path.Join(path.Dir(m.unit.File), key), key} {
 		if found, native := m.loader.Stat(name); found {
 			return name, native, true
 		}

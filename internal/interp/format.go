@@ -9,7 +9,7 @@ import (
 // formatPercent is Python's template % arguments.
 func (m *machine) formatPercent(template, arguments value) value {
 	positional := []value{arguments}
-	if tuple := arguments.as(listShape); tuple != nil && strings.Count(template.text(), "%") > 1 || tuple != nil && len(tuple.items) == 1 {
+	if tuple := arguments.as(listShape); tuple != nil && (strings.Count(template.text(), "%") > 1 || len(tuple.items) == 1) {
 		positional = tuple.items
 	}
 	parts := make([]value, 0, 8)

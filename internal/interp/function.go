@@ -39,14 +39,15 @@ const (
 
 // A frame is the state of one call, module or layer.
 type frame struct {
-	call     *call
-	closure  *closure
-	this     value
-	result   value
-	returned bool
-	thrown   value
-	yields   *object
-	dead     []deadCode
+	call      *call
+	closure   *closure
+	this      value
+	result    value
+	returned  bool
+	thrown    value
+	yields    *object
+	dead      []deadCode
+	callbacks []callback
 }
 
 // A function is allocated with its closure, as most code is functions.
@@ -140,7 +141,7 @@ func (m *machine) finishFrame() value {
 	default:
 		m.giveResult(m.unit.dialect.nothing)
 	}
-	m.searchDeadCode()
+	m.finishCode()
 	if m.frame.yields != nil && !(m.unit.dialect.prototypes && m.frame.result.isTelling()) {
 		return m.frame.yields.value().with(m.frame.result.taint)
 	}

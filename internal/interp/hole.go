@@ -3,6 +3,7 @@ package interp
 import (
 	"hash/fnv"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -168,6 +169,12 @@ func (m *machine) objectText(o *object) (value, bool) {
 		return o.items[0].with(o.holds).with(uncertain), true
 	case o.shape == bufferShape:
 		return m.packBytes(o)
+	case !m.unit.dialect.coerces && o.shape == listShape && !o.open && !slices.ContainsFunc(o.items, func(v value) bool { return !v.isConstant() }):
+		spelled := make([]value, len(o.items))
+		for i, item := range o.items {
+			spelled[i] = m.represent(item)
+		}
+		return m.concatAll([]value{str("["), m.joinTexts(spelled, str(", ")), str("]")}), true
 	case m.unit.dialect.coerces && o.shape == functionShape:
 		span := o.closure.node.Span
 		return str(o.closure.unit.Source[span.Start:span.End]), true
@@ -196,6 +203,9 @@ func (m *machine) concat(a, b value) value {
 	}
 	if choice := b.as(choiceShape); choice != nil {
 		return m.eachChoice(b, func(one value) value { return m.concat(a, one) })
+	}
+	if a.isKnownText() && a.text() == "" && b.isUnknown() {
+		return b.with(a.taint)
 	}
 	a, b = m.toText(a), m.toText(b)
 	taint := a.taint.union(b.taint)
@@ -248,4 +258,19 @@ func (m *machine) joinTexts(items []value, separator value) value {
 		return m.fresh(taint)
 	}
 	return textOf(k, out.String()).with(taint)
+}
+
+// spreadOverHoles gives the holes of a text the labels that it has as a whole,
+// as they are all that is left of it once it is parsed.
+func (m *machine) spreadOverHoles(v value) {
+	if v.kind != partialKind {
+		return
+	}
+	unplaced := v.taint.only(catalog.Traced &^ catalog.Decoded &^ m.retext(v.text()).taint.Labels())
+	for rest, found := v.text(), unplaced != nil; found; {
+		var identity uint64
+		if _, identity, rest, found = cutHole(rest); found && m.holes[identity].shown == "" {
+			m.holes[identity] = hole{taint: m.holes[identity].taint.union(unplaced)}
+		}
+	}
 }

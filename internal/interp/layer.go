@@ -78,6 +78,7 @@ func (m *machine) runText(c *call, language ir.Language, code value, in *scope) 
 		m.addGap(report.Limit, true, m.unit.File, "It unpacks more layers of code than can be followed. Treat it as hostile.")
 		return m.fresh(code.taint)
 	}
+	m.spreadOverHoles(code)
 	tree := m.loader.LowerText(language, key.text)
 	if tree.Unread != "" {
 		m.addGap(report.Limit, true, m.unit.File, "Code that it builds was not read in full: "+tree.Unread)

@@ -69,6 +69,12 @@ func (m *machine) findMember(n *ir.Node, v value, name string) (found value, fro
 			from = fromClass
 		}
 	}
+	if !ok && o.shape == recordShape {
+		// Compilers wrap a module in an object that has it as its default and copies its members.
+		if wrapped, _ := o.get("default"); wrapped.as(apiShape) != nil {
+			return m.findMember(n, wrapped, name)
+		}
+	}
 	if !ok {
 		if api := typeOf(o).Member(name); api != nil {
 			if api.Property {
@@ -166,6 +172,8 @@ func (m *machine) missingMember(v value, name string) value {
 		return m.length(v)
 	case name == "__dict__" || name == "default" && o.shape == apiShape:
 		return v
+	case name == "__esModule" && o.shape == apiShape:
+		return undefined
 	case name == "__class__" && o.shape == instanceShape && o.parent != nil:
 		return o.parent.value()
 	case name == "__name__" && o.shape == apiShape:
@@ -176,8 +184,13 @@ func (m *machine) missingMember(v value, name string) value {
 		return m.bound(str(name), v)
 	case o.shape == handleShape || o.shape == promiseShape:
 		return m.scalarMember(identified(uint64(o.serial)<<8).with(v.carried()), name)
-	case o.hasRest:
+	case o.hasRest && !o.isSequence():
 		return m.guessed(o.rest).with(v.taint)
+	case o.isSequence() && d.prototypes && len(name) > 0 && name[0] <= '9':
+		if i, err := strconv.Atoi(name); err == nil {
+			return m.item(v, i)
+		}
+		return undefined
 	case o.shape == recordShape && !o.open && o.parent == nil || o.shape == functionShape && !o.open:
 		return d.missing.with(v.taint)
 	}

@@ -13,6 +13,10 @@ func init() {
 		// Values.
 		"first":    firstArgument,
 		"receiver": receiver, "if-named": ifNamed,
+		"excerpt": func(m *machine, c *call) value {
+			m.doubts++
+			return m.fresh(c.taint().weakened(catalog.Network | catalog.EnvAll))
+		},
 		"target":   func(m *machine, c *call) value { return m.pathOf(m.pick(c, c.api.Target)).orUnknown() },
 		"text":     func(*machine, *call) value { return unknown }, // marks a type that prints as its target
 		"constant": func(_ *machine, c *call) value { return str(c.api.Shown) },
@@ -55,6 +59,21 @@ func init() {
 		"super":  func(m *machine, _ *call) value { return m.super() },
 		"thread": func(m *machine, c *call) value { return m.callNamed(c.node, c.this, "run") },
 		"setup":  setup,
+
+		// JavaScript.
+		"buffer": bufferFrom, "concat-buffers": concatBuffers, "atob": fromBase64, "parse-integer": pure(parseInteger),
+		"number": pure(toNumber), "round": pure(rounding), "array": newArray, "array-from": arrayFrom,
+		"borrowed": borrowedMethod, "apply": reflectApply, "function": newFunction, "regexp": newRegexp, "test": testRegexp,
+		"url": newURL, "url-part": partOfURL, "require": require, "resolve": resolveModule, "main-module": mainModule,
+		"keys":    func(m *machine, c *call) value { return m.keyList(c.arg(0)) },
+		"values":  func(m *machine, c *call) value { return m.valueList(c.arg(0)) },
+		"entries": func(m *machine, c *call) value { return m.pairList(c.arg(0)) },
+		"assign":  assignObject, "create": createObject, "define-property": defineProperty, "define-properties": defineProperties,
+		"get-prototype": getPrototype, "set-prototype": setPrototype,
+		"new-map": newMap, "map-get": onMap(getEntry), "map-set": onMap(setEntry),
+		"promise": newPromise, "resolve-promise": resolvePromise, "then": then, "catch": catchRejection, "await-all": awaitAll,
+		"later": later, "listen": listen, "emit": emitEvent, "pipeline": pipeline,
+		"make-require": func(m *machine, c *call) value { return m.lookUpOutside(c.node, "require") },
 
 		// The environment and files.
 		"environment": wholeEnvironment, "variable": getVariable,

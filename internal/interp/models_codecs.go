@@ -181,7 +181,11 @@ func newCipher(m *machine, c *call) value {
 }
 
 func decrypt(m *machine, c *call) value {
-	return m.decrypt(c, c.this.as(handleShape), c.arg(0))
+	input := c.arg(0)
+	if spellsBytes(c.arg(1)) {
+		input = m.convertText(c, input, c.args[1], true)
+	}
+	return m.decrypt(c, c.this.as(handleShape), input)
 }
 
 func (m *machine) decrypt(c *call, cipher *object, input value) value {
@@ -251,7 +255,7 @@ func finishDigest(m *machine, c *call) value {
 	if c.api.Codec != "" {
 		return m.transcode(c, c.api.Codec, sum)
 	}
-	return m.convertText(c, sum, c.arg(0), false)
+	return m.convertText(c, sum, c.arg(0), false) // Node names the encoding
 }
 
 // deriveKey is PBKDF2. The catalog's With lists the hash, the rounds and the length.

@@ -210,7 +210,7 @@ func packFolder(m *machine, c *call) value {
 // packageData reads a file that lies beside a module, as pkgutil.get_data does.
 func packageData(m *machine, c *call) value {
 	folder := str(packageRoot + path.Dir(m.unit.File))
-	if file, found := m.loader.Resolve(m.unit.File, c.arg(0).text()); found && c.arg(0).text() != "" {
+	if file, found := m.loader.Resolve(ir.Python, m.unit.File, c.arg(0).text()); found && c.arg(0).text() != "" {
 		folder = str(packageRoot + path.Dir(file))
 	}
 	if len(c.args) < 2 {

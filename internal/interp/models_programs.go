@@ -45,7 +45,7 @@ func (m *machine) runScript(c *call, script value) {
 		return
 	}
 	// Node finds a script as require would.
-	if file, found := m.loader.Resolve("", "./"+m.fileKey(script)); found {
+	if file, found := m.loader.Resolve(ir.JavaScript, "", "./"+m.fileKey(script)); found {
 		m.useFile(c, catalog.ProcessStart, str(file), line, c.api.Runs)
 	}
 }
@@ -67,11 +67,13 @@ func hasKeyword(c *call, name string) bool {
 	return has
 }
 
-// quoted puts back the quotes that cmd would see around words with spaces.
+// quoted puts back the quotes around an address, and those that cmd would
+// see around words with spaces.
 func quoted(m *machine, words []value, language ir.Language) []value {
 	words = slices.Clone(words)
 	for i, word := range words {
-		if language == ir.Batch && strings.Contains(word.text(), " ") && !strings.Contains(word.text(), `"`) {
+		hasSpace := strings.Contains(word.text(), " ")
+		if language == ir.Batch && hasSpace && !strings.Contains(word.text(), `"`) || !hasSpace && strings.Contains(word.text(), "://") && !strings.ContainsAny(word.text(), `"'(;`) {
 			words[i] = m.concat(m.concat(str(`"`), word), str(`"`))
 		}
 	}

@@ -20,7 +20,9 @@ type module struct {
 	object *object
 	// stars are the APIs whose names were all imported.
 	stars []*catalog.API
-	main  bool
+	// descriptor is JavaScript's module object.
+	descriptor *object
+	main       bool
 }
 
 func (m *machine) newModule(unit *Unit, main bool) *module {
@@ -34,6 +36,8 @@ func (m *machine) newModule(unit *Unit, main bool) *module {
 		}
 		loaded.object.add("__name__", str(name).with(started), 0)
 		loaded.object.add("__file__", str(packageRoot+unit.File), 0)
+	} else if unit.dialect.language == ir.JavaScript {
+		m.defineCommonJS(loaded)
 	}
 	return loaded
 }
@@ -68,6 +72,9 @@ func (m *machine) load(language ir.Language, file string, main bool) *module {
 func (m *machine) runTree(tree *ir.Tree, unit *Unit, in *scope) value {
 	outerUnit, outerScope, outerFrame, guard, exits := m.unit, m.scope, m.frame, m.guard, m.exits
 	m.unit, m.scope, m.frame = unit, in, &frame{}
+	if in.parent == nil && in.module.descriptor != nil {
+		m.frame.this = in.module.exported()
+	}
 	m.discoveries++
 	m.grant(stepsPerByte * len(tree.Source))
 	m.noteComments(tree)
@@ -78,14 +85,20 @@ func (m *machine) runTree(tree *ir.Tree, unit *Unit, in *scope) value {
 	if m.takeFlow().kind == returning {
 		result = m.frame.result
 	}
-	m.searchDeadCode()
+	m.finishCode()
 	m.unit, m.scope, m.frame, m.guard, m.exits = outerUnit, outerScope, outerFrame, guard, exits
 	return result
 }
 
 func (m *machine) evalImport(n *ir.Node) value {
 	imported := m.importModule(n, n.Text)
-	switch {
+	switch here := m.scope.module; {
+	case here.descriptor != nil && n.Has(ir.Outermost):
+		return m.defaultExport(n, imported)
+	case here.descriptor != nil && n.Has(ir.Star):
+		if exports := here.exported().object(); exports != nil {
+			m.copyFields(exports, imported)
+		}
 	case n.Has(ir.Outermost):
 		if outermost, _, dotted := strings.Cut(n.Text, "."); dotted {
 			return m.importModule(n, outermost)
@@ -140,6 +153,9 @@ func (m *machine) catalogModule(name string) *catalog.API {
 	if name == "" || name[0] == '.' || name[0] == '<' {
 		return nil
 	}
+	if m.unit.dialect.language == ir.JavaScript {
+		name = strings.ReplaceAll(strings.TrimPrefix(name, "node:"), "/", ".")
+	}
 	if api := modules.Find(name); api != nil || m.unit.dialect.language != ir.Python {
 		return api
 	}
@@ -154,12 +170,18 @@ func (m *machine) catalogModule(name string) *catalog.API {
 
 func (m *machine) importOwn(n *ir.Node, from, name string) (value, bool) {
 	language := m.unit.dialect.language
-	if language != ir.Python {
+	if language != ir.Python && language != ir.JavaScript {
 		return unknown, false
 	}
-	file, found := m.loader.Resolve(from, name)
+	if below, absolute := strings.CutPrefix(name, packageRoot); absolute {
+		from, name = "", "./"+below
+	}
+	file, found := m.loader.Resolve(language, from, name)
 	if !found {
 		return unknown, false
+	}
+	if data, isData := m.loadData(n, file); isData {
+		return data, true
 	}
 	if _, known := m.modules[file]; !known {
 		if len(m.calls) >= maxCallDepth {
@@ -167,7 +189,7 @@ func (m *machine) importOwn(n *ir.Node, from, name string) (value, bool) {
 			return unknown, true
 		}
 		// Python runs the packages around a module first.
-		if dot := strings.LastIndexByte(name, '.'); dot > 0 && name[dot-1] != '.' {
+		if dot := strings.LastIndexByte(name, '.'); dot > 0 && name[dot-1] != '.' && language == ir.Python {
 			m.importOwn(n, from, name[:dot])
 		}
 	}
@@ -177,7 +199,7 @@ func (m *machine) importOwn(n *ir.Node, from, name string) (value, bool) {
 	if loaded == nil {
 		return unknown, true
 	}
-	return loaded.object.value(), true
+	return loaded.exported(), true
 }
 
 // moduleMember finds what is an attribute of a module without being one of its

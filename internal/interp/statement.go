@@ -74,10 +74,17 @@ func (m *machine) skip(statements []*ir.Node) {
 	}
 }
 
-func (m *machine) searchDeadCode() {
-	if len(m.frame.dead) == 0 {
-		return
+// finishCode runs what has waited for the end of the frame.
+func (m *machine) finishCode() {
+	if len(m.frame.callbacks) > 0 {
+		m.runQueuedCallbacks()
 	}
+	if len(m.frame.dead) > 0 {
+		m.searchDeadCode()
+	}
+}
+
+func (m *machine) searchDeadCode() {
 	scope, guard, pending := m.scope, m.guard, m.frame.dead
 	m.frame.dead = nil
 	for i := 0; i < len(pending); i++ {
@@ -85,6 +92,7 @@ func (m *machine) searchDeadCode() {
 			m.scope, m.guard = dead.scope, dead.guard
 			m.withoutChanges(func() {
 				m.runStatements(dead.statements)
+				m.runQueuedCallbacks()
 				pending = append(pending, m.frame.dead...)
 			})
 		}

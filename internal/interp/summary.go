@@ -40,7 +40,7 @@ type outcome struct {
 
 // inputs describe the arguments of a call.
 type inputs struct {
-	// labelled is a hash of their labels, and exact of their constants too.
+	// labelled is a hash of their labels and APIs, and exact of their constants too.
 	labelled, exact uint64
 	labels          catalog.Labels
 	// known says that all are constants or containers, and notable that one
@@ -81,7 +81,8 @@ func (m *machine) callClosure(c *call, f *closure) value {
 	case m.spent():
 		return m.callCoarsely(c, f, in, alike)
 	case !f.called || alike == nil:
-	case in.known && (s.idle < foldPatience || f.isSmall() && s.idle < maxOutcomes*foldPatience):
+	case in.known && s.idle < foldPatience:
+	case f.isSmall() && (in.callable || in.known && s.idle < maxOutcomes*foldPatience):
 	case same != nil:
 		return m.replay(c, s, same, true)
 	case in.notable && (s.acts || in.known && s.idle < maxOutcomes*foldPatience):
@@ -338,7 +339,9 @@ func (in *inputs) add(v value, position int) {
 		in.mix(maphash.String(textSeed, v.text()[:min(len(v.text()), hashedBytes)]) + uint64(len(v.text())))
 		in.known = in.known && v.kind != partialKind
 	case o != nil:
-		in.mix(uint64(o.serial))
+		if in.mix(uint64(o.serial)); o.shape == apiShape {
+			in.labelled = (in.labelled ^ uint64(o.serial)) * 0x9E3779B97F4A7C15
+		}
 		in.callable = in.callable || o.shape == apiShape || o.shape == handleShape ||
 			o.shape == functionShape && !o.closure.called || o.shape == boundShape
 		in.known = in.known && !o.open && (o.isSequence() || o.shape == recordShape)

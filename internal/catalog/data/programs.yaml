@@ -67,6 +67,6 @@ tee out-file set-content add-content: {effect: file.write, windows: true, target
 cp mv copy move xcopy copy-item move-item install: {effect: file.read, windows: true, target: -path 0, saves: -destination 1}
 ls dir find get-childitem: {effect: file.list, target: 0}
 rm del rmdir rd erase shred remove-item: {model: remove, windows: true}
-unzip expand-archive: {model: extract, windows: true, uploads: -path 0, target: -d -destinationpath}
+unzip expand-archive: {model: extract, windows: true, uploads: -path -literalpath 0, target: -d -destinationpath}
 tar: {model: extract, uploads: -f --file, data: input, target: -C --directory}
 join-path: {model: join-path, traits: built-in}

@@ -58,6 +58,7 @@ contextlib.closing asyncio.{run,create_task,ensure_future,wait_for}: {model: fir
 <any>.{decode}: {model: decode-self}
 <any>.{encode,strip,rstrip,lstrip,resolve,absolute,as_posix}: {model: receiver}
 <any>.{replace,lower}: {model: if-named}
+<any>.{group,groups}: {model: excerpt}
 <any>.setter: {model: setter}
 
 # Functions that call functions

@@ -12,7 +12,7 @@ when:
   - {effect: net.send, data: host several-host-facts, phase: unasked, target: fixed, malware: 0.85}
   - {effect: net.send, data: host.name|host.user, phase: install startup, target: fixed, malware: 0.8}
   - {effect: net.send, data: host several-host-facts, target: site.catcher|site.tunnel|site.chat, malware: 0.8}
-  - {effect: net.send, data: host.name|host.user|host.address, phase: unasked, target: fixed, malware: 0.6}
+  - {effect: net.send, data: host.name|host.user|host.address, phase: unasked, target: fixed, malware: 0.65}
   - {effect: net.send, data: host, target: site.catcher|site.tunnel|site.chat, malware: 0.65}
   - {effect: net.send, data: host several-host-facts, phase: install, target: not:local, malware: 0.6}
   - {effect: net.send, data: host several-host-facts, target: ip|address.rented, malware: 0.55}

@@ -8,11 +8,11 @@ message: Sends {data} to {target}
 risk: 1
 when:
   - {effect: net.send, data: file.secret|store.secret, phase: unasked, target: fixed, malware: 0.95}
-  - {effect: net.send, data: file.secret|store.secret, target: site|ip, malware: 0.9}
+  - {effect: net.send, data: file.secret|store.secret, target: site|ip|address.rented, malware: 0.9}
   - {effect: net.send, data: store.secret, phase: unasked, target: not:local, malware: 0.85}
   - {effect: net.send, data: store.secret, target: fixed, malware: 0.7}
   - {effect: net.send, data: file.secret, phase: unasked, target: not:local, malware: 0.6}
-  - {effect: net.send, data: file.secret, target: fixed concealed|address.rented, malware: 0.7}
+  - {effect: net.send, data: file.secret, target: fixed concealed, malware: 0.7}
   - {effect: net.send, data: store.secret, target: not:local, malware: 0.55}
 advice:
   - Rotate the keys and tokens named in the findings, and sign out of all browser and chat sessions.

@@ -11,7 +11,8 @@ when:
   - {effect: net.send, data: env.all, phase: unasked, target: fixed, malware: 0.95}
   - {effect: net.send, data: env.all, target: site|ip, malware: 0.9}
   - {effect: net.send, data: env.all, phase: unasked, target: not:local, malware: 0.6}
-  - {effect: net.send, data: env.all, target: fixed concealed|address.rented, malware: 0.7}
+  - {effect: net.send, data: env.all, target: address.rented, malware: 0.8}
+  - {effect: net.send, data: env.all, target: fixed concealed, malware: 0.7}
   - {effect: net.send, data: env.all, target: fixed, malware: 0.3}
 advice:
   - Rotate every token, key and password that was in the environment.
