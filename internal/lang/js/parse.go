@@ -1,0 +1,92 @@
+// Package js lowers JavaScript, TypeScript and JSX to the IR.
+//
+// It accepts scripts and modules alike, checks none of the early errors and
+// recovers from every other, since code that it gave up on would be a place to hide.
+package js
+
+import (
+	"math"
+	"path"
+	"strings"
+
+	"github.com/customs/customs/internal/ir"
+	"github.com/customs/customs/internal/textfile"
+)
+
+const (
+	byteOrderMark  = "\ufeff"
+	maxSourceBytes = math.MaxInt32
+	// Guesses and error recovery may read each byte this many more times.
+	rereadFactor = 8
+	rereadFloor  = 1 << 20
+)
+
+// A dialect settles what the same text means in different kinds of file.
+type dialect struct {
+	// typed admits the annotations of TypeScript and Flow.
+	typed bool
+	jsx   bool
+	// module makes await an operator at the top level.
+	module bool
+}
+
+// Parse lowers a source file. The extension of name says which dialect to try
+// first; any other name, or none, means JavaScript.
+func Parse(source, name string) *ir.Tree {
+	if strings.HasPrefix(source, "\xff\xfe") || strings.HasPrefix(source, "\xfe\xff") {
+		source, _ = textfile.FromUTF16(source)
+	}
+	first := dialect{jsx: true}
+	switch strings.ToLower(path.Ext(name)) {
+	case ".mjs":
+		first.module = true
+	case ".ts", ".cts", ".mts":
+		first = dialect{typed: true, module: true}
+	case ".tsx":
+		first.typed, first.module = true, true
+	}
+	best := parse(source, first)
+	if best.doubtsAwait() {
+		first.module = true
+		best = best.or(parse(source, first))
+	}
+	if fallback := (dialect{typed: true, jsx: true, module: true}); best.errorCount > 0 && first != fallback {
+		best = parse(source, fallback).or(best)
+	}
+	return &ir.Tree{
+		Language: ir.JavaScript, Source: best.src, Root: best.root,
+		Comments: best.comments, Errors: best.errors, Unread: best.unread,
+	}
+}
+
+func parse(source string, d dialect) *parser {
+	p := &parser{dialect: d, arrowEnd: -1, loneStatement: -1, exportTo: "exports"}
+	if len(source) > maxSourceBytes {
+		source, p.unread = source[:maxSourceBytes], "source is too large"
+	}
+	p.src, p.htmlComments, p.rereadBudget = source, !d.typed, rereadFactor*len(source)+rereadFloor
+	p.next()
+	for p.statements(); !p.at(tokEOF); p.statements() {
+		p.report(p.tokenSpan(), "unexpected '"+p.text()+"'")
+		p.next()
+	}
+	p.hoisted = append(p.hoisted, p.imports...)
+	p.stack = append(p.stack, p.exports...)
+	p.root = p.closeBody(0, bodyStart{})
+	p.root.Span = spanOf(0, len(source))
+	return p
+}
+
+// or returns the reading with fewer errors, and other if they tie.
+func (p *parser) or(other *parser) *parser {
+	if p.errorCount < other.errorCount {
+		return p
+	}
+	return other
+}
+
+// doubtsAwait reports whether a top-level await that was read as a name is
+// more likely the operator. Like Node, it prefers a script that could run.
+func (p *parser) doubtsAwait() bool {
+	return p.awaitRead && (p.module || p.errorCount > 0 || !p.awaitIsName)
+}
