@@ -59,9 +59,15 @@ func finding(lines locator, match rules.Match) report.Finding {
 		Rule: match.Rule.ID, Severity: severity(match), Phase: effect.Phase, Fingerprint: fingerprint(match),
 		Message: message(match), Location: lines.locate(effect.Site), Scores: match.Scores,
 	}
+	// Steps at one place, as within a shell command, become one. It tells the whole
+	// of the flow there, but only the last of the calls.
+	flowing := false
 	add := func(site interp.Site, label string) {
 		step := lines.step(site, label)
 		if last := len(f.Trace) - 1; last >= 0 && f.Trace[last].Location == step.Location {
+			if earlier := f.Trace[last].Label; flowing && earlier != label {
+				step.Label = earlier + ", then " + label
+			}
 			f.Trace = f.Trace[:last]
 		}
 		f.Trace = append(f.Trace, step)
@@ -69,14 +75,17 @@ func finding(lines locator, match rules.Match) report.Finding {
 	for _, call := range effect.Calls {
 		add(call.Site, shorten(strings.TrimSpace(call.Verb+" "+call.Name), 100))
 	}
+	origins := match.Origins
 	if origin := decodedAddress(match); origin != nil {
-		add(origin.Site, originLabel(origin))
+		origins = append([]*interp.Origin{origin}, origins...)
 	}
-	for _, origin := range match.Origins {
+	for _, origin := range origins {
 		add(origin.Site, originLabel(origin))
+		flowing = true
 	}
 	if match.Companion != nil {
 		add(match.Companion.Site, effectLabel(match.Companion))
+		flowing = true
 	}
 	add(effect.Site, effectLabel(effect))
 	return f

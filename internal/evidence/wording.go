@@ -28,7 +28,11 @@ func message(match rules.Match) string {
 	if strings.HasSuffix(text, ".") { // the phase is beside the point
 		return text
 	}
-	return text + phaseEndings[match.Effect.Phase]
+	ending := phaseEndings[match.Effect.Phase]
+	if strings.HasPrefix(ending, ",") {
+		text = strings.TrimSuffix(text, ",")
+	}
+	return text + ending
 }
 
 func describeSource(match rules.Match) string {
@@ -99,6 +103,12 @@ func originLabel(origin *interp.Origin) string {
 	switch {
 	case origin.Labels&catalog.Traced == catalog.Decoded:
 		return "decodes " + strings.Join(origin.Decoders, ", then ")
+	case origin.Labels&catalog.Traced == catalog.Encrypted:
+		return "encrypts with " + noun(origin)
+	case origin.Labels&catalog.Traced == catalog.Socket && origin.From.Text == "":
+		return "opens a connection"
+	case origin.Labels&catalog.Traced == catalog.Socket:
+		return "connects to " + describe(catalog.NetConnect, origin.From)
 	case origin.Labels&catalog.Network != 0 && origin.Labels&catalog.Traced&^(catalog.Network|catalog.Socket) == 0:
 		return "receives data from " + describe(catalog.NetSend, origin.From)
 	case origin.Labels&catalog.FileContent != 0 && origin.From.Text != "":
@@ -108,7 +118,7 @@ func originLabel(origin *interp.Origin) string {
 }
 
 var operationLabels = map[catalog.Operation]string{
-	catalog.NetSend: "sends to {}", catalog.NetConnect: "connects to {}", catalog.NetListen: "listens for connections",
+	catalog.NetSend: "sends it to {}", catalog.NetConnect: "connects to {}", catalog.NetListen: "listens for connections",
 	catalog.ProcessStart: "starts {}", catalog.StreamRedirect: "redirects a standard stream", catalog.CodeEval: "runs it as code",
 	catalog.NativeLoad: "loads native code", catalog.FileRead: "reads {}", catalog.FileList: "lists {}", catalog.FileWrite: "writes {}",
 	catalog.FileDelete: "deletes {}", catalog.EnvRead: "reads the environment", catalog.RegistryWrite: "sets {}",
@@ -118,7 +128,12 @@ var operationLabels = map[catalog.Operation]string{
 }
 
 func effectLabel(effect *interp.Effect) string {
-	return strings.Replace(operationLabels[effect.Operation], "{}", describe(effect.Operation, effect.Target), 1)
+	label := operationLabels[effect.Operation]
+	const worthSending = catalog.Traced&^catalog.Decoded | catalog.Argument
+	if effect.Operation == catalog.NetSend && effect.Data.Taint.Labels()&worthSending == 0 {
+		label = "contacts {}"
+	}
+	return strings.Replace(label, "{}", describe(effect.Operation, effect.Target), 1)
 }
 
 func summary(r *report.Report) string {
@@ -158,18 +173,23 @@ func recommendations(r *report.Report, matches []rules.Match) []string {
 			"Check the maintainer's other packages and recent releases.",
 		})
 	case report.Suspicious:
-		return slices.Concat([]string{"Hold the install until someone has read the lines above."}, prefixed("If it is harmful and has run: ", advice))
+		return slices.Concat([]string{"Hold the install until someone has read the lines above."}, whileInDoubt(advice))
 	case report.Incomplete:
 		return []string{"Do not take it for safe. Mend the cause of the gap, and scan it again."}
 	}
 	return nil
 }
 
-func prefixed(prefix string, sentences []string) []string {
-	for i, sentence := range sentences {
-		if sentence != "" {
-			sentences[i] = prefix + strings.ToLower(sentence[:1]) + sentence[1:]
+// whileInDoubt puts first the advice that settles the doubt, and makes the rest depend on the outcome.
+func whileInDoubt(advice []string) []string {
+	var checks, remedies []string
+	for _, sentence := range advice {
+		switch verb, rest, _ := strings.Cut(sentence, " "); verb {
+		case "Read", "Scan", "Have":
+			checks = append(checks, sentence)
+		default:
+			remedies = append(remedies, "If it is harmful and has run: "+strings.ToLower(verb)+" "+rest)
 		}
 	}
-	return sentences
+	return append(checks, remedies...)
 }
