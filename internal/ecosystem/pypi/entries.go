@@ -31,27 +31,27 @@ var (
 	bundled     = role{report.Unreached, true, false, "FILE is in an archive that pip does not unpack"}
 )
 
-func (s *survey) enterAs(r role, m member, language ir.Language) {
+func (s *survey) enterAs(r role, m ecosystem.Member, language ir.Language) {
 	s.enter(ecosystem.Entry{
-		Phase: r.phase, File: m.file.Path, Language: language, Main: r.main, Hooks: r.hooks,
-		Trigger: strings.Replace(r.trigger, "FILE", m.name, 1),
+		Phase: r.phase, File: m.File.Path, Language: language, Main: r.main, Hooks: r.hooks,
+		Trigger: strings.Replace(r.trigger, "FILE", m.Name, 1),
 	})
 }
 
-func (s *survey) enterMember(m member) {
-	p := projectOf(s.projects, m.name)
-	if isStartupFile(m.name) {
-		s.enterStartupFile(m, !m.file.Nested && p.inSite(folderOf(m.name)))
+func (s *survey) enterMember(m ecosystem.Member) {
+	p := projectOf(s.projects, m.Name)
+	if isStartupFile(m.Name) {
+		s.enterStartupFile(m, !m.File.Nested && p.inSite(ecosystem.FolderOf(m.Name)))
 		return
 	}
-	language := languageOf(m.name, m.file)
+	language := languageOf(m.Name, m.File)
 	if s.artifact.Kind == artifact.Single {
 		s.enterLoneFile(m, language)
 		return
 	}
-	command := !m.file.Nested && s.isCommand(p, m.name)
+	command := !m.File.Nested && s.isCommand(p, m.Name)
 	if command {
-		s.declareCommand(path.Base(m.name), m.file.Path, ir.Span{})
+		s.declareCommand(path.Base(m.Name), m.File.Path, ir.Span{})
 	}
 	if language == "" || s.repeatsSource(m) {
 		return
@@ -60,22 +60,22 @@ func (s *survey) enterMember(m member) {
 		s.enterAs(script, m, language)
 	}
 	// A script that the manifest picks from among the modules is still a module.
-	if r := s.roleOf(p, m); !command || r.phase.Unasked() && !s.inCommandFolder(p, m.name) {
+	if r := s.roleOf(p, m); !command || r.phase.Unasked() && !s.inCommandFolder(p, m.Name) {
 		s.enterAs(r, m, language)
 	}
 }
 
-func (s *survey) enterLoneFile(m member, language ir.Language) {
-	if language == "" && !m.file.Nested && m.file.Content == artifact.Text {
+func (s *survey) enterLoneFile(m ecosystem.Member, language ir.Language) {
+	if language == "" && !m.File.Nested && m.File.Content == artifact.Text {
 		language = ir.Python
 	}
 	switch {
 	case language == "":
-	case m.file.Nested && stem(m.name) != "__main__":
+	case m.File.Nested && stem(m.Name) != "__main__":
 		s.enterAs(module, m, language)
-	case strings.EqualFold(m.name, "setup.py"):
+	case strings.EqualFold(m.Name, "setup.py"):
 		s.enterAs(setupScript, m, language)
-	case isCustomiser(stem(m.name)):
+	case isCustomiser(stem(m.Name)):
 		s.enterAs(customiser, m, language)
 	default:
 		s.enterAs(moduleOrRun, m, language)
@@ -85,21 +85,21 @@ func (s *survey) enterLoneFile(m member, language ir.Language) {
 func isCustomiser(name string) bool { return name == "sitecustomize" || name == "usercustomize" }
 
 // repeatsSource reports whether a file is only the cache of source that is judged.
-func (s *survey) repeatsSource(m member) bool {
-	if !isBytecodeName(m.name) {
+func (s *survey) repeatsSource(m ecosystem.Member) bool {
+	if !isBytecodeName(m.Name) {
 		return false
 	}
-	folder := folderOf(m.name)
+	folder := ecosystem.FolderOf(m.Name)
 	if path.Base(folder) == "__pycache__" {
 		// A cache that is tied to its source by hash survives unpacking, and is
 		// then loaded instead of that source, whatever it holds.
-		head := m.file.Head()
+		head := m.File.Head()
 		if len(head) >= 8 && head[4]&1 != 0 && head[5:8] == "\x00\x00\x00" {
 			return false
 		}
-		folder = parentOf(folder)
+		folder = ecosystem.ParentOf(folder)
 	}
-	return len(s.named(folder+stem(m.name)+".py")) > 0
+	return len(s.members.Named(folder+stem(m.Name)+".py")) > 0
 }
 
 func (s *survey) isCommand(p *project, name string) bool {
@@ -118,14 +118,14 @@ func (s *survey) inCommandFolder(p *project, name string) bool {
 	return inFolder && (top == "bin" || top == "scripts") && !importable
 }
 
-func (s *survey) roleOf(p *project, m member) role {
-	relative := m.name[len(p.folder):]
-	folder, name := folderOf(m.name), stem(m.name)
+func (s *survey) roleOf(p *project, m ecosystem.Member) role {
+	relative := m.Name[len(p.folder):]
+	folder, name := ecosystem.FolderOf(m.Name), stem(m.Name)
 	if name == "__init__" && folder != p.folder {
-		folder, name = parentOf(folder), path.Base(folder)
+		folder, name = ecosystem.ParentOf(folder), path.Base(folder)
 	}
 	switch lower := strings.ToLower(relative); {
-	case m.file.Nested:
+	case m.File.Nested:
 		return bundled
 	case lower == "setup.py" && !p.built:
 		return setupScript
@@ -133,15 +133,15 @@ func (s *survey) roleOf(p *project, m member) role {
 		return moduleOrRun
 	case (lower == "hatch_build.py" || lower == "pdm_build.py") && !p.built:
 		return buildHook
-	case isCustomiser(name) && isModuleName(m.name) && p.inSite(folder):
+	case isCustomiser(name) && isModuleName(m.Name) && p.inSite(folder):
 		return customiser
-	case s.isTestOf(p, m.name):
+	case s.isTestOf(p, m.Name):
 		return test
 	case !p.built && s.isSideFile(p, relative):
 		return sideFile
-	case languageOf(m.name, m.file) != ir.Python:
+	case languageOf(m.Name, m.File) != ir.Python:
 		return looseScript
-	case !isModuleName(m.name):
+	case !isModuleName(m.Name):
 		return script
 	case name == "__main__":
 		return mainModule
@@ -170,7 +170,7 @@ func (s *survey) isTestOf(p *project, name string) bool {
 // isSideFile reports whether a file of a source tree is left out of the installation.
 func (s *survey) isSideFile(p *project, relative string) bool {
 	top, _, inFolder := strings.Cut(relative, "/")
-	if path.Base(relative) == "setup.py" && !s.resolver.packages[p.folder+folderOf(relative)] {
+	if path.Base(relative) == "setup.py" && !s.resolver.packages[p.folder+ecosystem.FolderOf(relative)] {
 		return true
 	}
 	if !inFolder {

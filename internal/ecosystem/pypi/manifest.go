@@ -1,11 +1,9 @@
 package pypi
 
 import (
-	"errors"
 	"regexp"
 	"strings"
 
-	"github.com/customs/customs/internal/artifact"
 	"github.com/customs/customs/internal/codec"
 	"github.com/customs/customs/internal/ecosystem"
 	"github.com/customs/customs/internal/ir"
@@ -48,22 +46,15 @@ func (s *survey) readManifests(p *project) {
 }
 
 func (s *survey) readManifest(p *project, name string, read func(*manifest)) {
-	for _, f := range s.named(name) {
+	for _, f := range s.members.Named(name) {
 		raw, err := f.Text()
 		if err != nil {
-			s.layout.Gaps = append(s.layout.Gaps, report.Gap{Cause: causeOf(err), Blocking: true, File: f.Path, Detail: err.Error()})
+			s.layout.Gaps = append(s.layout.Gaps, ecosystem.UnreadGap(f, err, true))
 			continue
 		}
 		s.resolver.addManifest(f.Path, p)
 		read(&manifest{survey: s, project: p, path: f.Path, raw: raw, text: decodeText(raw)})
 	}
-}
-
-func causeOf(err error) report.Cause {
-	if errors.Is(err, artifact.ErrTooLarge) {
-		return report.Limit
-	}
-	return report.Unreadable
 }
 
 func decodeText(raw string) string {
@@ -123,11 +114,8 @@ func (m *manifest) requireFrom(address string) {
 	m.declare(ecosystem.Declaration{Operation: "dependency.url", Target: address, File: m.path, Span: m.spanOf(address)})
 }
 
-var systemCommand = regexp.MustCompile(`(?i)^((python|pip)[\d.]*|node|npm|npx|git|sudo|ls|ssh|sh|bash|curl)(\.exe|\.bat|\.cmd)?$`)
-
 func (s *survey) declareCommand(name, file string, span ir.Span) {
-	// pip itself may install pip, pip3 and pip3.12.
-	if systemCommand.MatchString(name) && !strings.EqualFold(strings.TrimRight(name, "0123456789."), s.layout.Package.Name) {
+	if ecosystem.Shadows(name, s.layout.Package.Name) {
 		s.declare(ecosystem.Declaration{Operation: "bin.shadow", Target: name, File: file, Span: span})
 	}
 }

@@ -7,16 +7,9 @@ import (
 	"strings"
 
 	"github.com/customs/customs/internal/artifact"
+	"github.com/customs/customs/internal/ecosystem"
 	"github.com/customs/customs/internal/ir"
 )
-
-// Folders in this package end in a slash, and the root is "", so that a folder
-// and a name join by concatenation.
-
-// folderOf returns the folder that holds a file; a folder is its own.
-func folderOf(name string) string { return name[:strings.LastIndexByte(name, '/')+1] }
-
-func parentOf(folder string) string { return folderOf(strings.TrimSuffix(folder, "/")) }
 
 func asFolder(name string) string {
 	if name = path.Clean(name); name == "." {
@@ -29,12 +22,9 @@ func shallowFirst(x, y string) int {
 	return cmp.Or(cmp.Compare(strings.Count(x, "/"), strings.Count(y, "/")), strings.Compare(x, y))
 }
 
-// extension ignores case, as Windows and macOS do.
-func extension(name string) string { return strings.ToLower(path.Ext(name)) }
-
 // stem is the base name up to its first dot, which for a module is its name.
 func stem(name string) string {
-	before, _, _ := strings.Cut(name[len(folderOf(name)):], ".")
+	before, _, _ := strings.Cut(name[len(ecosystem.FolderOf(name)):], ".")
 	return before
 }
 
@@ -45,33 +35,24 @@ func isMetadataFolder(base string) bool {
 // marksBuilt tells the metadata of a wheel or egg from that of an sdist.
 func marksBuilt(base string) bool { return base == "EGG-INFO" || strings.HasSuffix(base, ".dist-info") }
 
-func isStartupFile(name string) bool { return extension(name) == ".pth" || extension(name) == ".start" }
-
-func isBytecodeName(name string) bool { return extension(name) == ".pyc" || extension(name) == ".pyo" }
-
-func isModuleName(name string) bool {
-	return extension(name) == ".py" || extension(name) == ".pyw" || isBytecodeName(name)
+func isStartupFile(name string) bool {
+	return ecosystem.Extension(name) == ".pth" || ecosystem.Extension(name) == ".start"
 }
 
-var (
-	pythonShebang = regexp.MustCompile(`^#!.*(\b(python|pypy|jython)|\buv run)`)
-	shellShebang  = regexp.MustCompile(`^#!.*[/ ](ba|da|z|k|a)?sh\b`)
-)
+func isBytecodeName(name string) bool {
+	return ecosystem.Extension(name) == ".pyc" || ecosystem.Extension(name) == ".pyo"
+}
+
+func isModuleName(name string) bool {
+	return ecosystem.Extension(name) == ".py" || ecosystem.Extension(name) == ".pyw" || isBytecodeName(name)
+}
 
 // languageOf returns "" for a file that is no source.
 func languageOf(name string, f *artifact.File) ir.Language {
-	script := strings.HasPrefix(f.Head(), "#!")
-	switch ext := extension(name); {
-	case isModuleName(name), f.Content == artifact.Bytecode, script && pythonShebang.MatchString(f.Head()):
+	if isModuleName(name) || f.Content == artifact.Bytecode {
 		return ir.Python
-	case ext == ".sh", ext == ".bash", script && shellShebang.MatchString(f.Head()):
-		return ir.Shell
-	case ext == ".ps1":
-		return ir.PowerShell
-	case ext == ".bat", ext == ".cmd":
-		return ir.Batch
 	}
-	return ""
+	return ecosystem.ScriptLanguage(name, f)
 }
 
 var separators = strings.NewReplacer("-", "_", ".", "_")
@@ -99,5 +80,5 @@ func splitArchiveName(archive string) (name, version string) {
 }
 
 func namedLikeBuilt(archive string) bool {
-	return extension(archive) == ".whl" || extension(archive) == ".egg"
+	return ecosystem.Extension(archive) == ".whl" || ecosystem.Extension(archive) == ".egg"
 }

@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/customs/customs/internal/ecosystem"
 )
 
 // maxRoots keeps a hostile package from slowing every import. Real ones have a few.
@@ -44,13 +46,13 @@ func newProject(folder string) *project {
 	}
 }
 
-func findProjects(archiveName string, members []member) map[string]*project {
+func findProjects(archiveName string, members ecosystem.Members) map[string]*project {
 	candidates := findManifests(archiveName, members)
 	projects := map[string]*project{"": newProject("")}
 	// Sorting puts the names with a common prefix between the first and the last.
-	sources := slices.DeleteFunc(slices.Clone(members), func(m member) bool { return !isModuleName(m.name) })
+	sources := slices.DeleteFunc(slices.Clone(members), func(m ecosystem.Member) bool { return !isModuleName(m.Name) })
 	holdsAll := func(folder string) bool {
-		return len(sources) > 0 && strings.HasPrefix(sources[0].name, folder) && strings.HasPrefix(sources[len(sources)-1].name, folder)
+		return len(sources) > 0 && strings.HasPrefix(sources[0].Name, folder) && strings.HasPrefix(sources[len(sources)-1].Name, folder)
 	}
 	for _, folder := range slices.SortedFunc(maps.Keys(candidates), shallowFirst) {
 		top, _, _ := strings.Cut(folder, "/")
@@ -60,15 +62,15 @@ func findProjects(archiveName string, members []member) map[string]*project {
 		}
 	}
 	for _, m := range members {
-		if !m.file.Nested {
-			projectOf(projects, m.name).observe(m.name)
+		if !m.File.Nested {
+			projectOf(projects, m.Name).observe(m.Name)
 		}
 	}
 	return projects
 }
 
 // findManifests returns every folder that looks like a project.
-func findManifests(archiveName string, members []member) map[string]*project {
+func findManifests(archiveName string, members ecosystem.Members) map[string]*project {
 	found, sdists := map[string]*project{}, map[string]bool{}
 	at := func(folder string) *project {
 		if found[folder] == nil {
@@ -78,11 +80,11 @@ func findManifests(archiveName string, members []member) map[string]*project {
 		return found[folder]
 	}
 	for _, m := range members {
-		folder := folderOf(m.name)
-		switch base := strings.ToLower(m.name[len(folder):]); {
-		case m.file.Nested:
+		folder := ecosystem.FolderOf(m.Name)
+		switch base := strings.ToLower(m.Name[len(folder):]); {
+		case m.File.Nested:
 		case marksBuilt(path.Base(folder)):
-			p := at(parentOf(folder))
+			p := at(ecosystem.ParentOf(folder))
 			p.built, p.modern = true, p.modern || strings.HasSuffix(folder, ".dist-info/")
 		case base == "setup.py":
 			at(folder)
@@ -103,7 +105,7 @@ func findManifests(archiveName string, members []member) map[string]*project {
 
 // projectOf returns the innermost project around a file or folder.
 func projectOf(projects map[string]*project, name string) *project {
-	for folder := folderOf(name); len(projects) > 1 && folder != ""; folder = parentOf(folder) {
+	for folder := ecosystem.FolderOf(name); len(projects) > 1 && folder != ""; folder = ecosystem.ParentOf(folder) {
 		if p := projects[folder]; p != nil {
 			return p
 		}
@@ -119,8 +121,8 @@ func (p *project) observe(name string) {
 		}
 		return append(list, folder)
 	}
-	folder := folderOf(name)
-	if base := path.Base(folder); isMetadataFolder(base) && slices.Contains(p.roots[:3], parentOf(folder)) {
+	folder := ecosystem.FolderOf(name)
+	if base := path.Base(folder); isMetadataFolder(base) && slices.Contains(p.roots[:3], ecosystem.ParentOf(folder)) {
 		p.metadata = appendNew(p.metadata, folder)
 	}
 	if scheme, rest := p.dataScheme(name); (scheme == "purelib" || scheme == "platlib") && len(p.roots) < maxRoots {
@@ -171,7 +173,7 @@ func isTestFolder(name string) bool {
 }
 
 func inTestFolder(name string) bool {
-	for part := range strings.SplitSeq(folderOf(name), "/") {
+	for part := range strings.SplitSeq(ecosystem.FolderOf(name), "/") {
 		if isTestFolder(part) {
 			return true
 		}

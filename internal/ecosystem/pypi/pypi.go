@@ -3,7 +3,6 @@ package pypi
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -22,7 +21,7 @@ func Recognises(a *artifact.Artifact) bool {
 		name := f.InstallPath()
 		language := languageOf(name, f)
 		return language == ir.Python || a.Kind == artifact.Single && language != "" ||
-			isStartupFile(name) && f.Content == artifact.Text || isMetadataFolder(path.Base(folderOf(name))) ||
+			isStartupFile(name) && f.Content == artifact.Text || isMetadataFolder(path.Base(ecosystem.FolderOf(name))) ||
 			slices.Contains([]string{"PKG-INFO", "pyproject.toml", "setup.cfg"}, path.Base(name))
 	})
 }
@@ -31,8 +30,7 @@ func Recognises(a *artifact.Artifact) bool {
 type survey struct {
 	artifact *artifact.Artifact
 	layout   *ecosystem.Layout
-	// members are sorted by name.
-	members  []member
+	members  ecosystem.Members
 	projects map[string]*project
 	resolver *resolver
 	// entered and declared hold what is already in the layout, without spans.
@@ -40,19 +38,12 @@ type survey struct {
 	declared map[ecosystem.Declaration]bool
 }
 
-// A member is a file under a name that it would have once unpacked. A link gives
-// a file a second name, and a duplicate gives a name a second file.
-type member struct {
-	name string
-	file *artifact.File
-}
-
 // Read returns the layout of a Python package.
 func Read(a *artifact.Artifact) *ecosystem.Layout {
 	s := &survey{
 		artifact: a,
 		layout:   &ecosystem.Layout{Package: report.Package{Ecosystem: report.PyPI}},
-		members:  membersOf(a),
+		members:  ecosystem.MembersOf(a),
 		entered:  map[ecosystem.Entry]bool{},
 		declared: map[ecosystem.Declaration]bool{},
 	}
@@ -68,49 +59,9 @@ func Read(a *artifact.Artifact) *ecosystem.Layout {
 	for _, m := range s.members {
 		s.enterMember(m)
 	}
-	s.noteNativeCode()
+	s.layout.Gaps = append(s.layout.Gaps, ecosystem.NativeGaps(a, func(f *artifact.File) bool { return f.Content == artifact.Native })...)
 	slices.SortStableFunc(s.layout.Entries, compareEntries)
 	return s.layout
-}
-
-func membersOf(a *artifact.Artifact) []member {
-	members := make([]member, 0, len(a.Files))
-	for _, f := range a.Files {
-		members = append(members, member{f.InstallPath(), f})
-	}
-	targets := map[string]string{}
-	for _, link := range a.Links {
-		targets[link.Path] = link.Target
-	}
-	const maxHops = 40 // as in Linux
-	for _, link := range a.Links {
-		for hop, target := 0, link.Target; hop < maxHops && target != ""; hop, target = hop+1, targets[target] {
-			if f := a.File(target); f != nil {
-				members = append(members, member{link.Path, f})
-				break
-			}
-		}
-	}
-	slices.SortStableFunc(members, func(x, y member) int { return strings.Compare(x.name, y.name) })
-	return members
-}
-
-// from returns the members from the first whose name is not before name.
-func (s *survey) from(name string) []member {
-	i, _ := slices.BinarySearchFunc(s.members, name, func(m member, name string) int { return strings.Compare(m.name, name) })
-	return s.members[i:]
-}
-
-// named returns the files that claim a name, the one that is installed first.
-func (s *survey) named(name string) []*artifact.File {
-	var files []*artifact.File
-	for _, m := range s.from(name) {
-		if m.name != name {
-			break
-		}
-		files = append(files, m.file)
-	}
-	return files
 }
 
 func (s *survey) enter(entry ecosystem.Entry) {
@@ -140,26 +91,6 @@ func (s *survey) identify(name, version string) {
 	p.Name, p.Version = cmp.Or(p.Name, name), cmp.Or(p.Version, version)
 }
 
-func (s *survey) noteNativeCode() {
-	const listed = 20
-	count := 0
-	for _, f := range s.artifact.Files {
-		if f.Content != artifact.Native {
-			continue
-		}
-		if count++; count <= listed {
-			s.layout.Gaps = append(s.layout.Gaps, report.Gap{
-				Cause: report.NativeCode, File: f.Path, Detail: "it is compiled code, which is not analysed",
-			})
-		}
-	}
-	if count > listed {
-		s.layout.Gaps = append(s.layout.Gaps, report.Gap{
-			Cause: report.NativeCode, Detail: fmt.Sprintf("%d more files are compiled code, which is not analysed", count-listed),
-		})
-	}
-}
-
 var phases = report.Phases()
 
 // compareEntries follows the order of loading: a package before its modules.
@@ -172,7 +103,7 @@ func compareEntries(x, y ecosystem.Entry) int {
 	}
 	return cmp.Or(
 		cmp.Compare(slices.Index(phases, x.Phase), slices.Index(phases, y.Phase)),
-		shallowFirst(folderOf(x.File), folderOf(y.File)),
+		shallowFirst(ecosystem.FolderOf(x.File), ecosystem.FolderOf(y.File)),
 		cmp.Compare(rank(x), rank(y)),
 		strings.Compare(x.File, y.File),
 	)

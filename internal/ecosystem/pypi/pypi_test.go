@@ -255,7 +255,7 @@ func FuzzEveryModuleIsEntered(f *testing.F) {
 		entries := Read(a).Entries
 		for _, file := range a.Files {
 			entered := func(e ecosystem.Entry) bool { return e.File == file.Path }
-			if extension(file.Path) == ".py" && !slices.ContainsFunc(entries, entered) {
+			if ecosystem.Extension(file.Path) == ".py" && !slices.ContainsFunc(entries, entered) {
 				t.Errorf("%s has no entry", file.Path)
 			}
 		}

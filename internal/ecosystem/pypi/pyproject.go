@@ -12,6 +12,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/customs/customs/internal/ecosystem"
 	"github.com/customs/customs/internal/ir"
 	"github.com/customs/customs/report"
 )
@@ -184,7 +185,7 @@ func (m *manifest) readHatch(hatch tomlValue) {
 // addHookFile enters a file as Python whatever its extension, since the manifest names it as such.
 func (m *manifest) addHookFile(r role, name string) {
 	name = path.Join(m.project.folder, name)
-	for _, f := range m.named(name) {
-		m.enterAs(r, member{name, f}, ir.Python)
+	for _, f := range m.members.Named(name) {
+		m.enterAs(r, ecosystem.Member{Name: name, File: f}, ir.Python)
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/customs/customs/internal/ecosystem"
 )
 
 var (
@@ -44,38 +46,38 @@ type resolver struct {
 	packageRoots map[*project][]string
 }
 
-func newResolver(members []member, projects map[string]*project) *resolver {
+func newResolver(members ecosystem.Members, projects map[string]*project) *resolver {
 	r := &resolver{
 		projects: projects, modules: map[string]string{}, packages: map[string]bool{}, folders: map[string]bool{},
 		containers: map[string]string{}, manifestRoots: map[string][]string{}, packageRoots: map[*project][]string{},
 	}
 	// Python prefers a package to a module, and source to bytecode.
 	ranks := map[string]int{}
-	offer := func(key string, rank int, m member) {
+	offer := func(key string, rank int, m ecosystem.Member) {
 		if rank > ranks[key] {
-			ranks[key], r.modules[key] = rank, m.file.Path
+			ranks[key], r.modules[key] = rank, m.File.Path
 		}
 	}
 	for _, m := range members {
-		rank := slices.Index([]string{".pyc", ".pyw", ".py"}, extension(m.name)) + 1
+		rank := slices.Index([]string{".pyc", ".pyw", ".py"}, ecosystem.Extension(m.Name)) + 1
 		if rank == 0 {
 			continue
 		}
-		folder, key := folderOf(m.name), strings.TrimSuffix(m.name, path.Ext(m.name))
+		folder, key := ecosystem.FolderOf(m.Name), strings.TrimSuffix(m.Name, path.Ext(m.Name))
 		offer(key, rank, m)
 		if key == folder+"__init__" {
 			r.packages[folder] = true
 			offer(strings.TrimSuffix(folder, "/"), 3+rank, m)
 		}
-		for ; !r.folders[folder]; folder = parentOf(folder) {
+		for ; !r.folders[folder]; folder = ecosystem.ParentOf(folder) {
 			r.folders[folder] = true
 		}
-		if at := strings.LastIndex(m.name, "!/"); m.file.Nested {
-			r.containers[m.file.Path] = m.name[:at+2]
+		if at := strings.LastIndex(m.Name, "!/"); m.File.Nested {
+			r.containers[m.File.Path] = m.Name[:at+2]
 		}
 	}
 	for _, folder := range slices.SortedFunc(maps.Keys(r.packages), shallowFirst) {
-		p, parent := projectOf(projects, folder), parentOf(folder)
+		p, parent := projectOf(projects, folder), ecosystem.ParentOf(folder)
 		if roots := r.packageRoots[p]; !r.packages[parent] && len(roots) < maxRoots && !slices.Contains(roots, parent) {
 			r.packageRoots[p] = append(roots, parent)
 		}
@@ -104,9 +106,9 @@ func (r *resolver) resolveHook(manifest, name string) (string, bool) {
 // it returned; the root as one is "./". The standard library is never found in
 // the package, or a dummy os.py would hide every use of os.
 func (r *resolver) Resolve(from, name string) (string, bool) {
-	folder := strings.TrimPrefix(folderOf(from), "./")
+	folder := strings.TrimPrefix(ecosystem.FolderOf(from), "./")
 	if path.Base(folder) == "__pycache__" {
-		folder = parentOf(folder)
+		folder = ecosystem.ParentOf(folder)
 	}
 	if strings.HasPrefix(name, ".") {
 		return r.resolveRelative(folder, name)
@@ -143,7 +145,7 @@ func (r *resolver) appendRoots(roots []string, from, folder string, p *project, 
 	}
 	above := folder
 	for above != p.folder && above != "" && r.packages[above] {
-		above = parentOf(above)
+		above = ecosystem.ParentOf(above)
 	}
 	if !external {
 		roots = append(roots, above)
@@ -169,7 +171,7 @@ func (r *resolver) resolveRelative(folder, name string) (string, bool) {
 		if folder == "" {
 			return "", false
 		}
-		folder = parentOf(folder)
+		folder = ecosystem.ParentOf(folder)
 	}
 	key := folder + "__init__"
 	if rest != "" {

@@ -18,30 +18,28 @@ const (
 )
 
 // enterStartupFile adds the lines of a .pth or .start file that run code.
-func (s *survey) enterStartupFile(m member, installed bool) {
+func (s *survey) enterStartupFile(m ecosystem.Member, installed bool) {
 	// Model weights share the extension .pth.
-	if m.file.Content != artifact.Text && !installed {
+	if m.File.Content != artifact.Text && !installed {
 		return
 	}
-	text, err := m.file.Text()
+	text, err := m.File.Text()
 	if err != nil {
-		s.layout.Gaps = append(s.layout.Gaps, report.Gap{
-			Cause: causeOf(err), Blocking: installed, File: m.file.Path, Detail: err.Error(),
-		})
+		s.layout.Gaps = append(s.layout.Gaps, ecosystem.UnreadGap(m.File, err, installed))
 		return
 	}
 	template := ecosystem.Entry{
-		Phase: report.Startup, File: m.file.Path, Language: ir.Python,
-		Trigger: "Python runs this line of " + m.name + " every time it starts",
+		Phase: report.Startup, File: m.File.Path, Language: ir.Python,
+		Trigger: "Python runs this line of " + m.Name + " every time it starts",
 	}
 	if !installed {
-		template.Phase, template.Trigger = report.Unreached, "Python would run this line if "+m.name+" were in site-packages"
+		template.Phase, template.Trigger = report.Unreached, "Python would run this line if "+m.Name+" were in site-packages"
 	}
 	for _, breaks := range []string{newlines, lineBreaks} {
 		for span, line := range lines(text, breaks) {
 			entry := template
 			entry.Span = span
-			if extension(m.name) == ".start" {
+			if ecosystem.Extension(m.Name) == ".start" {
 				entry.Module, entry.Function = splitReference(line)
 			} else if strings.HasPrefix(line, "import ") || strings.HasPrefix(line, "import\t") {
 				entry.Code = line

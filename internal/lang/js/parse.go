@@ -53,19 +53,28 @@ func Parse(source, name string) *ir.Tree {
 	if fallback := (dialect{typed: true, jsx: true, module: true}); best.errorCount > 0 && first != fallback {
 		best = parse(source, fallback).or(best)
 	}
+	return best.tree()
+}
+
+func (p *parser) tree() *ir.Tree {
 	return &ir.Tree{
-		Language: ir.JavaScript, Source: best.src, Root: best.root,
-		Comments: best.comments, Errors: best.errors, Unread: best.unread,
+		Language: ir.JavaScript, Source: p.src, Root: p.root,
+		Comments: p.comments, Errors: p.errors, Unread: p.unread,
 	}
 }
 
-func parse(source string, d dialect) *parser {
+func newParser(source string, d dialect) *parser {
 	p := &parser{dialect: d, arrowEnd: -1, loneStatement: -1, exportTo: "exports"}
 	if len(source) > maxSourceBytes {
 		source, p.unread = source[:maxSourceBytes], "source is too large"
 	}
 	p.src, p.htmlComments, p.rereadBudget = source, !d.typed, rereadFactor*len(source)+rereadFloor
 	p.next()
+	return p
+}
+
+func parse(source string, d dialect) *parser {
+	p := newParser(source, d)
 	for p.statements(); !p.at(tokEOF); p.statements() {
 		p.report(p.tokenSpan(), "unexpected '"+p.text()+"'")
 		p.next()
@@ -73,7 +82,7 @@ func parse(source string, d dialect) *parser {
 	p.hoisted = append(p.hoisted, p.imports...)
 	p.stack = append(p.stack, p.exports...)
 	p.root = p.closeBody(0, bodyStart{})
-	p.root.Span = spanOf(0, len(source))
+	p.root.Span = spanOf(0, len(p.src))
 	return p
 }
 
@@ -89,4 +98,15 @@ func (p *parser) or(other *parser) *parser {
 // more likely the operator. Like Node, it prefers a script that could run.
 func (p *parser) doubtsAwait() bool {
 	return p.awaitRead && (p.module || p.errorCount > 0 || !p.awaitIsName)
+}
+
+// ParseValue lowers one expression, such as a JSON document with or without
+// comments. The tree's Root holds it, or as much as precedes an error.
+func ParseValue(source string) *ir.Tree {
+	p := newParser(source, dialect{})
+	p.root = p.node(ir.Block, 0, p.assignment(0))
+	if !p.at(tokEOF) {
+		p.report(p.tokenSpan(), "expected the end of the text")
+	}
+	return p.tree()
 }

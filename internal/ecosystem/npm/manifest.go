@@ -1,0 +1,232 @@
+package npm
+
+import (
+	"cmp"
+	"encoding/json"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/customs/customs/internal/ecosystem"
+	"github.com/customs/customs/internal/ir"
+	"github.com/customs/customs/internal/lang/js"
+	"github.com/customs/customs/report"
+)
+
+// A manifest is the package.json of the package or of a dependency bundled in it.
+type manifest struct {
+	*survey
+	path, folder string
+	bundled      bool
+	root         *ir.Node
+}
+
+// findManifests returns those that npm acts on, and shows all to the resolver.
+func (s *survey) findManifests() []*manifest {
+	var candidates ecosystem.Members
+	for _, m := range s.members {
+		if strings.EqualFold(path.Base(m.Name), manifestName) {
+			candidates = append(candidates, m)
+		}
+	}
+	slices.SortStableFunc(candidates, func(x, y ecosystem.Member) int {
+		return cmp.Compare(strings.Count(x.Name, "/"), strings.Count(y.Name, "/"))
+	})
+	var manifests []*manifest
+	for _, m := range candidates {
+		folder := ecosystem.FolderOf(m.Name)
+		rest, bundled := withinDependency(m.Name)
+		// Archives of samples wrap a package in folders of their own.
+		outermost := folder == "" || s.resolver.packageOf(ecosystem.ParentOf(folder)) == nil && !isSideFile(m.Name)
+		installed := !m.File.Nested && (outermost && !bundled || bundled && strings.EqualFold(rest, manifestName) && !s.inSideFolder(folder))
+		text, err := m.File.Text()
+		if err != nil {
+			s.layout.Gaps = append(s.layout.Gaps, ecosystem.UnreadGap(m.File, err, installed))
+			continue
+		}
+		tree := js.ParseValue(text)
+		root := tree.Root.Kids[0]
+		s.resolver.addPackage(folder, root)
+		if !installed {
+			continue
+		}
+		if len(manifests) == 0 && !bundled {
+			s.resolver.root = folder
+			s.layout.Package.Name, s.layout.Package.Version = textOf(field(root, "name")), textOf(field(root, "version"))
+		}
+		if problem := problemWith(tree); problem != "" {
+			s.layout.Gaps = append(s.layout.Gaps, report.Gap{
+				Cause: report.BadManifest, Blocking: true, File: m.File.Path,
+				Detail: problem + ", so what runs at install is not known",
+			})
+		}
+		manifests = append(manifests, &manifest{survey: s, path: m.File.Path, folder: folder, bundled: bundled, root: root})
+	}
+	return manifests
+}
+
+// inSideFolder reports whether a dependency lies among tests or examples, where npm does not look.
+func (s *survey) inSideFolder(dependency string) bool {
+	before, _, _ := strings.Cut(strings.TrimPrefix(dependency, s.resolver.root), modulesFolder)
+	return isSideFile(before)
+}
+
+func problemWith(tree *ir.Tree) string {
+	switch {
+	case tree.Unread != "":
+		return "it is nested too deeply to be read"
+	case !json.Valid([]byte(strings.TrimPrefix(tree.Source, "\ufeff"))):
+		return "it is not valid JSON"
+	case tree.Root.Kids[0].Op != ir.Map:
+		return "it is not a JSON object"
+	}
+	return ""
+}
+
+func (m *manifest) read() {
+	m.enterLifecycle()
+	m.enterGyp()
+	m.declareDependencies()
+	m.enterCommands()
+	if !m.bundled {
+		m.enterEditorSettings()
+		m.enterModules()
+	}
+}
+
+func (m *manifest) declareDependencies() {
+	for _, group := range []string{"dependencies", "optionalDependencies", "peerDependencies"} {
+		for _, version := range fields(field(m.root, group)) {
+			if address := addressOf(textOf(version)); address != "" {
+				m.declare(ecosystem.Declaration{Operation: "dependency.url", Target: address, File: m.path, Span: version.Span})
+			}
+		}
+	}
+}
+
+var (
+	urlDependency    = regexp.MustCompile(`(?i)^(git\+)?(https?|ssh|git|ftp|rsync):`)
+	scpDependency    = regexp.MustCompile(`^([\w.-]+@[\w-]+(?:\.[\w-]+)+):(.+)`)
+	hostedDependency = regexp.MustCompile(`^[\w-][\w.-]*/[\w.-]+(#.*)?$`)
+	codeHosts        = map[string]string{
+		"github": "github.com", "gitlab": "gitlab.com", "bitbucket": "bitbucket.org", "gist": "gist.github.com", "sourcehut": "git.sr.ht",
+	}
+)
+
+// addressOf returns the URL that a version stands for, or "" if the registry serves it.
+func addressOf(version string) string {
+	if version = strings.TrimSpace(version); !strings.ContainsAny(version, ":/") {
+		return ""
+	}
+	if scheme, rest, _ := strings.Cut(version, ":"); codeHosts[scheme] != "" && rest != "" {
+		return "https://" + codeHosts[scheme] + "/" + rest
+	}
+	switch {
+	case urlDependency.MatchString(version):
+		return version
+	case scpDependency.MatchString(version):
+		return scpDependency.ReplaceAllString(version, "ssh://$1/$2")
+	case hostedDependency.MatchString(version):
+		return "https://" + codeHosts["github"] + "/" + version
+	}
+	return ""
+}
+
+func (m *manifest) enterCommands() {
+	bin := field(m.root, "bin")
+	if textOf(bin) != "" {
+		m.enterBin(textOf(field(m.root, "name")), bin.Text, bin.Span)
+	}
+	for name, target := range fields(bin) {
+		m.enterBin(name, textOf(target), target.Span)
+	}
+	for _, target := range items(bin) {
+		m.enterBin(textOf(target), textOf(target), target.Span)
+	}
+	if directory := field(field(m.root, "directories"), "bin"); bin == nil && textOf(directory) != "" {
+		folder := strings.TrimPrefix(path.Join("/", m.folder, directory.Text)+"/", "/")
+		for _, member := range m.under(folder) {
+			m.enterBin(member.Name, strings.TrimPrefix(member.Name, m.folder), directory.Span)
+		}
+	}
+}
+
+// binSeparators are those that npm cuts a command's name at.
+var binSeparators = strings.NewReplacer(`\`, "/", ":", "/")
+
+func (m *manifest) enterBin(name, target string, span ir.Span) {
+	if target == "" {
+		return
+	}
+	name = path.Base(binSeparators.Replace(name))
+	if ecosystem.Shadows(name, textOf(field(m.root, "name"))) {
+		m.declare(ecosystem.Declaration{Operation: "bin.shadow", Target: name, File: m.path, Span: span})
+	}
+	// npm keeps a target inside the package.
+	m.enterTarget(command, m.resolver.path(m.folder, path.Join("/", binSeparators.Replace(target))[1:]))
+}
+
+func (m *manifest) enterModules() {
+	m.enterTarget(module, m.resolver.main(m.folder, textOf(field(m.root, "main"))))
+	browser := field(m.root, "browser")
+	targets := []*ir.Node{field(m.root, "module"), browser}
+	for _, replacement := range fields(browser) {
+		targets = append(targets, replacement)
+	}
+	for _, target := range targets {
+		if textOf(target) != "" {
+			m.enterTarget(module, m.resolver.path(m.folder, target.Text))
+		}
+	}
+	m.enterExports(field(m.root, "exports"), ".", false)
+}
+
+func (m *manifest) enterExports(n *ir.Node, subpath string, forTypes bool) {
+	for key, value := range fields(n) {
+		if strings.HasPrefix(key, ".") {
+			m.enterExports(value, key, forTypes)
+		} else {
+			m.enterExports(value, subpath, forTypes || strings.HasPrefix(key, "types"))
+		}
+	}
+	for _, fallback := range items(n) {
+		m.enterExports(fallback, subpath, forTypes)
+	}
+	switch target := textOf(n); {
+	case target == "", forTypes && isDeclaration(target), subpath != "." && assetExtensions[ecosystem.Extension(target)]:
+	case strings.Contains(subpath, "*"):
+		m.enterWildcard(target)
+	default:
+		m.enterTarget(module, m.resolver.path(m.folder, target))
+	}
+}
+
+// enterWildcard enters the files that a pattern singles out. Any other source
+// that it covers is entered like every file.
+func (m *manifest) enterWildcard(pattern string) {
+	prefix, suffix, _ := strings.Cut(strings.TrimPrefix(pattern, "./"), "*")
+	for _, member := range m.under(m.folder + prefix) {
+		name := member.Name
+		if strings.HasSuffix(name, suffix) && !isDeclaration(name) && (path.Ext(suffix) != "" || isSource(name, member.File)) &&
+			(isSideFile(prefix) || !isSideFile(name[len(m.folder):])) {
+			m.enterTarget(library, name)
+		}
+	}
+}
+
+// maxWildcardWork keeps a manifest full of wildcards from taking quadratic time.
+const maxWildcardWork = 1 << 20
+
+// under returns the members whose names start with prefix.
+func (s *survey) under(prefix string) ecosystem.Members {
+	if s.wildcardWork > maxWildcardWork {
+		return nil
+	}
+	members, count := s.members.From(prefix), 0
+	for count < len(members) && strings.HasPrefix(members[count].Name, prefix) {
+		count++
+	}
+	s.wildcardWork += count
+	return members[:count]
+}

@@ -1,0 +1,81 @@
+package npm
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/customs/customs/internal/artifact"
+	"github.com/customs/customs/internal/ecosystem"
+)
+
+const (
+	manifestName  = "package.json"
+	modulesFolder = "node_modules/"
+)
+
+func setOf(words string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		set[word] = true
+	}
+	return set
+}
+
+var (
+	sourceExtensions = setOf(".js .cjs .mjs .jsx .ts .cts .mts .tsx")
+	// assetExtensions are those that packages export for bundlers and not for Node.
+	assetExtensions = setOf(".css .scss .sass .less .styl .svg .png .jpg .gif .woff .woff2 .ttf .html .md .txt .map .yaml .yml .vue .svelte .astro")
+	sideFolders     = setOf(`test tests __tests__ __test__ spec specs __mocks__ fixture fixtures __fixtures__ e2e
+		example examples demo demos sample samples doc docs bench benchmark benchmarks coverage`)
+	nodeShebang = regexp.MustCompile(`^#!.*\b(node|nodejs|bun|deno|tsx|zx)\b`)
+)
+
+func isSource(name string, f *artifact.File) bool {
+	if f.Content == artifact.Native {
+		return false
+	}
+	return sourceExtensions[ecosystem.Extension(name)] || strings.HasPrefix(f.Head(), "#!") && nodeShebang.MatchString(f.Head())
+}
+
+func isDeclaration(name string) bool {
+	return strings.HasSuffix(name, ".d.ts") || strings.HasSuffix(name, ".d.mts") || strings.HasSuffix(name, ".d.cts")
+}
+
+func isNative(f *artifact.File) bool {
+	return f.Content == artifact.Native || strings.HasPrefix(f.Head(), "\x00asm") ||
+		ecosystem.Extension(f.Path) == ".node" && f.Content != artifact.Text
+}
+
+// splitPackage splits name/rest or @scope/name/rest.
+func splitPackage(specifier string) (name, rest string) {
+	name, rest, _ = strings.Cut(specifier, "/")
+	if strings.HasPrefix(name, "@") && rest != "" {
+		var inScope string
+		inScope, rest, _ = strings.Cut(rest, "/")
+		name += "/" + inScope
+	}
+	return name, rest
+}
+
+// withinDependency returns a name relative to the bundled dependency that holds it, if any.
+func withinDependency(name string) (rest string, bundled bool) {
+	at := strings.LastIndex("/"+name, "/"+modulesFolder)
+	if at < 0 {
+		return name, false
+	}
+	_, rest = splitPackage(name[at+len(modulesFolder):])
+	return rest, true
+}
+
+// isSideFile reports whether a name, relative to its package, is that of a test, example or the like.
+func isSideFile(name string) bool {
+	name, _ = withinDependency(strings.ToLower(name))
+	if slices.ContainsFunc(strings.Split(ecosystem.FolderOf(name), "/"), func(folder string) bool { return sideFolders[folder] }) {
+		return true
+	}
+	stem := strings.TrimSuffix(name, path.Ext(name))
+	return slices.Contains([]string{"test", "tests", "example", "bench", "benchmark"}, stem) ||
+		slices.Contains([]string{".test", ".spec", ".bench", ".test-d"}, path.Ext(stem))
+}
