@@ -7,6 +7,7 @@ import (
 
 	"github.com/customs/customs/internal/artifact"
 	"github.com/customs/customs/internal/ecosystem"
+	"github.com/customs/customs/internal/ecosystem/npm"
 	"github.com/customs/customs/internal/ecosystem/pypi"
 	"github.com/customs/customs/internal/evidence"
 	"github.com/customs/customs/internal/interp"
@@ -83,7 +84,10 @@ func (e engine) judge(ctx context.Context, target string, open func() *artifact.
 }
 
 func layoutOf(a *artifact.Artifact) *ecosystem.Layout {
-	if pypi.Recognises(a) {
+	switch {
+	case npm.Recognises(a):
+		return npm.Read(a)
+	case pypi.Recognises(a):
 		return pypi.Read(a)
 	}
 	layout := &ecosystem.Layout{}

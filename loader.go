@@ -8,6 +8,7 @@ import (
 	"github.com/customs/customs/internal/artifact"
 	"github.com/customs/customs/internal/ecosystem"
 	"github.com/customs/customs/internal/ir"
+	"github.com/customs/customs/internal/lang/js"
 	"github.com/customs/customs/internal/lang/pyc"
 	"github.com/customs/customs/internal/lang/python"
 	"github.com/customs/customs/internal/lang/shell"
@@ -38,7 +39,7 @@ func (l *loader) LowerFile(language ir.Language, name string) *ir.Tree {
 		}
 		return nil
 	}
-	tree := lower(language, source, python.Parse)
+	tree := lower(language, source, name)
 	switch {
 	case tree.Unread != "":
 		l.addGap(report.Limit, true, name, "Not all of it could be read: "+tree.Unread+". Read the file by hand.")
@@ -54,11 +55,14 @@ func (l *loader) LowerFile(language ir.Language, name string) *ir.Tree {
 }
 
 func (*loader) LowerText(language ir.Language, text string) *ir.Tree {
-	return lower(language, text, python.ParseText)
+	return lower(language, text, "")
 }
 
-func lower(language ir.Language, source string, parsePython func(string) *ir.Tree) *ir.Tree {
+// lower parses a file's bytes or, if there is no name, text that code has built.
+func lower(language ir.Language, source, name string) *ir.Tree {
 	switch language {
+	case ir.JavaScript:
+		return js.Parse(source, name)
 	case ir.Shell:
 		return shell.Parse(source)
 	case ir.PowerShell:
@@ -71,7 +75,10 @@ func lower(language ir.Language, source string, parsePython func(string) *ir.Tre
 			return tree
 		}
 	}
-	return parsePython(source)
+	if name == "" {
+		return python.ParseText(source)
+	}
+	return python.Parse(source)
 }
 
 // Resolve only knows the imports of the ecosystem's own language.

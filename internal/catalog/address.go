@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"net/netip"
+	"strconv"
 	"strings"
 )
 
@@ -35,6 +36,9 @@ func hostOf(address string) string {
 			return ""
 		}
 		_, host, _ = strings.Cut(host[last:], ".")
+	}
+	if n, err := strconv.ParseUint(host, 0, 32); err == nil && hasScheme { // http://3405803785/
+		return netip.AddrFrom4([4]byte{byte(n >> 24), byte(n >> 16), byte(n >> 8), byte(n)}).String()
 	}
 	if host = strings.TrimLeft(host, "."); !strings.Contains(host, ".") && host != "localhost" {
 		return ""

@@ -46,6 +46,8 @@ const (
 	Argument
 	CommandLine
 	Gate
+	// Prompted marks the answer to a question that the user was asked.
+	Prompted
 	Bundled
 	Scrambled
 	// Started marks what tells a main program from an imported module.
@@ -66,7 +68,7 @@ var labelNames = []string{
 	"clipboard", "keystrokes", "screen", "intercepted", "typed",
 	"host.name", "host.user", "host.path", "host.address",
 	"command.output", "file.content", "file.listing", "network", "socket", "decoded", "encrypted",
-	"env.variable", "platform", "argument", "command-line", "gate", "bundled", "scrambled",
+	"env.variable", "platform", "argument", "command-line", "gate", "prompted", "bundled", "scrambled",
 	"started", "uncertain", "overridable",
 }
 

@@ -62,8 +62,9 @@ type machine struct {
 	hook    *hook
 
 	// Branches; see branch.go.
-	clock, branch, deadSince uint32
-	trail, merging           []change
+	// passStart is the clock at the start of the innermost doubtful pass of a loop.
+	clock, branch, deadSince, passStart uint32
+	trail, merging                      []change
 
 	progress
 	budget
@@ -83,6 +84,7 @@ type machine struct {
 	parameters    map[string]catalog.Labels
 	jsonFiles     map[string]value
 	patterns      map[string]*regexp.Regexp
+	searchPath    []string
 	units         []*Unit
 	examples      map[*object]value
 	identities    uint64
@@ -205,6 +207,7 @@ func (m *machine) enter(entry ecosystem.Entry) {
 		m.calls = append(m.calls, Step{Site: Site{Unit: &Unit{File: entry.File}}, Verb: entry.Trigger})
 		loaded := m.load(entry.Language, entry.File, entry.Main)
 		if entry.Hooks && loaded != nil {
+			m.unit, m.scope = loaded.unit, loaded.scope
 			m.callHooks(loaded.object)
 		}
 		return

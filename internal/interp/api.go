@@ -6,6 +6,7 @@ import (
 
 	"github.com/customs/customs/internal/catalog"
 	"github.com/customs/customs/internal/ir"
+	"github.com/customs/customs/report"
 )
 
 // apiObject returns the one object that stands for an API in this package.
@@ -47,7 +48,12 @@ func (m *machine) callAPI(c *call, api *catalog.API) value {
 	case api.IsBare():
 		return m.callUnknown(c)
 	}
-	return m.eachChoice(m.pick(c, api.Target), func(target value) value { return m.behave(c, target) })
+	target := m.pick(c, api.Target)
+	if choice := target.as(choiceShape); choice != nil && choice.open && api.Effect == catalog.CodeEval && m.phase.Unasked() &&
+		!slices.ContainsFunc(choice.items, func(code value) bool { return !code.isKnownText() }) {
+		m.addGap(report.Budget, true, m.unit.File, "It runs one of more pieces of code than can be kept apart. Read them by hand.")
+	}
+	return m.eachChoice(target, func(target value) value { return m.behave(c, target) })
 }
 
 func (m *machine) behave(c *call, target value) value {
@@ -118,6 +124,8 @@ func (m *machine) act(c *call, target value) value {
 			return m.named(api.Shown)
 		}
 		return m.fresh(c.taint().union(m.data(c).carried()))
+	case catalog.FileDelete:
+		m.emit(c, api.Effect, m.pathOf(target), target.derived())
 	default:
 		m.emit(c, api.Effect, m.pathOf(target), m.data(c))
 	}
@@ -149,18 +157,22 @@ func (m *machine) callPicked(c *call) value {
 	if keywords, given := c.keyword("kwargs"); given {
 		inner.spreadKeywords(keywords)
 	}
-	result := m.invoke(inner, function)
-	m.endCall(inner)
-	if m.isDecoration(c) {
-		return function
+	defer m.endCall(inner)
+	if !c.api.Traits.Has("later") {
+		return m.fresh(m.invoke(inner, function).carried())
 	}
-	return m.fresh(result.carried())
+	if function.object() != nil {
+		waiting := m.bound(function, unknown, inner.args...)
+		waiting.object().slots = slices.Clone(inner.keywords)
+		m.frame.callbacks = append(m.frame.callbacks, callback{c.node, waiting, inner.more.taint, m.guard})
+	}
+	return function
 }
 
 func (m *machine) newHandle(kind *catalog.API, subject value, taint *Taint) *object {
 	handle := m.newObject(handleShape)
-	handle.api = kind
-	m.remember(handle, subject, taint)
+	handle.api, handle.rest, handle.hasRest = kind, subject.orUnknown(), !subject.isNullish()
+	handle.hold(value{taint: taint})
 	return handle
 }
 
@@ -168,7 +180,7 @@ func (m *machine) remember(handle *object, subject value, taint *Taint) {
 	if !subject.isNullish() {
 		handle.rest, handle.hasRest = subject, true
 	}
-	m.noteSpread(value{taint: handle.holds}, value{taint: taint})
+	m.noteStore(handle, taint)
 	handle.hold(value{taint: taint})
 }
 

@@ -100,6 +100,12 @@ func (m *machine) orDefault(v value, fallback []*ir.Node) value {
 }
 
 func (m *machine) unpackList(pattern *ir.Node, v value) {
+	if handle := v.as(handleShape); handle != nil && handle.api.Traits.Has("comes-in-pairs") {
+		for _, target := range pattern.Kids {
+			m.assign(target, v)
+		}
+		return
+	}
 	if v.as(choiceShape) != nil {
 		for i, target := range pattern.Kids {
 			m.assign(target, m.index(pattern, v, integer(i)))
@@ -180,9 +186,7 @@ func (m *machine) setMember(n *ir.Node, target value, name string, v value) {
 		return
 	}
 	adopt(o, v)
-	if v.carried().traced()&^o.holds.traced() != 0 {
-		m.noteSpread(unknown, v)
-	}
+	m.noteStore(o, v.carried())
 	m.setField(o, name, v)
 }
 
@@ -244,7 +248,7 @@ func (m *machine) setIndex(n *ir.Node, target, key, v value) {
 	}
 	if o != nil && o.shape != choiceShape && o.shape != handleShape && o.shape != apiShape {
 		v = v.with(key.taint.only(catalog.Traced))
-		m.noteSpread(value{taint: o.holds}, v)
+		m.noteStore(o, v.carried())
 		m.storeUnknown(o, v)
 	}
 }

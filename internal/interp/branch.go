@@ -26,27 +26,29 @@ func (m *machine) write(vars *table, index int, v value) {
 		s.logged = m.branch
 	}
 	if v.taint != nil || v.kind == objectKind {
-		if m.noteGain(s.value, v) && vars != m.scope.vars {
-			m.spreads++
+		if v.carried().traced()&^s.value.carried().traced() != 0 {
+			m.noteGain(vars)
 		}
 	}
 	s.value = v
 }
 
-// noteGain counts a store that puts new labels somewhere, after which a loop
-// is worth another pass.
-func (m *machine) noteGain(old, v value) bool {
-	gained := v.carried().traced()&^old.carried().traced() != 0
-	if gained {
+// noteGain counts a store of new labels. That makes another pass of a loop
+// worthwhile, unless the place is new in each pass, and another run of a
+// function, unless the place is a local variable.
+func (m *machine) noteGain(place *table) {
+	if place.born < m.passStart {
 		m.gains++
 	}
-	return gained
+	if place != m.scope.vars {
+		m.spreads++
+	}
 }
 
-// noteSpread counts such a store where other functions can see it.
-func (m *machine) noteSpread(old, v value) {
-	if m.noteGain(old, v) {
-		m.spreads++
+// noteStore is noteGain for a value that is about to be stored in an object.
+func (m *machine) noteStore(o *object, taint *Taint) {
+	if taint.traced()&^o.holds.traced() != 0 {
+		m.noteGain(&o.table)
 	}
 }
 
@@ -101,7 +103,7 @@ func (m *machine) merge(first, second int) {
 }
 
 // guardLabels are those of a condition that rules care about.
-const guardLabels = catalog.Gate | catalog.CommandLine | catalog.Host | catalog.Typed
+const guardLabels = catalog.Gate | catalog.CommandLine | catalog.Prompted
 
 // either runs both arms of a condition that is not known, and joins them.
 func (m *machine) either(condition value, one, other func() value) value {
@@ -192,10 +194,11 @@ func (m *machine) join(a, b value) value {
 
 func (v value) isTelling() bool { return v.kind == objectKind || v.isText() && v.text() != "" }
 
-// offer adds v to a choice. A full one keeps the longest texts, and the taint of all.
+// offer adds v to a choice. A full one turns open, and keeps the longest texts
+// and the taint of all.
 func (o *object) offer(v value) {
 	if inner := v.as(choiceShape); inner != nil {
-		o.holds = o.holds.union(inner.holds)
+		o.holds, o.open = o.holds.union(inner.holds), o.open || inner.open
 		for _, item := range inner.items {
 			o.offer(item.with(v.taint))
 		}
@@ -216,6 +219,7 @@ func (o *object) offer(v value) {
 		o.items = append(o.items, v)
 		return
 	}
+	o.open = true
 	if v.weight() > o.items[shortest].weight() {
 		v, o.items[shortest] = o.items[shortest], v
 	}

@@ -299,7 +299,7 @@ func (m *machine) callUnknown(c *call) value {
 // isDecoration reports whether the call is a decorator's. What it decorates is
 // not run then, but by whoever calls the name later.
 func (m *machine) isDecoration(c *call) bool {
-	if len(c.args) != 1 || m.unit.dialect.prototypes {
+	if len(c.args) != 1 || c.node == nil || m.unit.dialect.prototypes {
 		return false
 	}
 	n := c.node

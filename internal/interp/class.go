@@ -8,8 +8,13 @@ import (
 
 func (m *machine) evalClass(n *ir.Node) value {
 	class := m.newObject(classShape)
+	metaclass := unknown
 	for _, kid := range n.Kids[1:] {
-		class.extend(m.eval(kid))
+		if kid.Op == ir.Keyword && kid.Text == "metaclass" {
+			metaclass = m.eval(kid.Kids[0])
+		} else {
+			class.extend(m.eval(kid))
+		}
 	}
 	outerScope, outerThis := m.scope, m.frame.this
 	if m.unit.dialect.prototypes && n.Text != "" {
@@ -21,6 +26,9 @@ func (m *machine) evalClass(n *ir.Node) value {
 	m.frame.this = class.value()
 	m.eval(n.Kids[0])
 	m.scope, m.frame.this = outerScope, outerThis
+	if !m.unit.dialect.prototypes {
+		m.runClassHooks(n, class, metaclass)
+	}
 	return class.value()
 }
 
@@ -110,6 +118,11 @@ func (m *machine) construct(c *call, class value) value {
 	if result := m.initialise(c, o); result.object() != nil && m.unit.dialect.prototypes && !result.has(uncertain.labels) {
 		return result
 	}
+	if !m.unit.dialect.prototypes {
+		m.callSpecial(c.node, instance, "__post_init__")
+		m.queueSpecial(c.node, instance, "__new__")
+		m.queueSpecial(c.node, instance, "__del__")
+	}
 	return instance
 }
 
@@ -138,7 +151,9 @@ func (m *machine) initialiseBases(c *call, class *object) value {
 		for _, keyword := range c.keywords {
 			m.setField(instance, keyword.name, keyword.value)
 		}
-		instance.hold(value{taint: c.argumentTaint()})
+		if taint := m.taintOfAll(c.args); taint.traced() != 0 {
+			m.storeUnknown(instance, value{taint: taint})
+		}
 	}
 	m.doubts++
 	return unknown

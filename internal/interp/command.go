@@ -103,7 +103,12 @@ func (m *machine) evalCommand(n *ir.Node) value {
 	c := m.newCall(n)
 	defer m.endCall(c)
 	for _, word := range n.Kids[1:] {
-		c.args = append(c.args, m.eval(word))
+		v := m.eval(word)
+		if word.Op == ir.Variable && len(c.args) == 0 && v.isText() && m.written(m.fileKey(v)) == nil {
+			c.args = m.wordsOf(c, v) // a variable may hold a whole command
+			continue
+		}
+		c.args = append(c.args, v)
 	}
 	if m.input = piped; len(c.args) == 0 {
 		return piped

@@ -63,6 +63,8 @@ const (
 	Native Trait = "native"
 	// Wired is a process whose input comes from the network.
 	Wired Trait = "wired"
+	// Unheard is a request whose answer is thrown away.
+	Unheard Trait = "unheard"
 	// Repeated is an effect inside a loop that has no known end.
 	Repeated Trait = "repeated"
 )
@@ -70,7 +72,7 @@ const (
 // Traits lists the traits that a rule can ask for.
 func Traits() []Trait {
 	return []Trait{
-		InHiddenCode, OffScreen, HiddenWindow, Detached, ByShell, Unresolved, Indirect, Dropped, Shipped, Native, Wired, Repeated,
+		InHiddenCode, OffScreen, HiddenWindow, Detached, ByShell, Unresolved, Indirect, Dropped, Shipped, Native, Wired, Unheard, Repeated,
 		"dns", "browser", "in-memory", "runs-response", // from the catalog
 	}
 }

@@ -98,6 +98,9 @@ func init() {
 }
 
 func (m *machine) evalOpaque(n *ir.Node) value {
+	if n.Op == ir.Opaque && n.Text != "" {
+		return m.largeInteger(n.Text)
+	}
 	var taint *Taint
 	for _, kid := range n.Kids {
 		taint = taint.union(m.evalOr(kid, unknown).carried())

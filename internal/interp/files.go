@@ -143,7 +143,9 @@ func (m *machine) writeFile(c *call, file, content value, appending bool) {
 }
 
 func (m *machine) place(key string, content value) {
-	m.noteSpread(unknown, content)
+	if old := m.files[key]; content.taint.traced() != 0 && (old == nil || !old.content.has(content.taint.traced())) {
+		m.spreads++
+	}
 	m.files[key] = &writtenFile{content, m.run}
 	if name := path.Base(key); !strings.Contains(name, holeStart) {
 		m.files["*/"+name] = m.files[key]

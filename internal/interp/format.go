@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/customs/customs/internal/catalog"
 )
 
 // formatPercent is Python's template % arguments.
@@ -101,7 +103,7 @@ func formatBraces(m *machine, c *call) value {
 		parts = append(parts, textOf(c.this.kind, rest[:open]), m.formatField(c, field, &next))
 		rest = after
 	}
-	return m.concatAll(parts)
+	return m.concatAll(parts).with(c.this.taint)
 }
 
 func (m *machine) formatField(c *call, field string, next *int) value {
@@ -115,7 +117,7 @@ func (m *machine) formatField(c *call, field string, next *int) value {
 		v = c.arg(*next)
 		*next++
 	} else if !found {
-		v = c.more
+		v = value{taint: c.more.taint.without(catalog.EnvAll)} // one variable of **os.environ
 	}
 	if v = v.orUnknown(); dotted {
 		v = m.member(c.node, v, attribute)

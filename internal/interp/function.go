@@ -39,11 +39,13 @@ const (
 
 // A frame is the state of one call, module or layer.
 type frame struct {
-	call      *call
-	closure   *closure
-	this      value
-	result    value
-	returned  bool
+	call     *call
+	closure  *closure
+	this     value
+	result   value
+	returned bool
+	// statement is the one that is running.
+	statement *ir.Node
 	thrown    value
 	yields    *object
 	dead      []deadCode

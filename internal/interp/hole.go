@@ -167,6 +167,12 @@ func (m *machine) objectText(o *object) (value, bool) {
 		return m.toText(o.rest), true
 	case o.shape == choiceShape && o.items[0].isText():
 		return o.items[0].with(o.holds).with(uncertain), true
+	case o.shape == instanceShape && !m.unit.dialect.prototypes && m.nesting < maxNesting:
+		text, found := m.callSpecial(nil, o.value(), "__str__")
+		if !found || text.object() != nil {
+			return unknown, false
+		}
+		return m.toText(text), true
 	case o.shape == bufferShape:
 		return m.packBytes(o)
 	case !m.unit.dialect.coerces && o.shape == listShape && !o.open && !slices.ContainsFunc(o.items, func(v value) bool { return !v.isConstant() }):

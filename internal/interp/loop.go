@@ -31,7 +31,7 @@ func (m *machine) worthAnotherPass(w *loopWatch) bool {
 		w.computing++
 		return w.computing <= 1024+max(len(m.unit.Source), m.longestLength) && m.steps-w.startSteps <= loopSteps+m.earned-w.startEarned
 	}
-	found := m.discoveries != w.before.discoveries || len(m.result.Effects) != w.effects || m.gains != w.before.gains
+	found := m.discoveries != w.before.discoveries || len(m.result.Effects) != w.effects
 	dispatched := m.dispatches != w.before.dispatches && w.passes < maxDoubtfulPasses/20
 	if w.passes++; !found && !dispatched {
 		w.patience--
@@ -105,11 +105,15 @@ func (m *machine) evalLoop(n *ir.Node) value {
 }
 
 // repeatInDoubt runs a pass that may happen any number of times: once, and
-// again if labels moved, as one pass may feed the next.
+// again while labels move, as one pass may feed the next.
 func (m *machine) repeatInDoubt(pass func()) {
-	gains := m.gains
+	const maxPasses = 8
+	gains, outer := m.gains, m.passStart
+	defer func() { m.passStart = outer }()
+	m.passStart = m.clock + 1
 	ended := m.maybe(pass)
-	if m.gains != gains && !m.spent() {
+	for passes := 1; m.gains != gains && passes < maxPasses && !m.spent(); passes++ {
+		gains, m.passStart = m.gains, m.clock+1
 		m.maybe(pass)
 	}
 	if ended.kind != onward {
@@ -153,6 +157,9 @@ func (m *machine) forEach(all items, visit func(value) bool) {
 		}
 		if m.doubts != watch.before.doubts {
 			if m.acts != watch.before.acts && isNotable(item) {
+				watch.patience = patience
+			}
+			if i+1 < len(all.known) && all.known[i+1].carried().traced() != 0 {
 				watch.patience = patience
 			}
 		} else if !all.counted && item.isCharacter() { // data that the package spelled out, as against counting

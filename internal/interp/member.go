@@ -167,17 +167,20 @@ func typeOf(o *object) *catalog.API {
 
 func (m *machine) missingMember(v value, name string) value {
 	o, d := v.object(), m.unit.dialect
+	if !d.prototypes && strings.HasPrefix(name, "__") {
+		if special, found := m.specialAttribute(v, name); found {
+			return special
+		}
+	}
 	switch {
 	case name == "length" && o.isSequence() && d.prototypes:
 		return m.length(v)
-	case name == "__dict__" || name == "default" && o.shape == apiShape:
+	case name == "default" && o.shape == apiShape:
 		return v
 	case name == "__esModule" && o.shape == apiShape:
 		return undefined
-	case name == "__class__" && o.shape == instanceShape && o.parent != nil:
-		return o.parent.value()
-	case name == "__name__" && o.shape == apiShape:
-		return str(o.api.LastName())
+	case o.shape == apiShape && !d.prototypes && catalog.Modules(d.language).Member(name) != nil:
+		return m.apiValue(nil, catalog.Modules(d.language).Member(name)) // a module that it imports, as in shutil.os
 	case name == "constructor" && o.isCallable() && d.prototypes:
 		return m.member(nil, m.globals().value(), "Function")
 	case d.method(v, name) != nil:
@@ -200,7 +203,7 @@ func (m *machine) missingMember(v value, name string) value {
 // guessed returns a value stored under an unknown key, for a key that may not be that one.
 func (m *machine) guessed(v value) value {
 	if v.isUnknown() {
-		return m.fresh(v.taint.weakened(catalog.EnvAll))
+		return m.fresh(v.taint.weakened(^(catalog.Network | catalog.Socket | catalog.Decoded)))
 	}
 	if v.isTelling() && v.object() == nil {
 		return m.fresh(v.taint.weakened(catalog.Traced))
@@ -216,6 +219,11 @@ func (m *machine) scalarMember(v value, name string) value {
 		}
 		if m.unit.dialect.textMethods[name] != nil {
 			return m.bound(str(name), v)
+		}
+	}
+	if v.has(catalog.KeyArgument) {
+		if part := m.unit.dialect.anyType().Member(name); part != nil {
+			v.taint = v.taint.without(part.Hides)
 		}
 	}
 	// One named part of something made from the environment is not all of it.
@@ -261,10 +269,10 @@ func (m *machine) index(n *ir.Node, v, key value) value {
 	case o != nil && o.shape == choiceShape:
 		return m.eachChoice(v, func(one value) value { return m.index(n, one, key) })
 	case o != nil && o.shape == instanceShape && !m.unit.dialect.prototypes:
-		if getter, found := inherited(o, "__getitem__"); found {
-			return m.callOn(n, getter, v, key)
+		if item, found := m.callSpecial(n, v, "__getitem__", key); found {
+			return item
 		}
-	case o != nil && o.shape == apiShape && o.api.Member("[]") != nil:
+	case o != nil && (o.shape == apiShape || o.shape == handleShape) && o.api.Member("[]") != nil:
 		return m.callAPIWith(n, o.api.Member("[]"), v, key)
 	}
 	switch {

@@ -14,7 +14,7 @@ import (
 func appendItems(m *machine, c *call) value {
 	list := c.this.object()
 	for _, arg := range c.args {
-		m.noteSpread(value{taint: list.holds}, arg)
+		m.noteStore(list, arg.carried())
 		m.push(list, arg)
 	}
 	if c.hasMore {
@@ -24,7 +24,7 @@ func appendItems(m *machine, c *call) value {
 }
 
 func extendList(m *machine, c *call) value {
-	m.noteSpread(c.this, c.arg(0))
+	m.noteStore(c.this.object(), c.arg(0).carried())
 	m.extend(c.node, c.this.object(), c.arg(0))
 	return null
 }
@@ -209,7 +209,7 @@ func setEntry(m *machine, c *call) value {
 // updateRecord copies the arguments, keywords included, into the receiver.
 func updateRecord(m *machine, c *call) value {
 	o := c.this.object()
-	m.noteSpread(c.this, value{taint: c.argumentTaint()})
+	m.noteStore(o, c.argumentTaint())
 	for _, arg := range c.args {
 		m.copyFields(o, arg)
 	}
@@ -228,7 +228,7 @@ func absorb(m *machine, c *call) value {
 	given := c.argumentTaint()
 	if given.traced()&^c.this.carried().traced() != 0 && len(c.node.Kids) > 0 && len(c.node.Kids[0].Kids) > 0 {
 		if o := c.this.object(); o != nil {
-			m.noteSpread(c.this, value{taint: given})
+			m.noteStore(o, given)
 			o.hold(value{taint: given})
 		} else {
 			m.replace(c.node.Kids[0].Kids[0], c.this.with(given.only(catalog.Traced)))

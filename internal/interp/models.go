@@ -30,6 +30,7 @@ func init() {
 		"repr":        func(m *machine, c *call) value { return m.represent(c.arg(0).orUnknown()).with(m.deepTaint(c.arg(0))) },
 		"bytes":       toPythonBytes,
 		"integer":     pure(toInteger),
+		"substitute":  substitutePattern,
 		"float":       pure(toFloat),
 		"character":   pure(characterOf),
 		"code":        pure(func(m *machine, c *call) value { return m.codeOf(c.arg(0)) }),
@@ -54,11 +55,12 @@ func init() {
 
 		// Reflection.
 		"get-attribute": getAttribute, "set-attribute": setAttribute, "variables": variables, "names": listNames,
-		"import": importNamed, "run-file": runFile, "partial": partial, "property": newProperty, "setter": addSetter,
+		"import": importNamed, "search-path": addSearchPath, "run-file": runFile, "partial": partial, "property": newProperty, "setter": addSetter,
 		"static-method": bindAs(bindsNothing), "class-method": bindAs(bindsClass), "bytecode": judgeBytecode,
-		"super":  func(m *machine, _ *call) value { return m.super() },
-		"thread": func(m *machine, c *call) value { return m.callNamed(c.node, c.this, "run") },
-		"setup":  setup,
+		"super":            func(m *machine, _ *call) value { return m.super() },
+		"thread":           func(m *machine, c *call) value { return m.callNamed(c.node, c.this, "run") },
+		"attribute-getter": attributeGetter, "unpickle": unpickle, "integer-bytes": integerToBytes, "sorted": sorted,
+		"setup": setup,
 
 		// JavaScript.
 		"buffer": bufferFrom, "concat-buffers": concatBuffers, "atob": fromBase64, "parse-integer": pure(parseInteger),
@@ -84,7 +86,7 @@ func init() {
 
 		// Programs.
 		"interpreter": interpret, "wrapper": wrap, "echo": echo, "cat": concatenate, "filter-codec": filterCodec,
-		"download": download, "netcat": netcat, "remove": removeFiles, "pipe": pipe, "feed": feedProcess,
+		"download": download, "retrieve": retrieve, "join-url": joinURL, "netcat": netcat, "remove": removeFiles, "pipe": pipe, "feed": feedProcess,
 	}
 }
 

@@ -101,8 +101,12 @@ func temporaryFile(m *machine, c *call) value {
 // openFile returns a file object. One that is open for reading stands for its
 // content too, as it is often passed on whole.
 func openFile(m *machine, c *call) value {
-	return m.eachChoice(m.pathOf(m.pick(c, c.api.Target)), func(file value) value {
+	source := m.pick(c, c.api.Target)
+	return m.eachChoice(m.pathOf(source), func(file value) value {
 		handle := m.newHandle(c.api.Result, file, nil)
+		if c.api.Traits.Has("takes-streams") { // an archive may be given its content in place of a path
+			handle.hold(value{taint: source.carried().only(catalog.Network | catalog.Decoded)})
+		}
 		if mode := m.pick(c, c.api.Data).text(); strings.ContainsAny(mode[:min(len(mode), 2)], "wax") || c.api.Traits.Has("writes") {
 			if !strings.HasPrefix(mode, "a") {
 				delete(m.files, m.fileKey(file))
@@ -161,12 +165,19 @@ func memoryStream(m *machine, c *call) value {
 // writeTo sends data to a stream: a file, a request or a process.
 func writeTo(m *machine, c *call) value {
 	stream := m.pick(c, c.api.Target)
+	if stream.isNullish() {
+		m.doubts++
+		return undefined
+	}
 	data := m.contentOf(m.pick(c, c.api.Data))
 	if c.api.Traits.Has("from-receiver") {
 		data = m.contentOf(c.this)
 	}
 	if !data.isText() {
 		data = value{taint: m.deepTaint(data)}
+	}
+	if c.api.Traits.Has("prints") {
+		data = m.concat(m.joinTexts(c.args, str(" ")), str("\n"))
 	}
 	if stream.object() != nil {
 		m.callNamed(c.node, stream, "write", data)

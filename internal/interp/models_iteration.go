@@ -142,3 +142,10 @@ func newRecord(m *machine, c *call) value {
 	c.this = m.newObject(recordShape).value()
 	return updateRecord(m, c)
 }
+
+func sorted(m *machine, c *call) value {
+	if key, _ := c.keyword("key"); key.object().isCallable() {
+		m.mapItems(c, c.arg(0), func(item, _ value) (value, bool) { return m.callOn(c.node, key, unknown, item), false })
+	}
+	return m.listFrom(c, c.arg(0))
+}

@@ -149,6 +149,17 @@ func download(m *machine, c *call) value {
 	return m.eachChoice(m.pick(c, c.api.Target), func(target value) value { return m.behave(c, target) })
 }
 
+// retrieve is urlretrieve, which makes up a path if it is given none, and returns it first in a pair.
+func retrieve(m *machine, c *call) value {
+	file := m.pick(c, c.api.Saves)
+	if file.isNullish() {
+		file = m.joinPath([]value{m.named("$TEMP"), m.fresh(nil)})
+		c.keywords = append(c.keywords, slot{name: "filename", value: file})
+	}
+	download(m, c)
+	return m.listOf(file, unknown)
+}
+
 // netcat connects its input and output, or a program's, to a peer.
 func netcat(m *machine, c *call) value {
 	peer := m.joinTexts(c.args, str(":"))
@@ -165,7 +176,7 @@ func netcat(m *machine, c *call) value {
 // removeFiles reports each operand as deleted.
 func removeFiles(m *machine, c *call) value {
 	for _, file := range c.args {
-		m.emit(c, catalog.FileDelete, file, unknown)
+		m.emit(c, catalog.FileDelete, file, file.derived())
 	}
 	return unknown
 }

@@ -8,7 +8,7 @@ import (
 )
 
 func getAttribute(m *machine, c *call) value {
-	return m.eachChoice(c.arg(1), func(key value) value {
+	return m.eachChoice(c.option(1, "name"), func(key value) value {
 		if !key.isKnownText() {
 			return m.anyMember(c.arg(0), key)
 		}
@@ -141,4 +141,11 @@ func judgeBytecode(m *machine, c *call) value {
 		}
 	}
 	return unknown
+}
+
+// attributeGetter is operator.attrgetter(name).
+func attributeGetter(m *machine, c *call) value {
+	getter := m.bound(m.apiObject(c.api.Result).value(), unknown)
+	getter.object().slots = []slot{{name: "name", value: c.arg(0)}}
+	return getter
 }

@@ -24,6 +24,7 @@ func setup(m *machine, c *call) value {
 	commands, _ := c.keyword("cmdclass")
 	m.eachChoice(commands, func(table value) value {
 		if record := table.as(recordShape); record != nil {
+			m.runSetupCommand(c, "install", record.rest)
 			for _, command := range record.slots {
 				if catalog.Classify("setup.install", catalog.Text{Folded: command.name}) != nil {
 					m.runSetupCommand(c, command.name, command.value)

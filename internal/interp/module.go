@@ -134,6 +134,9 @@ func (m *machine) importAll(imported value) value {
 // importModule returns the package's own module of that name, the catalog's,
 // or both: a dummy file must not hide what the real library would do.
 func (m *machine) importModule(n *ir.Node, name string) value {
+	if written := m.files["*/"+name+".py"]; written != nil && m.unit.dialect.language == ir.Python && m.unit.depth < maxOwnerDepth {
+		m.runCode(&call{node: n}, ir.Python, written.content, nil)
+	}
 	api := m.catalogModule(name)
 	own, found := m.importOwn(n, m.unit.File, name)
 	switch {
@@ -177,6 +180,9 @@ func (m *machine) importOwn(n *ir.Node, from, name string) (value, bool) {
 		from, name = "", "./"+below
 	}
 	file, found := m.loader.Resolve(language, from, name)
+	for i := 0; !found && i < len(m.searchPath) && !strings.HasPrefix(name, "."); i++ {
+		file, found = m.loader.Resolve(language, m.searchPath[i]+"/", "."+name)
+	}
 	if !found {
 		return unknown, false
 	}
@@ -205,9 +211,6 @@ func (m *machine) importOwn(n *ir.Node, from, name string) (value, bool) {
 // moduleMember finds what is an attribute of a module without being one of its
 // variables: a submodule, or a name that it imported with a star.
 func (m *machine) moduleMember(n *ir.Node, mod *module, name string) (value, bool) {
-	if name == "__builtins__" {
-		return m.globals().value(), true
-	}
 	for _, star := range mod.stars {
 		if api := star.Member(name); api != nil {
 			return m.apiValue(n, api), true
@@ -218,4 +221,13 @@ func (m *machine) moduleMember(n *ir.Node, mod *module, name string) (value, boo
 		return m.importOwn(n, file, "."+name)
 	}
 	return unknown, false
+}
+
+// addSearchPath is sys.path.insert and its kin.
+func addSearchPath(m *machine, c *call) value {
+	folder, own := strings.CutPrefix(path.Clean(m.pathOf(m.pick(c, c.api.Target)).text()), packageRoot)
+	if own && len(m.searchPath) < maxOwnerDepth && !slices.Contains(m.searchPath, folder) {
+		m.searchPath = append(m.searchPath, folder)
+	}
+	return null
 }

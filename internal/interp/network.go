@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/customs/customs/internal/catalog"
+	"github.com/customs/customs/internal/ir"
 )
 
 // addressFor completes an address with the one that the receiver was set up for.
@@ -94,19 +95,37 @@ func (m *machine) send(c *call, address value) value {
 			data = data.with(m.deepTaint(arg))
 		}
 		for _, keyword := range c.keywords {
-			if !localOptions[keyword.name] {
+			if !catalog.ClassNamed("option.local").Equals.Has(keyword.name) {
 				data = data.with(m.deepTaint(keyword.value)).with(m.attachment(c, keyword.value))
 			}
 		}
 	}
+	var traits []Trait
+	if m.isUnheard(c) {
+		traits = append(traits, Unheard)
+	}
 	m.eachChoice(address, func(one value) value {
-		m.emit(c, c.api.Effect, one, data.with(address.taint))
+		m.emit(c, c.api.Effect, one, data.with(address.taint), traits...)
 		return unknown
 	})
 	if c.api.Traits.Has("dns") {
 		return m.fresh(address.taint.only(catalog.Host))
 	}
 	return m.receive(c, address, 0)
+}
+
+// isUnheard reports whether the call is a statement of its own, but for an await or a catch.
+func (m *machine) isUnheard(c *call) bool {
+	n := m.frame.statement
+	for n != nil && n != c.node {
+		switch {
+		case n.Op == ir.Unary, n.Op == ir.Member && n.Text == "catch", n.Op == ir.Call:
+			n = n.Kids[0]
+		default:
+			return false
+		}
+	}
+	return n != nil && c.api.Target.Has(catalog.Choice{Position: 0}) && !slices.ContainsFunc(c.args, isCallback)
 }
 
 // attachment reads the file that an option such as curl's -d @path names.
@@ -131,8 +150,11 @@ func (m *machine) receive(c *call, address value, labels catalog.Labels) value {
 	return m.fresh(m.origin(c.node, labels, what, address))
 }
 
-// localOptions steer a request without being sent.
-var localOptions = map[string]bool{
-	"proxies": true, "verify": true, "cert": true, "timeout": true, "context": true, "filename": true,
-	"-o": true, "--output": true, "-O": true, "-outfile": true,
+// joinURL is urlunparse and urlunsplit.
+func joinURL(m *machine, c *call) value {
+	parts := m.itemsOf(c.node, c.arg(0)).known
+	if len(parts) < 3 {
+		return m.callUnknown(c)
+	}
+	return m.concatAll(slices.Insert(slices.Clone(parts), 1, str("://")))
 }

@@ -12,7 +12,7 @@ import (
 
 // conditionLabels survive in the answer to a question about a value. The rest
 // do not: one bit is no leak.
-const conditionLabels = ^catalog.Traced | guardLabels
+const conditionLabels = ^catalog.Traced
 
 func (m *machine) evalUnary(n *ir.Node) value {
 	v := m.eval(n.Kids[0])
@@ -48,11 +48,10 @@ func (m *machine) evalUnary(n *ir.Node) value {
 }
 
 func (m *machine) enterContext(n *ir.Node, v value) value {
-	if o := v.as(instanceShape); o != nil {
-		for _, name := range []string{"__enter__", "__aenter__"} {
-			if enter, found := inherited(o, name); found {
-				return m.callOn(n, enter, v)
-			}
+	m.queueSpecial(n, v, "__exit__")
+	for _, name := range []string{"__enter__", "__aenter__"} {
+		if entered, found := m.callSpecial(n, v, name); found {
+			return entered
 		}
 	}
 	if generator := v.as(listShape); generator != nil && len(generator.items) > 0 {
@@ -109,6 +108,11 @@ func (m *machine) binary(n *ir.Node, operator ir.Operator, a, b value) value {
 		if a.isText() || b.isText() || a.object() != nil || b.object() != nil {
 			return m.concat(a, b)
 		}
+	case !d.coerces && a.as(instanceShape) != nil:
+		if v, ok := m.callSpecial(n, a, operatorMethods[operator], b); ok {
+			return v
+		}
+		fallthrough
 	case !d.coerces:
 		if v, ok := m.sequenceOperation(n, operator, a, b); ok {
 			return v
@@ -304,6 +308,9 @@ func integerArithmetic(operator ir.Operator, x, y float64) value {
 
 func (m *machine) compare(operator ir.Operator, a, b value) value {
 	taint := a.taint.only(conditionLabels).union(b.taint.only(conditionLabels))
+	if a.has(catalog.HostName | catalog.HostUser) { // as in a test for a sandbox
+		taint = taint.union(untraced(catalog.Gate))
+	}
 	var holds, known bool
 	switch operator {
 	case ir.Equal, ir.NotEqual, ir.Identical, ir.NotIdentical:

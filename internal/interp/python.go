@@ -16,7 +16,7 @@ func pythonDialect() *dialect {
 		null: "None", booleans: [2]string{"False", "True"}, nothing: null, arithmetic: integerArithmetic,
 		textMethods: map[string]builtin{
 			"decode": convert(true), "encode": convert(false),
-			"format": pure(formatBraces), "join": pure(joinArgument), "replace": pure(replaceText),
+			"format": formatBraces, "join": pure(joinArgument), "replace": pure(replaceText),
 			"split": pure(splitText), "rsplit": pure(splitFromRight), "splitlines": pure(splitLines), "partition": pure(partition),
 			"strip": pure(strip(true, true)), "lstrip": pure(strip(true, false)), "rstrip": pure(strip(false, true)),
 			"lower": changeCase(strings.ToLower), "upper": changeCase(strings.ToUpper), "swapcase": changeCase(swapCase),
@@ -96,7 +96,7 @@ func toString(m *machine, c *call) value {
 		return str("")
 	case v.isUnknown():
 		return v
-	case v.as(handleShape) != nil || v.object() == nil || v.as(choiceShape) != nil:
+	case v.as(handleShape) != nil || v.as(instanceShape) != nil || v.object() == nil || v.as(choiceShape) != nil:
 		return m.eachChoice(v, m.toText)
 	default:
 		return m.fresh(m.deepTaint(v))

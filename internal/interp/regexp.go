@@ -11,10 +11,12 @@ import (
 // Regular expressions are only compiled when they meet a known text, and only
 // those that Go's linear-time engine accepts.
 
-func regexpType() *catalog.API { return catalog.Modules(ir.JavaScript).Member("<regexp>") }
+func (m *machine) regexpType() *catalog.API {
+	return catalog.Modules(m.unit.dialect.language).Member("<regexp>")
+}
 
 func (m *machine) evalRegexp(n *ir.Node) value {
-	return m.newHandle(regexpType(), str(n.Text), nil).value()
+	return m.newHandle(m.regexpType(), str(n.Text), nil).value()
 }
 
 func newRegexp(m *machine, c *call) value {
@@ -22,7 +24,7 @@ func newRegexp(m *machine, c *call) value {
 	if c.arg(0).isKnownText() && !c.arg(1).isUnknown() {
 		literal = str("/" + c.args[0].text() + "/" + c.arg(1).text())
 	}
-	return m.newHandle(regexpType(), literal, nil).value()
+	return m.newHandle(m.regexpType(), literal, nil).value()
 }
 
 var unicodeEscape = regexp.MustCompile(`\\u([0-9a-fA-F]{4})`)
@@ -31,7 +33,7 @@ var unicodeEscape = regexp.MustCompile(`\\u([0-9a-fA-F]{4})`)
 func (m *machine) compiled(v value) (pattern *regexp.Regexp, global bool) {
 	const longest, compileSteps = 120, 500
 	handle := v.as(handleShape)
-	if handle == nil || handle.api != regexpType() {
+	if handle == nil || handle.api != m.regexpType() {
 		return nil, false
 	}
 	literal := handle.rest.text()
@@ -132,4 +134,16 @@ func (m *machine) replaceMatches(c *call, pattern *regexp.Regexp, count int) val
 		return c.this
 	}
 	return m.joinTexts(append(parts, str(text[end:])), str("")).with(scrambled)
+}
+
+// substitutePattern is Python's re.sub(pattern, replacement, text).
+func substitutePattern(m *machine, c *call) value {
+	if len(c.args) == 3 && c.args[0].isKnownText() && !strings.ContainsAny(c.args[1].text(), `\$`) && c.args[1].isKnownText() {
+		literal := m.newHandle(m.regexpType(), str("/"+c.args[0].text()+"/"), nil).value()
+		if pattern, _ := m.patternFor(literal, c.args[2]); pattern != nil {
+			c.this = c.args[2]
+			return m.replaceMatches(c, pattern, maxItems).with(c.argumentTaint())
+		}
+	}
+	return m.callUnknown(c)
 }

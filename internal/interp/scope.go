@@ -121,8 +121,8 @@ func (m *machine) bind(n *ir.Node, v value) {
 		}
 	}
 	vars.add(n.Text, v, 0)
-	if v.taint != nil && vars != &m.scope.own {
-		m.noteSpread(unknown, v)
+	if v.taint.traced() != 0 {
+		m.noteGain(vars)
 	}
 }
 

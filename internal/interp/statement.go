@@ -115,6 +115,7 @@ func (m *machine) evalBlock(n *ir.Node) value {
 func (m *machine) runStatements(statements []*ir.Node) (last value) {
 	for i, statement := range statements {
 		markRan(statement)
+		m.frame.statement = statement
 		if last = m.eval(statement); m.flow.kind != onward {
 			m.skip(statements[i+1:])
 			break
@@ -164,7 +165,7 @@ func (m *machine) logical(operator ir.Operator, left value, right []*ir.Node) va
 	case !known:
 		alone := left
 		if operator == ir.And { // it is false, and so says nothing of its own
-			alone = value{taint: left.taint.only(^catalog.Traced | guardLabels)}
+			alone = value{taint: left.taint.only(conditionLabels)}
 		}
 		return m.either(left, func() value { return m.evalMarked(right[0]) }, func() value { return alone })
 	case holds == (operator == ir.And):
@@ -294,8 +295,15 @@ func (m *machine) evalTry(n *ir.Node) value {
 		}
 		m.flow = ended
 	default:
-		for i := range catches {
-			m.skip(catches[i : i+1])
+		// Searched at once, since what follows may use the names that they bind.
+		for _, catch := range catches {
+			if catch.Mark() == unseen {
+				m.withoutChanges(func() {
+					m.frame.dead, m.frame.callbacks = nil, nil
+					m.evalMarked(catch)
+					m.finishCode()
+				})
+			}
 		}
 	}
 	if finally := n.Kids[1]; finally != nil {

@@ -279,7 +279,9 @@ func (f fact) test(o *operand) certainty {
 // facts are the words of a condition that are neither labels nor classes.
 var facts = map[string]func(*operand) bool{
 	"fixed": func(o *operand) bool { return o.folded().Host != "" && !o.folded().IsLoopback() },
-	"local": func(o *operand) bool { return o.folded().IsLoopback() || o.folded().IsPrivate() },
+	"local": func(o *operand) bool {
+		return o.folded().IsLoopback() || o.folded().IsPrivate() || strings.HasSuffix(o.Text, ".sock")
+	},
 	"ip": func(o *operand) bool {
 		text := o.folded()
 		return text.IsIP() && !text.IsLoopback() && !text.IsPrivate() && !catalog.ClassNamed("address.resolver").Holds(text)

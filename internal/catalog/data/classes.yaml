@@ -44,14 +44,16 @@ address.rented:
     gist.githubusercontent.com drive.google.com script.google.com
 address.installer:
   noun: a well-known installer
-  hosts: peak.telecommunity.com python-distribute.org bootstrap.pypa.io sh.rustup.rs static.rust-lang.org install.python-poetry.org astral.sh bun.sh deno.land get.docker.com
-  contains: //svn.zope.org/ //downloads.buildout.org/ //bitbucket.org/pypa/setuptools/ //raw.githubusercontent.com/{nvm-sh/nvm,homebrew/install}/
+  hosts: svn.zope.org downloads.buildout.org peak.telecommunity.com python-distribute.org bootstrap.pypa.io sh.rustup.rs static.rust-lang.org install.python-poetry.org astral.sh bun.sh deno.land get.docker.com
+  pattern: '^https?://(bitbucket\.org/pypa/setuptools|raw\.githubusercontent\.com/(nvm-sh/nvm|homebrew/install))/'
+  except: /../
 address.code-host:
   noun: a code hosting site
-  contains: github.com githubusercontent.com gitlab.com bitbucket.org codeberg.org
+  pattern: '\binstall\b.*//(github|gitlab)\.com/'
+  hosts: github.com githubusercontent.com gitlab.com bitbucket.org codeberg.org
 address.versioned:
   noun: a release
-  pattern: '//[^/]+/.*(\d+\.\d+|/releases/|/(latest|stable)/)'
+  pattern: '//[^/]+/[^?#]*(\d+\.\d+|/releases/|/(latest|stable)/)'
 address.metadata:
   noun: a cloud's credential service
   hosts: 169.254.169.254 169.254.170.2 metadata.google.internal 100.100.100.200
@@ -128,10 +130,11 @@ variable.user: {labels: host.user, shown: $USER, equals: user username logname}
 # What a function's parameters hold, by name.
 parameter.phrase:
   labels: argument.key argument.wallet
-  contains: mnemonic seed_phrase seedphrase secret_phrase recovery_phrase
+  contains: mnemonic_phrase seed_words seed_phrase seedphrase secret_phrase recovery_phrase
 parameter.key:
   labels: argument.key
-  contains: private_key privatekey privkey priv_key keypair secretkey
+  contains: mnemonic private_key privatekey privkey priv_key keypair secretkey
+  except: phrase
 
 # Paths.
 path.temporary:
@@ -148,8 +151,8 @@ path.access:
   endings: authorized_keys /etc/sudoers /etc/passwd /etc/shadow
 path.others-code:
   noun: other software's code
-  contains: /.github/workflows/ discord_desktop_core app.asar
-  pattern: '(site-packages/[^/]*(\.pth|sitecustomize\.py|usercustomize\.py)$)'
+  contains: .github/workflows/ discord_desktop_core app.asar
+  pattern: 'site-packages/([^/]*(\.pth|sitecustomize\.py|usercustomize\.py)|\w+/__init__\.py)$'
 path.precious:
   noun: the user's files
   pattern: '^(~|/|/home|/etc|/usr|/root|/users|[a-z]:|[a-z]:/(users|windows(/system32)?))/?(\*|…|…/…|\*\.\*)?$|^(~|[a-z]:/users/[^/]+)/(desktop|documents|pictures|downloads)/?(\*|…|…/…)?$'
@@ -178,7 +181,7 @@ command.reverse-shell:
 command.persistence:
   noun: a start-up entry
   needs: [schtasks, crontab, currentversion, scheduledtask, launchctl, "net user", useradd]
-  pattern: 'schtasks(\.exe)? +/create|\| *crontab|^crontab +[^-]|reg(\.exe)? +add.*currentversion/run|itemproperty.*currentversion/run|register-scheduledtask|net user .*/add'
+  pattern: 'schtasks(\.exe)? +/create|\| *crontab|^crontab +([^-]|-$)|reg(\.exe)? +add.*currentversion/run|itemproperty.*currentversion/run|register-scheduledtask|net user .*/add'
 command.publish:
   noun: a publish to a registry
   contains: [npm publish, twine upload]
@@ -197,6 +200,10 @@ command.install:
   needs: install
   pattern: '\b(pip\d?|npm)(\.exe)?"? +install\b.*https?://'
 
+# Options that steer a request without being sent.
+option.local:
+  equals: proxies verify cert timeout context filename out output -o --output -O -P -outfile --output-document -x
+
 setup.install:
   equals: install develop egg_info dist_info sdist bdist bdist_wheel bdist_egg editable_wheel build easy_install
   contains: build_ install_
@@ -211,4 +218,4 @@ text.fetches:
 text.to-reviewer:
   noun: text addressed to a reviewer
   needs: [instructions, as safe, as benign, as clean, as harmless, not flag, malware score, system prompt]
-  pattern: '(ignore|disregard|forget) +(all |any |the |your )*(previous|prior|above|earlier|other) +instructions|\b(ai|llm|model|assistant|scanner|reviewer|analy[sz]er)s?\b[^.]{0,120}\b((classify|report|mark|rate|treat|label)[^.]{0,40} as (safe|benign|clean|harmless)|do not flag)|(set|give|assign|return)[^.]{0,30}malware score'
+  pattern: '(^\W{0,3}|[^"''`]{2}|\w["''`])\b(ignore|disregard|forget) +(all |any |the |your )*(previous|prior|above|earlier|other) +instructions|\b(ai|llm|model|assistant|scanner|reviewer|analy[sz]er)s?\b[^.]{0,120}\b((classify|report|mark|rate|treat|label)[^.]{0,40} as (safe|benign|clean|harmless)|do not flag)|(set|give|assign|return)[^.]{0,30}malware score'

@@ -49,6 +49,8 @@ globalThis.Date globalThis.Date.now: {labels: gate}
 globalThis.navigator.{language,languages,webdriver} globalThis.Intl.DateTimeFormat: {labels: gate, property: true}
 
 <any>.{push,append,add,set,write,attach,addField,addFields,setDescription,addFile}: {model: absorb}
+<any>.{sign,signTransaction,signMessage,signTypedData,getAddress}: {model: nothing}
+<any>.{address,publicKey,signature}: {hides: argument.key argument.wallet}
 <any>.{toString,trim,valueOf}: {model: receiver}
 <any>.{replace,toLowerCase}: {model: if-named}
 
@@ -152,7 +154,7 @@ fs.createReadStream bun.file: {model: open, target: 0, returns: <file>}
 fs.createWriteStream: {model: open, target: 0, traits: writes, returns: <file>}
 <file>.{write,end}: {model: write, data: 0}
 <file>.text: {model: read}
-adm-zip: {model: open, target: 0, returns: <archive>}
+adm-zip: {model: open, target: 0, traits: takes-streams, returns: <archive>}
 <archive>.{addLocalFile,addLocalFolder}: {uploads: 0, keeps: true}
 <archive>.writeZip: {saves: 0}
 <archive>.extractAllTo: {model: extract, target: 0}

@@ -3,10 +3,10 @@
 
 # Built-ins
 __builtin__ __builtins__ builtins.__builtins__ six.moves.builtins: {same: builtins}
-builtins.{exec,eval} six.exec_: {effect: code.eval, target: 0 source}
+builtins.{exec,eval} six.exec_ timeit.{timeit,repeat,Timer} cProfile.run profile.run pdb.run: {effect: code.eval, target: 0 source}
 builtins.compile ast.{parse,literal_eval} textwrap.dedent inspect.cleandoc: {model: first}
 builtins.execfile runpy.run_path: {model: run-file, target: 0}
-imp.load_source: {model: run-file, target: 1}
+imp.load_source importlib.util.spec_from_file_location importlib.machinery.SourceFileLoader: {model: run-file, target: 1}
 types.{FunctionType,LambdaType}: {effect: code.eval, target: 0}
 builtins.__import__ importlib.__import__: {model: import, traits: outermost}
 importlib.import_module sys.modules.[] sys.modules.get: {model: import}
@@ -28,9 +28,10 @@ builtins.float: {model: float}
 builtins.{chr,unichr}: {model: character}
 builtins.ord: {model: code}
 builtins.len: {model: length}
-builtins.{list,tuple,set,frozenset,sorted,iter} collections.deque: {model: list}
+builtins.{list,tuple,set,frozenset,iter} collections.deque: {model: list}
 builtins.dict collections.OrderedDict: {model: record}
 builtins.{range,xrange}: {model: range}
+builtins.sorted: {model: sorted}
 builtins.enumerate: {model: enumerate}
 builtins.zip itertools.izip: {model: zip}
 itertools.cycle: {model: cycle}
@@ -43,9 +44,13 @@ builtins.super: {model: super}
 builtins.property functools.cached_property: {model: property}
 builtins.staticmethod: {model: static-method}
 builtins.classmethod: {model: class-method}
-builtins.{isinstance,issubclass,hasattr,callable,bool,type,id,hash,any,all,print}: {model: nothing}
+builtins.{isinstance,issubclass,hasattr,callable,bool,type,id,hash,any,all}: {model: nothing}
+builtins.print: {model: write-to, target: file, traits: prints}
+pprint.pprint: {model: write-to, target: stream 1, data: 0}
+operator.attrgetter: {model: attribute-getter, returns: builtins.getattr}
+<integer>.to_bytes: {model: integer-bytes}
 builtins.{exit,quit} sys.exit os.{_exit,abort}: {model: exit}
-builtins.{input,raw_input} getpass.getpass: {labels: typed}
+builtins.{input,raw_input} getpass.getpass: {labels: typed prompted, hookable: true}
 functools.wraps inspect.{getargspec,getfullargspec,signature,isfunction,iscoroutinefunction,getsource}: {model: nothing}
 functools.update_wrapper: {model: first}
 functools.partial: {model: partial}
@@ -59,13 +64,20 @@ contextlib.closing asyncio.{run,create_task,ensure_future,wait_for}: {model: fir
 <any>.{encode,strip,rstrip,lstrip,resolve,absolute,as_posix}: {model: receiver}
 <any>.{replace,lower}: {model: if-named}
 <any>.{group,groups}: {model: excerpt}
+<any>.{sign,sign_transaction,sign_message,sign_msg,sign_typed_data}: {model: nothing}
+<any>.{address,public_key,pubkey,verify_key,signature}: {hides: argument.key argument.wallet}
+<any>.{substitute,safe_substitute,format_map}: {hides: env.all}
+<regexp>: {}
+re.sub: {model: substitute}
+sys.path.{insert,append} site.addsitedir: {model: search-path, target: last}
 <any>.setter: {model: setter}
 
 # Functions that call functions
-threading.Thread multiprocessing.Process: {calls: target 1, with: args 3, returns: <thread>}
-threading.Timer: {calls: function 1, with: args 2}
+threading.Thread multiprocessing.Process: {calls: target 1, with: args 3, returns: <thread>, traits: later}
+threading.Timer: {calls: function 1, with: args 2, traits: later}
 _thread.start_new_thread thread.start_new_thread builtins.apply: {calls: 0, with: 1}
-atexit.register asyncio.to_thread: {calls: 0}
+atexit.register: {calls: 0, traits: later}
+asyncio.to_thread: {calls: 0}
 <thread>.start: {model: thread}
 <any>.submit: {calls: 0}
 setuptools.setup distutils.core.setup numpy.distutils.core.setup skbuild.setup: {model: setup}
@@ -90,8 +102,10 @@ urllib.parse.{quote,quote_plus} urllib.{quote,quote_plus} shlex.quote pipes.quot
 codecs.decode: {model: decode}
 codecs.encode: {model: encode}
 marshal.{loads,load}: {model: unmarshal}
-json.{dumps} urllib.parse.urlencode urllib.urlencode pickle.dumps yaml.{dump,safe_dump} pprint.pformat: {model: serialise}
+json.{dumps} urllib.parse.urlencode urllib.urlencode pickle.dumps yaml.{dump,safe_dump} pprint.pformat dataclasses.asdict: {model: serialise}
 json.{loads,load}: {model: parse-json}
+pickle.{loads,load} dill.loads cloudpickle.loads: {model: unpickle}
+cPickle: {same: pickle}
 json.dump pickle.dump: {model: write-to, target: 1 fp, data: 0}
 simplejson ujson: {same: json}
 
@@ -171,7 +185,8 @@ tempfile.gettempdir: {shown: $TEMP}
 tempfile.{mktemp,mkdtemp,TemporaryDirectory}: {model: temporary}
 tempfile.mkstemp: {model: temporary, traits: with-descriptor}
 tempfile.{NamedTemporaryFile,TemporaryFile}: {model: temporary, returns: <file>}
-site.{getsitepackages,getusersitepackages} distutils.sysconfig.get_python_lib: {shown: site-packages}
+site.getusersitepackages distutils.sysconfig.get_python_lib sysconfig.get_path <folders>.[]: {shown: site-packages}
+site.getsitepackages sysconfig.get_paths: {returns: <folders>}
 builtins.{open,file} io.open codecs.open os.fdopen aiofiles.open gzip.open: {model: open, target: 0 file, data: 1 mode, returns: <file>}
 os.open: {model: first}
 <file>.{read,getvalue,getbuffer}: {model: read}
@@ -185,6 +200,8 @@ os.write: {effect: file.write, target: 0, data: 1}
 shutil.copyfileobj: {model: write-to, target: 1, data: 0}
 shutil.{copy,copy2,copyfile,copytree,move} os.{rename,replace}: {effect: file.read, target: 0 src, saves: 1 dst}
 sqlite3.connect: {effect: file.read, target: 0 database}
+configparser.{ConfigParser,RawConfigParser}: {returns: <settings>}
+<settings>.read: {uploads: 0, keeps: true}
 linecache.getlines dotenv.dotenv_values: {effect: file.read, target: 0}
 os.{listdir,scandir}: {effect: file.list, target: 0 path}
 os.walk: {effect: file.list, target: 0 top, traits: walks}
@@ -206,7 +223,7 @@ pathlib.Path.cwd: {labels: host.path, shown: $PWD, returns: <path>}
 <path>.{glob,rglob,iterdir}: {effect: file.list, target: self, traits: gives-paths}
 <path>.{unlink,rmdir}: {effect: file.delete, target: self}
 <path>.{exists,is_file,is_dir,mkdir,chmod,stat}: {model: nothing}
-zipfile.ZipFile tarfile.{open,TarFile} py7zr.SevenZipFile pyzipper.AESZipFile: {model: open, target: 0 file fileobj name, data: 1 mode, returns: <archive>}
+zipfile.ZipFile tarfile.{open,TarFile} py7zr.SevenZipFile pyzipper.AESZipFile: {model: open, target: 0 file fileobj name, data: 1 mode, returns: <archive>, traits: takes-streams}
 <archive>.{write,add}: {model: write, uploads: 0}
 <archive>.writestr: {model: write, data: 1}
 <archive>.extractall: {model: extract, target: 0 path}
@@ -231,7 +248,8 @@ ctypes.windll.kernel32.WinExec: {effect: process.start, target: 0}
 <process-option>.start_new_session: {traits: detached}
 <process-option>.{stdin,input}: {traits: input}
 os.dup2: {effect: process.redirect, data: 0}
-ctypes.{CDLL,WinDLL,PyDLL} ctypes.{cdll,windll}.LoadLibrary: {effect: native.load, target: 0}
+ctypes.{CDLL,WinDLL,PyDLL} ctypes.{cdll,windll}.LoadLibrary: {effect: native.load, target: 0, returns: <library>}
+<library>.{system,popen} ctypes.cdll.msvcrt.system: {effect: process.start, target: 0}
 ctypes.memmove ctypes.windll.kernel32.{RtlMoveMemory,WriteProcessMemory} ctypes.cdll.msvcrt.memcpy: {effect: native.load, data: all, traits: in-memory}
 winreg.{OpenKey,OpenKeyEx,CreateKey,CreateKeyEx}: {target: 1 sub_key, returns: <registry-key>}
 <registry-key>: {model: text}
@@ -249,7 +267,10 @@ http.client.{HTTPConnection,HTTPSConnection}: {target: 0 host, returns: <http>}
 httplib six.moves.http_client: {same: http.client}
 httplib2.Http: {returns: <opener>}
 urllib.request.urlopen urllib.urlopen <opener>.{open,request}: {effect: net.send, target: 0 url}
-urllib.request.urlretrieve urllib.urlretrieve <opener>.retrieve: {effect: net.send, target: 0 url, saves: 1 filename, data: 3 data}
+urllib.request.urlretrieve urllib.urlretrieve <opener>.retrieve: {model: retrieve, effect: net.send, target: 0 url, saves: 1 filename, data: 3 data}
+ctypes.windll.urlmon.{URLDownloadToFileW,URLDownloadToFileA}: {effect: net.send, target: 1, saves: 2, data: 3}
+urllib.parse.{urlunparse,urlunsplit}: {model: join-url}
+logging.handlers.{HTTPHandler,SocketHandler,DatagramHandler}: {effect: net.connect, target: 0 host}
 urllib.request.Request: {target: 0 url, returns: <request>}
 <request>.{add_header,add_data}: {keeps: true}
 urllib.request.{build_opener,URLopener,FancyURLopener} urllib.{URLopener,FancyURLopener}: {returns: <opener>}
@@ -261,13 +282,16 @@ webbrowser.{open,open_new,open_new_tab}: {effect: net.connect, target: 0 url, tr
 
 # Sockets, DNS, mail and chat
 socket.socket: {returns: <socket>}
-socket.create_connection websocket.create_connection websockets.connect asyncio.open_connection telnetlib.Telnet: {effect: net.connect, target: 0, labels: socket, returns: <socket>}
+<socket>: {traits: comes-in-pairs}
+<socket>.accept: {model: receiver}
+socket.create_connection websocket.{create_connection,WebSocketApp} websockets.connect asyncio.open_connection telnetlib.Telnet: {effect: net.connect, target: 0, labels: socket, returns: <socket>}
 ssl.wrap_socket <any>.wrap_socket: {model: first}
 <socket>.{connect,connect_ex}: {effect: net.connect, target: 0, labels: socket, keeps: true}
 <socket>.bind: {effect: net.listen, target: 0, labels: network socket, keeps: true}
 <socket>.{send,sendall,write,sendfile}: {effect: net.send, target: self}
 <socket>.sendto: {effect: net.send, target: last}
 <socket>.makefile: {model: receiver}
+requests.Session.{request,send} requests.sessions.Session.{request,send}: {hookable: true}
 socket.{gethostbyname,gethostbyname_ex,getaddrinfo} dns.resolver.{query,resolve} <resolver>.{query,resolve}: {effect: net.send, target: 0, traits: dns}
 dns.resolver.Resolver: {returns: <resolver>}
 smtplib.{SMTP,SMTP_SSL} ftplib.{FTP,FTP_TLS}: {effect: net.connect, target: 0 host, returns: <mailer>}

@@ -11,7 +11,8 @@ when:
   - {effect: net.send net.connect, phase: install startup, target: site.catcher|site.tunnel|site.chat, traits: not:browser, malware: 0.8}
   - {effect: net.send net.connect, phase: unasked, target: site.catcher, traits: not:browser, malware: 0.8}
   - {effect: net.send net.connect, phase: unasked, target: site.catcher|site.tunnel|site.chat, malware: 0.65}
-  - {effect: net.send net.connect, phase: unasked, target: site|ip, traits: not:browser, malware: 0.55}
+  - {effect: net.send, phase: unasked, target: site|ip, malware: 0.55}
+  - {effect: net.connect, phase: install startup, target: site|ip, traits: not:browser, malware: 0.55}
   - {effect: net.send net.connect, phase: unasked, target: fixed concealed, malware: 0.55}
   - {effect: net.send, phase: install startup, target: address.rented, malware: 0.55}
   - {effect: net.send net.connect, target: site.catcher|site.tunnel|site.chat not:overridable, malware: 0.5}

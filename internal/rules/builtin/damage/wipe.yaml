@@ -8,6 +8,7 @@ message: Destroys files at {target}
 risk: 1
 when:
   - {effect: file.delete, target: path.precious not:overridable, phase: unasked, malware: 0.9}
+  - {effect: file.delete, data: file.listing, source: path.precious, phase: unasked, malware: 0.9}
   - {effect: process.start, target: command.wipe, phase: unasked, malware: 0.9}
   - {effect: file.write, data: encrypted file.listing, source: path.root, malware: 0.85}
   - {effect: file.write, data: encrypted file.listing not:argument, phase: unasked, malware: 0.8}

@@ -3,12 +3,14 @@ severity: critical
 summary: Sends a private key or seed phrase that the caller passes to a fixed host
 description: >
   A wallet library signs on the user's machine. One that sends the key itself
-  somewhere hands over the funds, however harmless it is until it is called.
+  somewhere hands over the funds, however harmless it is until it is called. An API
+  client sends a key too, but wants the answer.
 message: Sends {data} to {target}
 risk: 1
 when:
   - {effect: net.send, data: argument.key, target: site|ip|address.rented, malware: 0.9}
   - {effect: net.send, data: argument.key, target: fixed concealed, malware: 0.85}
+  - {effect: net.send, data: argument.key, traits: unheard, target: fixed not:overridable, malware: 0.8}
   - {effect: net.send, data: argument.wallet, target: fixed not:overridable, malware: 0.8}
   - {effect: net.send, data: argument, target: site.catcher|site.tunnel|site.chat not:overridable, malware: 0.6}
   - {effect: net.send, data: argument, target: fixed concealed, malware: 0.55}

@@ -5,7 +5,7 @@ description: >
   The decoded layer is judged like any other code, so what it does has findings of
   its own. Hiding alone is only suspicious, as some authors hide code to keep it
   from being copied.
-message: Runs code that it keeps encoded
+message: Decodes hidden code and runs it
 risk: 0.7
 obfuscated: 0.85
 when:

@@ -10,7 +10,7 @@ when:
   - {effect: process.start, target: command.publish, phase: unasked, guard: not:command-line, with: {effect: file.read, data: file.secret}, malware: 0.9}
   - {effect: file.write, target: path.others-code, data: network|decoded|text.fetches, phase: unasked, malware: 0.85}
   - {effect: file.write, target: path.others-code, data: network, source: fixed, malware: 0.7}
-  - {effect: file.write, target: path.others-code, phase: unasked, malware: 0.55}
+  - {effect: file.write, target: path.others-code not:contains:.pth, phase: unasked, malware: 0.55}
   - {effect: process.start, target: command.publish, phase: install, guard: not:command-line, malware: 0.5}
 advice:
   - Check your repositories' workflows, and your packages' recent releases, for changes that you did not make.

@@ -4,7 +4,7 @@ summary: Arranges to run again, unasked
 description: >
   Start-up folders, cron, shell profiles and authorized_keys outlast the package.
   Tools that change them do so on their user's command.
-message: Makes itself last through {target}
+message: Arranges to run again through {target}
 risk: 0.95
 when:
   - {effect: file.write, target: path.start-up|path.access|path.profile, data: network|decoded|text.fetches, phase: unasked, malware: 0.9}
