@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/customs/customs/internal/artifact"
+	"github.com/customs/customs/internal/review"
 	"github.com/customs/customs/report"
 )
 
@@ -30,6 +31,8 @@ type Options struct {
 	Limits   Limits
 	// Timeout is the time allowed for each target; 0 means DefaultTimeout.
 	Timeout time.Duration
+	// Model adds a language model's review of what the analysis flags.
+	Model ModelOptions
 }
 
 // Limits bound what is read of one target. Going past one leaves a gap in the
@@ -45,9 +48,12 @@ type Limits struct {
 type Scanner struct {
 	options Options
 	engine  engine
+	// panel is nil without a model.
+	panel *review.Panel
 }
 
-// New returns a Scanner. It fails if an option is negative or a rule is invalid.
+// New returns a Scanner. It fails if an option is negative, a rule is invalid,
+// or the model lacks an address or a key.
 func New(options Options) (*Scanner, error) {
 	limits := options.Limits
 	if options.Jobs < 0 || options.Timeout < 0 ||
@@ -60,37 +66,41 @@ func New(options Options) (*Scanner, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Scanner{options: options, engine: engine}, nil
+	panel, err := newPanel(options)
+	if err != nil {
+		return nil, err
+	}
+	return &Scanner{options: options, engine: engine, panel: panel}, nil
 }
 
 // Scan judges an archive, a folder or one source file. It always returns a
 // report: whatever went wrong, cancellation included, is among its gaps.
 func (s *Scanner) Scan(ctx context.Context, target string) *report.Report {
-	ctx, cancel := context.WithTimeout(ctx, s.options.Timeout)
-	defer cancel()
-	return s.engine.judge(ctx, target, func() *artifact.Artifact { return s.engine.reader.Open(ctx, target) }, nil)
+	return s.withReviews(ctx, s.analyseTarget(ctx, target))
 }
 
 // ScanFiles judges a package that is given as the content of each file, by path.
 func (s *Scanner) ScanFiles(ctx context.Context, name string, files map[string]string) *report.Report {
-	ctx, cancel := context.WithTimeout(ctx, s.options.Timeout)
-	defer cancel()
-	return s.engine.judge(ctx, name, func() *artifact.Artifact { return artifact.FromFiles(name, files) }, nil)
+	open := func(context.Context) *artifact.Artifact { return artifact.FromFiles(name, files) }
+	return s.withReviews(ctx, s.analyse(ctx, name, s.panel != nil && s.options.Model.AllFiles, open))
 }
 
 // ScanAll scans targets in parallel, and yields one report for each in the
 // order given, even after ctx is cancelled. Leaving the loop stops the scans.
 func (s *Scanner) ScanAll(ctx context.Context, targets []string) iter.Seq[*report.Report] {
+	if s.panel != nil && s.options.Model.MaxTokens > 0 {
+		return s.scanByDoubt(ctx, targets)
+	}
 	return inOrder(ctx, targets, s.options.Jobs, s.Scan)
 }
 
 // inOrder lets workers run ahead of a slow target: their reports wait in memory.
-func inOrder(ctx context.Context, targets []string, jobs int, scan func(context.Context, string) *report.Report) iter.Seq[*report.Report] {
-	return func(yield func(*report.Report) bool) {
+func inOrder[T *report.Report | *review.Docket](ctx context.Context, targets []string, jobs int, scan func(context.Context, string) T) iter.Seq[T] {
+	return func(yield func(T) bool) {
 		ctx, cancel := context.WithCancel(ctx)
-		results := make([]chan *report.Report, len(targets))
+		results := make([]chan T, len(targets))
 		for i := range results {
-			results[i] = make(chan *report.Report, 1)
+			results[i] = make(chan T, 1)
 		}
 		count := int64(len(targets))
 		var taken atomic.Int64

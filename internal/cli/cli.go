@@ -110,7 +110,7 @@ Every flag can also be set in the environment: --fail-on is CUSTOMS_FAIL_ON.`,
 	root.SetErr(a.Stderr)
 	root.SetFlagErrorFunc(suggestFlag)
 	a.settings.addSharedFlags(root)
-	root.AddCommand(a.scanCommand(), a.evalCommand(), a.rulesCommand(), a.versionCommand())
+	root.AddCommand(a.scanCommand(), a.reviewCommand(), a.evalCommand(), a.rulesCommand(), a.versionCommand())
 	return root
 }
 

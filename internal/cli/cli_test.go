@@ -39,7 +39,7 @@ func TestStatusIsTheFirstThatApplies(t *testing.T) {
 	} {
 		s := &scanCommand{app: &app{}, failOn: c.failOn}
 		for _, r := range c.reports {
-			s.noteStatus(r)
+			s.noteStatus(r, s.failOn)
 		}
 		if s.status != c.want {
 			t.Errorf("case %d: status %d, want %d", i, s.status, c.want)

@@ -11,7 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/customs/customs"
 	"github.com/customs/customs/internal/eval"
 	"github.com/customs/customs/internal/render"
 	"github.com/customs/customs/report"
@@ -38,6 +37,9 @@ LABELS.tsv has a header row that names these columns, in any order:
 A third of the packages, chosen by the SHA-256 of their path as written, are held
 out: they are counted but never named. Tune on the rest, and see whether it carries over.
 
+With --model, the verdicts with and without it are shown side by side. With
+--dry-run, so is the share of packages that would cause a call.
+
 The exit status is 0 once the packages are measured, whatever their verdicts.`,
 		Example: `  customs eval corpus/labels.tsv
   customs eval corpus/labels.tsv --ecosystem pypi --format json`,
@@ -51,6 +53,8 @@ The exit status is 0 once the packages are measured, whatever their verdicts.`,
 	addChoice(command, command.Flags(), &e.ecosystem, "ecosystem", "", "measure only this `ecosystem`",
 		[]string{string(report.PyPI), string(report.NPM)})
 	a.settings.addScannerFlags(command.Flags())
+	a.settings.addModelFlags(command)
+	a.settings.addScopeFlag(command)
 	return command
 }
 
@@ -59,7 +63,7 @@ func (e *evalCommand) run(ctx context.Context, labels string) error {
 	if err != nil {
 		return err
 	}
-	scanner, err := customs.New(e.settings.scanner)
+	scanner, err := e.newScanner()
 	if err != nil {
 		return err
 	}

@@ -18,6 +18,8 @@ import (
 type settings struct {
 	format, output, cpuProfile string
 	scanner                    customs.Options
+	cacheDir, reviewScope      string
+	noCache                    bool
 }
 
 func (s *settings) addSharedFlags(root *cobra.Command) {
@@ -26,9 +28,9 @@ func (s *settings) addSharedFlags(root *cobra.Command) {
 	addChoice(root, flags, &s.format, "format", "f", "output `format`", render.Names())
 	flags.StringVarP(&s.output, "output", "o", "", "write results to `FILE` instead of standard output")
 	flags.StringArrayVar(&s.scanner.RuleDirs, "rules", nil, "add the rules in `DIR` to the built-in ones (repeatable)")
-	flags.Bool("offline", false, "use no network (no effect yet: local targets never use it)")
-	flags.Bool("no-cache", false, "use no cache (no effect yet: nothing is cached)")
-	flags.String("cache-dir", "", "keep the cache in `DIR` (no effect yet: nothing is cached)")
+	flags.BoolVar(&s.scanner.Model.Offline, "offline", false, "use no network: a model must be on this machine")
+	flags.BoolVar(&s.noCache, "no-cache", false, "neither read nor keep a model's answers")
+	flags.StringVar(&s.cacheDir, "cache-dir", "", "keep a model's answers in `DIR` (default: customs in your cache folder)")
 	flags.StringVar(&s.cpuProfile, "cpu-profile", "", "write a CPU profile to `FILE`")
 	flags.Lookup("cpu-profile").Hidden = true
 }

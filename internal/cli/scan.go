@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/customs/customs"
 	"github.com/customs/customs/internal/render"
 	"github.com/customs/customs/internal/textfile"
 	"github.com/customs/customs/report"
@@ -29,7 +28,8 @@ func (a *app) scanCommand() *cobra.Command {
 		Use:   "scan TARGET...",
 		Short: "Judge packages",
 		Long: `Judge packages: each TARGET is an archive, a folder or one source file.
-Nothing is installed, unpacked to disk or run, and no network is used.
+Nothing is installed, unpacked to disk or run. No network is used unless
+--model names a language model, which is then sent the flagged code.
 
 Exit status, the first that applies:
   2  wrong usage
@@ -38,14 +38,16 @@ Exit status, the first that applies:
   0  otherwise`,
 		Example: `  customs scan demo-1.0.tar.gz
   customs scan --fail-on suspicious dist/*.whl
+  customs scan --model gpt-4.1-nano demo-1.0.tar.gz
   find downloads -name '*.whl' | customs scan --targets - --format jsonl`,
 		RunE: func(command *cobra.Command, args []string) error { return s.run(command.Context(), args) },
 	}
 	flags := command.Flags()
 	flags.StringVar(&s.targetsFile, "targets", "", "also scan the targets in `FILE`, one a line; - is standard input")
-	addChoice(command, flags, &s.failOn, "fail-on", "", "exit with 1 from this `verdict` up",
-		[]string{string(report.Malicious), string(report.Suspicious), failNever})
+	addFailOn(command, &s.failOn)
 	a.settings.addScannerFlags(flags)
+	a.settings.addModelFlags(command)
+	a.settings.addScopeFlag(command)
 	return command
 }
 
@@ -54,7 +56,7 @@ func (s *scanCommand) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	scanner, err := customs.New(s.settings.scanner)
+	scanner, err := s.newScanner()
 	if err != nil {
 		return err
 	}
@@ -65,7 +67,7 @@ func (s *scanCommand) run(ctx context.Context, args []string) error {
 		unfinished := 0
 		var err error
 		for r := range scanner.ScanAll(ctx, targets) {
-			s.noteStatus(r)
+			s.noteStatus(r, s.failOn)
 			if ctx.Err() != nil && wasCutShort(r) {
 				// Programs get a report for every target; people would only scroll past them.
 				if unfinished++; format.Name == "text" {
@@ -105,12 +107,17 @@ func (s *scanCommand) targets(ctx context.Context, args []string) ([]string, err
 	return slices.Concat(args, textfile.Entries(text)), nil
 }
 
-func (s *scanCommand) noteStatus(r *report.Report) {
+func addFailOn(command *cobra.Command, failOn *string) {
+	addChoice(command, command.Flags(), failOn, "fail-on", "", "exit with 1 from this `verdict` up",
+		[]string{string(report.Malicious), string(report.Suspicious), failNever})
+}
+
+func (a *app) noteStatus(r *report.Report, failOn string) {
 	switch {
-	case s.failOn != failNever && r.Verdict.AtLeast(report.Verdict(s.failOn)):
-		s.status = statusFlagged
-	case !r.Complete && s.status == statusOK:
-		s.status = statusIncomplete
+	case failOn != failNever && r.Verdict.AtLeast(report.Verdict(failOn)):
+		a.status = statusFlagged
+	case !r.Complete && a.status == statusOK:
+		a.status = statusIncomplete
 	}
 }
 

@@ -29,6 +29,8 @@ type Result struct {
 	FalseAlarms []Case `json:"false_alarms"`
 	Incomplete  []Case `json:"incomplete"`
 	Speed       Speed  `json:"speed"`
+	// Model is left out if none was used. The figures above are with it.
+	Model *Comparison `json:"model,omitempty"`
 }
 
 // A Row counts the verdicts on the packages of one label. Its first two rates
@@ -93,6 +95,7 @@ func Measure(samples []Sample, reports iter.Seq[*report.Report]) *Result {
 		}
 		result.Engine = r.Engine
 		all.add(sample, r)
+		result.compare(sample, r)
 		if sample.HeldOut() {
 			heldOut.add(sample, r)
 		} else {
@@ -104,6 +107,7 @@ func Measure(samples []Sample, reports iter.Seq[*report.Report]) *Result {
 	speed.WallSeconds, speed.CPUSeconds, speed.PeakMemoryBytes = time.Since(started).Seconds(), (cpu - cpuBefore).Seconds(), peak
 	speed.MBPerSecond, speed.MBPerCPUSecond = speed.per(speed.WallSeconds), speed.per(speed.CPUSeconds)
 	result.Tuning, result.HeldOut, result.All = tuning.rows(), heldOut.rows(), all.rows()
+	result.Model.finish()
 	return result
 }
 

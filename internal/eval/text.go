@@ -28,6 +28,10 @@ func (result *Result) WriteText(out io.Writer, style render.Style) error {
 	section("Tuning set", rowCells(result.Tuning))
 	section("Held out (a third, by hash of path; never named)", rowCells(result.HeldOut))
 	section("All", rowCells(result.All))
+	if c := result.Model; c != nil {
+		section(c.title(), c.cells())
+		text.WriteString(c.sentences())
+	}
 	text.WriteString("Flagged is suspicious or malicious. Brackets hold 95% Wilson intervals.\n")
 	text.WriteString(result.Speed.sentence() + "\n")
 	_, err := io.WriteString(out, text.String())

@@ -1,0 +1,169 @@
+package customs
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/customs/customs/internal/artifact"
+	"github.com/customs/customs/internal/model"
+	"github.com/customs/customs/internal/review"
+	"github.com/customs/customs/report"
+)
+
+// The defaults of ModelOptions.
+const (
+	DefaultPanel        = review.DefaultSize
+	DefaultContext      = review.DefaultContext
+	DefaultModelJobs    = 4
+	DefaultModelTimeout = 2 * time.Minute
+)
+
+// ModelOptions put a language model on the panel. Code leaves the machine only
+// if Name is set. A number that is 0 gets its default.
+type ModelOptions struct {
+	// Name is the model, or on Azure the deployment.
+	Name string
+	// API is "openai", "azure" or "anthropic". If empty it is "anthropic" for a
+	// Claude model with no URL, and else "openai".
+	API string
+	// URL and Key, if empty, come from the provider's usual variables, as read by
+	// Getenv or else from the process's environment.
+	URL, Key string
+	Getenv   func(string) string
+	// Panel is the number of reports on a file, and of critiques.
+	Panel int
+	// Context bounds the tokens of a prompt and its answer together.
+	// AnswerTokens bounds the answer, by default to an eighth of that.
+	Context, AnswerTokens int
+	// MaxTokens bounds what the Scanner spends in all; 0 is no bound.
+	MaxTokens int
+	// Jobs is how many calls may be under way at once.
+	Jobs int
+	// Timeout bounds each call. Its default is no more than Options.Timeout.
+	Timeout time.Duration
+	// CacheDir keeps answers between runs; if empty, none are kept.
+	CacheDir string
+	// AllFiles sends every source file, not only those with findings.
+	AllFiles bool
+	// DryRun reports what would be sent and what that would cost, and sends nothing.
+	DryRun bool
+	// Offline makes New fail unless the model's server is on this machine.
+	Offline bool
+}
+
+// ErrNotOneFile is returned by Review for an archive or a folder.
+var ErrNotOneFile = errors.New("it is a package, not one source file")
+
+// newPanel returns nil if no model is wanted.
+func newPanel(options Options) (*review.Panel, error) {
+	m := options.Model
+	if m.Name == report.BuiltIn {
+		m.Name = ""
+	}
+	if m.Name == "" && !m.DryRun {
+		return nil, nil
+	}
+	if min(m.MaxTokens, m.Jobs) < 0 || m.Timeout < 0 {
+		return nil, errors.New("the model's tokens, jobs and timeout cannot be negative: use 0 for the default")
+	}
+	config := model.Config{
+		Name: m.Name, API: model.API(m.API), URL: m.URL, Key: m.Key, Getenv: m.Getenv, MaxTokens: m.MaxTokens, CacheDir: m.CacheDir, Offline: m.Offline,
+		Jobs: cmp.Or(m.Jobs, DefaultModelJobs), Timeout: cmp.Or(m.Timeout, min(DefaultModelTimeout, options.Timeout)),
+	}
+	if config.Getenv == nil {
+		config.Getenv = os.Getenv
+	}
+	panel := review.Options{Model: m.Name, Size: m.Panel, Context: m.Context, AnswerTokens: m.AnswerTokens, Files: config.Jobs}
+	if m.MaxTokens > 0 || m.DryRun {
+		panel.Files = 1 // so that a budget buys whole reviews, not the first stage of many
+	}
+	if m.DryRun {
+		return review.NewPanel(panel, nil)
+	}
+	client, err := model.New(config)
+	if err != nil {
+		return nil, err
+	}
+	return review.NewPanel(panel, client)
+}
+
+// Review holds the three-stage panel on one source file, flagged or not, with
+// the built-in reviewer if no model is set. Reports written elsewhere, if
+// given, take the place of the first stage. The result has one entry in
+// Reviews, or none if the file could not be read.
+func (s *Scanner) Review(ctx context.Context, file string, given []report.Assessment) (*report.Report, error) {
+	if info, err := os.Stat(file); err == nil && info.IsDir() {
+		return nil, fmt.Errorf("%s: %w", file, ErrNotOneFile)
+	}
+	isPackage := false
+	docket := s.analyse(ctx, file, true, func(ctx context.Context) *artifact.Artifact {
+		a := s.engine.reader.Open(ctx, file)
+		isPackage = a.Kind != artifact.Single
+		return a
+	})
+	if isPackage {
+		return nil, fmt.Errorf("%s: %w", file, ErrNotOneFile)
+	}
+	if docket.Given = given; s.panel == nil {
+		docket.ReviewBuiltIn()
+	} else {
+		s.panel.Review(ctx, docket)
+		docket.FillIn()
+	}
+	return docket.Report, nil
+}
+
+// ReadReports reads reports that were written elsewhere, for Review: JSON, an
+// array or JSON Lines, with scores nested or flat.
+func ReadReports(in io.Reader) ([]report.Assessment, error) { return review.ReadReports(in) }
+
+// analyse judges a target without a model, and keeps what a review of it would
+// need. Only this part counts against the target's time.
+func (s *Scanner) analyse(ctx context.Context, target string, allFiles bool, open func(context.Context) *artifact.Artifact) *review.Docket {
+	ctx, cancel := context.WithTimeout(ctx, s.options.Timeout)
+	defer cancel()
+	docket := &review.Docket{}
+	var gather func(*report.Report, analysis)
+	if s.panel != nil || allFiles {
+		gather = func(r *report.Report, a analysis) {
+			docket = review.Gather(r, review.Analysis{Artifact: a.artifact, Entries: a.layout.Entries, Result: a.result, Matches: a.matches}, allFiles)
+		}
+	}
+	r := s.engine.judge(ctx, target, func() *artifact.Artifact { return open(ctx) }, gather)
+	docket.Report = r
+	return docket
+}
+
+func (s *Scanner) analyseTarget(ctx context.Context, target string) *review.Docket {
+	return s.analyse(ctx, target, s.panel != nil && s.options.Model.AllFiles, func(ctx context.Context) *artifact.Artifact {
+		return s.engine.reader.Open(ctx, target)
+	})
+}
+
+func (s *Scanner) withReviews(ctx context.Context, docket *review.Docket) *report.Report {
+	if s.panel != nil {
+		s.panel.Review(ctx, docket)
+	}
+	return docket.Report
+}
+
+// scanByDoubt analyses every target before it asks the model, so that a token
+// budget goes to the most doubtful files of the whole run.
+func (s *Scanner) scanByDoubt(ctx context.Context, targets []string) iter.Seq[*report.Report] {
+	return func(yield func(*report.Report) bool) {
+		dockets := slices.Collect(inOrder(ctx, targets, s.options.Jobs, s.analyseTarget))
+		s.panel.Review(ctx, dockets...)
+		for _, docket := range dockets {
+			if !yield(docket.Report) {
+				return
+			}
+		}
+	}
+}
