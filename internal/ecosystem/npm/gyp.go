@@ -124,9 +124,10 @@ func (g gypFile) expand(text string, span ir.Span, depth int) string {
 func cutAtClosingParen(text string) (inner, rest string) {
 	open := 1
 	for i := range len(text) {
-		if text[i] == '(' {
+		switch text[i] {
+		case '(':
 			open++
-		} else if text[i] == ')' {
+		case ')':
 			if open--; open == 0 {
 				return text[:i], text[i+1:]
 			}

@@ -17,9 +17,9 @@ import (
 // A manifest is the package.json of the package or of a dependency bundled in it.
 type manifest struct {
 	*survey
-	path, folder string
-	bundled      bool
-	root         *ir.Node
+	name, path, folder string
+	bundled            bool
+	root               *ir.Node
 }
 
 // findManifests returns those that npm acts on, and shows all to the resolver.
@@ -61,7 +61,9 @@ func (s *survey) findManifests() []*manifest {
 				Detail: problem + ", so what runs at install is not known",
 			})
 		}
-		manifests = append(manifests, &manifest{survey: s, path: m.File.Path, folder: folder, bundled: bundled, root: root})
+		manifests = append(manifests, &manifest{
+			survey: s, name: textOf(field(root, "name")), path: m.File.Path, folder: folder, bundled: bundled, root: root,
+		})
 	}
 	return manifests
 }
@@ -136,7 +138,7 @@ func addressOf(version string) string {
 func (m *manifest) enterCommands() {
 	bin := field(m.root, "bin")
 	if textOf(bin) != "" {
-		m.enterBin(textOf(field(m.root, "name")), bin.Text, bin.Span)
+		m.enterBin(m.name, bin.Text, bin.Span)
 	}
 	for name, target := range fields(bin) {
 		m.enterBin(name, textOf(target), target.Span)
@@ -160,7 +162,7 @@ func (m *manifest) enterBin(name, target string, span ir.Span) {
 		return
 	}
 	name = path.Base(binSeparators.Replace(name))
-	if ecosystem.Shadows(name, textOf(field(m.root, "name"))) {
+	if ecosystem.Shadows(name, m.name) {
 		m.declare(ecosystem.Declaration{Operation: "bin.shadow", Target: name, File: m.path, Span: span})
 	}
 	// npm keeps a target inside the package.

@@ -23,7 +23,7 @@ func (p *parser) class() *ir.Node {
 		p.acceptWord("abstract")
 	}
 	start, name := p.start, ""
-	if p.expect(tokClass); p.kind.isIdentifier() && !(p.typed && p.atWord("implements")) {
+	if p.expect(tokClass); p.kind.isIdentifier() && (!p.typed || !p.atWord("implements")) {
 		name = p.word()
 	}
 	p.skipTypeParameters()
@@ -129,12 +129,16 @@ func (p *parser) classMember() {
 	if p.at(tokOpenParen) || p.at(tokLess) {
 		if method, hasBody := p.function(methodStart, head.async, head.generator); hasBody || p.failed {
 			p.push(p.node(ir.Pair, start, head.key, nameAfter(head.key, method)).With(flags | head.accessor))
+		} else {
+			p.accept(tokComma)
 		}
 		return
 	}
 	p.skipAnnotation()
-	value := p.implied(ir.Undefined)
-	if p.accept(tokAssign) {
+	var value *ir.Node
+	if !p.accept(tokAssign) {
+		value = p.implied(ir.Undefined)
+	} else {
 		outer := p.enterFunction(false, false)
 		value, erased = nameAfter(head.key, p.assignment(0)), false
 		p.scope = outer

@@ -199,8 +199,7 @@ func (p *parser) awaits() bool {
 		return false
 	case !p.module:
 		p.awaitRead = true
-		// Taking a division for a regular expression would swallow code.
-		p.awaitIsName = p.awaitIsName || next.kind == tokSlash || next.kind == tokSlashAssign
+		p.awaitDivides = p.awaitDivides || next.kind == tokSlash || next.kind == tokSlashAssign
 	}
 	return p.module
 }

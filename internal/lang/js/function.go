@@ -70,7 +70,9 @@ func (p *parser) function(start int, async, generator bool) (function *ir.Node, 
 	p.skipTypeParameters()
 	properties := p.parameters()
 	if p.skipAnnotation(); p.typed && p.accept(tokPercent) {
-		p.word() // Flow's %checks
+		if p.word(); p.at(tokOpenParen) { // Flow's %checks
+			p.condition()
+		}
 	}
 	var body *ir.Node
 	if hasBody = !p.typed || p.at(tokOpenBrace); hasBody {

@@ -46,12 +46,15 @@ func Parse(source, name string) *ir.Tree {
 		first.typed, first.module = true, true
 	}
 	best := parse(source, first)
-	if best.doubtsAwait() {
+	if best.awaitRead {
 		first.module = true
-		best = best.or(parse(source, first))
+		best = settleAwait(best, parse(source, first))
 	}
-	if fallback := (dialect{typed: true, jsx: true, module: true}); best.errorCount > 0 && first != fallback {
-		best = parse(source, fallback).or(best)
+	// Node runs a file as JavaScript whatever its name, and bundlers strip types from any.
+	for _, fallback := range []dialect{{jsx: true}, {typed: true, jsx: true, module: true}} {
+		if best.errorCount > 0 && (first.typed != fallback.typed || !first.jsx) {
+			best = parse(source, fallback).or(best)
+		}
 	}
 	return best.tree()
 }
@@ -80,7 +83,7 @@ func parse(source string, d dialect) *parser {
 		p.next()
 	}
 	p.hoisted = append(p.hoisted, p.imports...)
-	p.stack = append(p.stack, p.exports...)
+	p.stack = append(append(p.stack, p.decorators...), p.exports...)
 	p.root = p.closeBody(0, bodyStart{})
 	p.root.Span = spanOf(0, len(p.src))
 	return p
@@ -94,10 +97,19 @@ func (p *parser) or(other *parser) *parser {
 	return other
 }
 
-// doubtsAwait reports whether a top-level await that was read as a name is
-// more likely the operator. Like Node, it prefers a script that could run.
-func (p *parser) doubtsAwait() bool {
-	return p.awaitRead && (p.module || p.errorCount > 0 || !p.awaitIsName)
+// settleAwait chooses between reading a top-level await as a name and as the operator.
+func settleAwait(script, module *parser) *parser {
+	switch {
+	case script.errorCount+module.errorCount > 0:
+		return script.or(module)
+	case script.awaitDivides:
+		// Either reading can hide the other's code in a literal, and only the
+		// package's manifest says which runs, so both are kept.
+		script.root.Kids = append(script.root.Kids, module.root.Kids...)
+	case script.module || !script.awaitBound:
+		return module
+	}
+	return script
 }
 
 // ParseValue lowers one expression, such as a JSON document with or without

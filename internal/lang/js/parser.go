@@ -37,9 +37,9 @@ type parser struct {
 	notArrows map[int]bool
 	// labelAliases maps the outer labels of a statement to the one that it carries.
 	labelAliases map[string]string
-	// awaitRead says that an ambiguous top-level await was read as a name, and
-	// awaitIsName that something supports that reading.
-	awaitRead, awaitIsName bool
+	// awaitRead says that an ambiguous top-level await was read as a name,
+	// awaitDivides that a slash followed one, and awaitBound that the name is declared.
+	awaitRead, awaitDivides, awaitBound bool
 }
 
 // A scope is what the parser tracks for a function, and for a block within it.

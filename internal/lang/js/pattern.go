@@ -83,7 +83,7 @@ func (p *parser) bindVar(target *ir.Node) *ir.Node {
 func (p *parser) noteBound(name *ir.Node) {
 	switch name.Text {
 	case "await":
-		p.awaitIsName = true
+		p.awaitBound = true
 	case "undefined":
 		p.scope.shadowsUndefined = true
 	}

@@ -139,7 +139,7 @@ func (p *parser) atVariables() bool {
 	case tokLet:
 		next := p.peek()
 		return next.kind == tokOpenBracket ||
-			(next.kind.isIdentifier() || next.kind == tokOpenBrace) && !(next.newline && p.start == p.loneStatement)
+			(next.kind.isIdentifier() || next.kind == tokOpenBrace) && (!next.newline || p.start != p.loneStatement)
 	case tokAwait:
 		if next := p.peek(); next.newline || !p.isWord(next, "using") {
 			return false

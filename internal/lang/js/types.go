@@ -102,9 +102,10 @@ func (p *parser) atTypeOperator() bool {
 }
 
 func (p *parser) skipTypeReference(c typeContext) {
-	isImport := p.at(tokImport)
-	if p.word(); isImport && p.at(tokOpenParen) {
+	if word := p.word(); word == "import" && p.at(tokOpenParen) {
 		p.skipTypeList(tokCloseParen)
+	} else if word == "interface" && p.at(tokOpenBrace) {
+		p.skipObjectType()
 	}
 	for p.accept(tokDot) {
 		p.word()
