@@ -31,6 +31,9 @@ type Options struct {
 	Limits   Limits
 	// Timeout is the time allowed for each target; 0 means DefaultTimeout.
 	Timeout time.Duration
+	// Exhaustive takes no shortcuts: it also runs the functions that can reach
+	// nothing that a rule looks at. The findings are the same, and come slower.
+	Exhaustive bool
 	// Model adds a language model's review of what the analysis flags.
 	Model ModelOptions
 }

@@ -30,6 +30,8 @@ type Report struct {
 	// Recommendations say what to do now, in order.
 	Recommendations []string `json:"recommendations"`
 	Gaps            []Gap    `json:"gaps"`
+	// Project is left out unless the package was judged as part of a project.
+	Project *Project `json:"project,omitempty"`
 	// Panel and Reviews are left out unless a model or a review was asked for.
 	// Reviews come most doubtful first.
 	Panel   *Panel   `json:"panel,omitempty"`

@@ -111,8 +111,14 @@ Every flag can also be set in the environment: --fail-on is CUSTOMS_FAIL_ON.`,
 	root.SetFlagErrorFunc(suggestFlag)
 	a.settings.addSharedFlags(root)
 	root.AddCommand(a.scanCommand(), a.reviewCommand(), a.evalCommand(), a.rulesCommand(), a.versionCommand())
+	for _, command := range commands {
+		root.AddCommand(command(a))
+	}
 	return root
 }
+
+// commands are those that add themselves.
+var commands []func(*app) *cobra.Command
 
 func (a *app) startProfile() error {
 	if a.settings.cpuProfile == "" {

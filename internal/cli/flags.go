@@ -45,6 +45,7 @@ func (s *settings) addScannerFlags(flags *pflag.FlagSet) {
 	}
 	flags.VarP(count{&options.Jobs, 0}, "jobs", "j", "scan `N` targets at once (default: one for each core)")
 	flags.Var(duration{&options.Timeout}, "timeout", "give up on a target after `TIME`, such as 30s")
+	flags.BoolVar(&options.Exhaustive, "exhaustive", false, "take no shortcuts in the analysis: slower, with the same findings")
 	flags.Var(size{&options.Limits.MaxBytes}, "max-bytes", "unpack at most `SIZE` of a target, such as 50GB")
 	flags.Var(size{&options.Limits.MaxFileBytes}, "max-file-bytes", "read no file larger than `SIZE`, such as 512MiB")
 	flags.Var(count{&options.Limits.MaxFiles, 1}, "max-files", "read at most `N` files of a target")
