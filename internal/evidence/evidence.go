@@ -80,14 +80,14 @@ func finding(lines locator, match rules.Match) report.Finding {
 		origins = append([]*interp.Origin{origin}, origins...)
 	}
 	for _, origin := range origins {
-		add(origin.Site, originLabel(origin))
+		add(origin.Site, OriginLabel(origin))
 		flowing = true
 	}
 	if match.Companion != nil {
-		add(match.Companion.Site, effectLabel(match.Companion))
+		add(match.Companion.Site, EffectLabel(match.Companion))
 		flowing = true
 	}
-	add(effect.Site, effectLabel(effect))
+	add(effect.Site, EffectLabel(effect))
 	return f
 }
 

@@ -65,7 +65,7 @@ func TestFingerprintsSurviveMovedLines(t *testing.T) {
 }
 
 func TestARequestThatCarriesNoSecretIsNotCalledASend(t *testing.T) {
-	if got := effectLabel(sending("SINK", "https://a.example/").Effect); got != "contacts a.example" {
+	if got := EffectLabel(sending("SINK", "https://a.example/").Effect); got != "contacts a.example" {
 		t.Errorf("the label is %q", got)
 	}
 }

@@ -99,7 +99,8 @@ func listed(words []string) string {
 	return strings.Join(words[:len(words)-1], ", ") + " and " + words[len(words)-1]
 }
 
-func originLabel(origin *interp.Origin) string {
+// OriginLabel says what happens at a source, such as "reads the host name".
+func OriginLabel(origin *interp.Origin) string {
 	switch {
 	case origin.Labels&catalog.Traced == catalog.Decoded:
 		return "decodes " + strings.Join(origin.Decoders, ", then ")
@@ -127,7 +128,8 @@ var operationLabels = map[catalog.Operation]string{
 	catalog.Comment: "speaks to a reviewer", catalog.Obfuscation: "hides the names that it uses",
 }
 
-func effectLabel(effect *interp.Effect) string {
+// EffectLabel says what an effect does, such as "listens for connections".
+func EffectLabel(effect *interp.Effect) string {
 	label := operationLabels[effect.Operation]
 	const worthSending = catalog.Traced&^catalog.Decoded | catalog.Argument
 	if effect.Operation == catalog.NetSend && effect.Data.Taint.Labels()&worthSending == 0 {

@@ -22,7 +22,7 @@ func cacheKey(endpoint, name string, request Request) (string, error) {
 	return hex.EncodeToString(sum[:]), err
 }
 
-func (c cache) path(key string) string { return filepath.Join(string(c), "answers", key+".json") }
+func (c cache) path(key string) string { return filepath.Join(string(c), "answers", "v1", key+".json") }
 
 // get takes a damaged entry for a missing one.
 func (c cache) get(key string) (r reply, found bool) {

@@ -25,7 +25,10 @@ var (
 	ErrBudget    = errors.New("the token budget is spent: raise --max-tokens")
 )
 
-var errInterrupted = errors.New("the call was interrupted: run again to go on from the cached answers")
+var (
+	errInterrupted = errors.New("the call was interrupted: run again to go on from the cached answers")
+	errTimedOut    = errors.New("the call timed out")
+)
 
 // A Request is one question. Requests that are equal share a cached answer.
 type Request struct {
@@ -58,6 +61,8 @@ type Client struct {
 	slots    chan struct{}
 	budget   budget
 	breaker  breaker
+	// secrets are what a server is trusted with, and must not pass back into a report.
+	secrets *strings.Replacer
 	// dropped is the set of parameters that the server has rejected.
 	dropped atomic.Uint32
 }
@@ -70,6 +75,7 @@ func New(config Config) (*Client, error) {
 	}
 	return &Client{
 		config: config, endpoint: endpoint, slots: make(chan struct{}, config.Jobs), budget: budget{limit: config.MaxTokens},
+		secrets: redactor(config.Key, endpoint),
 		http: &http.Client{
 			Transport: cleanhttp.DefaultPooledTransport(), Timeout: config.Timeout,
 			// A redirect would take the key and the code to a host that the user did not name.
@@ -124,16 +130,19 @@ func (c *Client) call(ctx context.Context, request Request, answer *Answer) (rep
 		return reply{}, ErrBudget
 	}
 	usage := &answer.Usage
-	defer func() { c.budget.settle(reserved, usage.InputTokens+usage.OutputTokens) }()
 	usage.Calls = 1
 	r, err := c.exchange(ctx, request, func(note string) { answer.Notes = append(answer.Notes, note) })
+	// A call that timed out may have been paid for in full, so it keeps what it reserved.
+	if !errors.Is(err, errTimedOut) {
+		defer func() { c.budget.settle(reserved, usage.InputTokens+usage.OutputTokens) }()
+	}
 	if ctx.Err() == nil && !errors.Is(err, ErrPromptCut) {
 		c.breaker.record(err)
 	}
 	if err != nil {
 		return r, err
 	}
-	r.Text = c.redact(strings.ToValidUTF8(r.Text, "\uFFFD"))
+	r.Text = c.secrets.Replace(strings.ToValidUTF8(r.Text, "\uFFFD"))
 	usage.InputTokens = cmp.Or(max(r.InputTokens, 0), request.InputTokens())
 	usage.OutputTokens = cmp.Or(max(r.OutputTokens, 0), Tokens(r.Text))
 	if wasTruncated(request.System+"\n"+request.User, r.InputTokens) {

@@ -39,7 +39,7 @@ func (c *Client) exchange(ctx context.Context, request Request, note func(string
 		case status == http.StatusOK:
 			return c.config.API.decode(body)
 		}
-		complaint := c.redact(complaintIn(body))
+		complaint := c.secrets.Replace(complaintIn(body))
 		if status == http.StatusBadRequest || status == http.StatusUnprocessableEntity || status == http.StatusRequestEntityTooLarge {
 			if mentions(string(body), "context length", "context_length", "context size", "context window", "prompt is too long", "request_too_large") {
 				return reply{}, ErrPromptCut
@@ -125,12 +125,12 @@ func (c *Client) explainTransport(ctx context.Context, err error) error {
 	case ctx.Err() != nil:
 		return errInterrupted
 	case isTimeout(err):
-		return fmt.Errorf("the call timed out after %s: raise --model-timeout if the model is slow", c.config.Timeout)
+		return fmt.Errorf("%w after %s: raise --model-timeout if the model is slow", errTimedOut, c.config.Timeout)
 	}
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapped.Err // which lacks the URL, and any secret in it
 	}
-	return fmt.Errorf("%s could not be reached (%s): check that the server runs, and --model-url", c.endpoint.Host, c.redact(err.Error()))
+	return fmt.Errorf("%s could not be reached (%s): check that the server runs, and --model-url", c.endpoint.Host, c.secrets.Replace(err.Error()))
 }
 
 func (c *Client) explainStatus(status int, body []byte, complaint string) error {
@@ -151,12 +151,23 @@ func (c *Client) explainStatus(status int, body []byte, complaint string) error 
 	return fmt.Errorf("the server answered %d (%s): %s", status, complaint, advice)
 }
 
-// redact removes the key from what a server said, since some echo it. The
-// placeholders that local servers are given, such as "none", are ordinary words.
-func (c *Client) redact(text string) string {
-	const shortestKey = 8
-	if len(c.config.Key) < shortestKey {
-		return text
+// redactor removes the key, and any secret in the address, from what a server
+// said, since some echo them. The placeholders that local servers are given,
+// such as "none", are ordinary words.
+func redactor(key string, endpoint *url.URL) *strings.Replacer {
+	const shortestSecret = 8
+	password, _ := endpoint.User.Password()
+	secrets := []string{key, password}
+	for name, values := range endpoint.Query() {
+		if name != "api-version" {
+			secrets = append(secrets, values...)
+		}
 	}
-	return strings.ReplaceAll(text, c.config.Key, "[key]")
+	var pairs []string
+	for _, secret := range secrets {
+		if len(secret) >= shortestSecret {
+			pairs = append(pairs, secret, "[key]", url.QueryEscape(secret), "[key]")
+		}
+	}
+	return strings.NewReplacer(pairs...)
 }

@@ -147,6 +147,8 @@ func (r *ruling) obstacleToClearing(faultless bool) string {
 		return "the code addresses its reviewer"
 	case !r.sawAllFlagged:
 		return "it did not see all of the flagged code"
+	case r.subject.opaque:
+		return "the file runs code that could not be read"
 	case len(r.given) > 0:
 		return "it read reports that were written elsewhere"
 	case !faultless:
@@ -189,7 +191,7 @@ func (d *Docket) settle(rulings []*ruling) {
 		switch ruling.review.Outcome {
 		case report.Raised:
 			finding := ruling.raisedFinding()
-			d.addFinding(finding)
+			r.Findings = withFinding(r.Findings, finding)
 			d.fileScores[s.file], changed = finding.Scores, true
 		case report.Cleared:
 			d.fileScores[s.file], changed = ruling.review.Final.Scores, true
@@ -215,8 +217,14 @@ func (d *Docket) rejudge(cleared []string) {
 		}
 		worst.Obfuscated, worst.SecurityRisk = max(worst.Obfuscated, scores.Obfuscated), max(worst.SecurityRisk, scores.SecurityRisk)
 	}
+	// Findings that rest on no file's code, such as an advisory, are not the model's to clear.
+	for _, finding := range r.Findings {
+		if !slices.Contains(cleared, finding.File) {
+			worst.Malware, worst.SecurityRisk = max(worst.Malware, finding.Scores.Malware), max(worst.SecurityRisk, finding.Scores.SecurityRisk)
+		}
+	}
 	verdict := report.VerdictFor(worst.Malware, r.Complete)
-	if verdict == r.Verdict {
+	if verdict == r.Verdict || r.Verdict == report.Malicious {
 		return
 	}
 	r.Verdict, r.Scores, r.DecidedBy = verdict, worst, report.ByModel
@@ -269,7 +277,9 @@ func (d *Docket) notePlea(s *subject, at *span) {
 		step.Location = report.Location{File: s.file}
 	}
 	scores := report.Scores{Malware: 0.4, SecurityRisk: 0.4, Confidence: 0.5}
-	d.addFinding(s.finding(pleaRule, report.Medium, "Holds text that tells a reviewer how to judge it.", scores, step))
+	finding := s.finding(pleaRule, report.Medium, "Holds text that tells a reviewer how to judge it.", scores, step)
+	s.findings = withFinding(s.findings, finding)
+	d.Report.Findings = withFinding(d.Report.Findings, finding)
 }
 
 func (s *subject) finding(rule string, severity report.Severity, message string, scores report.Scores, step report.Step) report.Finding {
@@ -280,9 +290,9 @@ func (s *subject) finding(rule string, severity report.Severity, message string,
 	}
 }
 
-// addFinding keeps the findings worst first.
-func (d *Docket) addFinding(finding report.Finding) {
-	findings := append(d.Report.Findings, finding)
+// withFinding keeps the findings worst first.
+func withFinding(findings []report.Finding, finding report.Finding) []report.Finding {
+	findings = append(findings, finding)
 	slices.SortStableFunc(findings, func(a, b report.Finding) int { return cmp.Compare(b.Scores.Malware, a.Scores.Malware) })
-	d.Report.Findings = findings
+	return findings
 }

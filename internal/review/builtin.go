@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/customs/customs/internal/catalog"
+	"github.com/customs/customs/internal/evidence"
 	"github.com/customs/customs/report"
 )
 
@@ -13,13 +14,13 @@ import (
 // and a critique of the reports given, or else of that report. It changes no verdict.
 func (d *Docket) ReviewBuiltIn() {
 	for _, s := range d.subjects {
+		if at, found := pleaIn(s, slice(s, DefaultContext)); found {
+			d.notePlea(s, &at)
+		}
 		review := newReview(s)
 		review.Outcome, review.Reason = report.Agreed, "No model took part: the judgement is that of the analysis."
 		d.complete(s, &review)
 		d.Report.Reviews = append(d.Report.Reviews, review)
-		if at, found := pleaIn(s, slice(s, DefaultContext)); found {
-			d.notePlea(s, &at)
-		}
 	}
 }
 
@@ -63,7 +64,8 @@ func (f *facts) assess() report.Assessment {
 		flows = append(flows, upperFirst(f.path(finding))+".")
 		messages = append(messages, finding.Message)
 	}
-	for _, finding := range f.findings[:min(len(f.findings), maxFlaggedFiles)] {
+	const quotedFindings = 5
+	for _, finding := range f.findings[:min(len(f.findings), quotedFindings)] {
 		for _, step := range finding.Trace {
 			quote := report.Quote{Quote: strings.Trim(step.Code, "… \t"), Claim: step.Label, At: &step.Location}
 			if _, found := f.quotes.find(quote.Quote); found && !slices.ContainsFunc(quotes, func(q report.Quote) bool { return q.Quote == quote.Quote }) {
@@ -74,9 +76,9 @@ func (f *facts) assess() report.Assessment {
 	sources, sinks := f.sourcesAndSinks()
 	return report.Assessment{
 		Model: report.BuiltIn, Scores: f.scores, Citations: report.Citations{Evidence: quotes},
-		Purpose:   fmt.Sprintf("A file of %d lines that runs %s. Static analysis tells what it does, not what it is meant for.", f.lineCount(), f.whenItRuns()),
-		Sources:   series(sources, "; ", "None that reaches an effect") + ".",
-		Sinks:     series(sinks, "; ", "None") + ".",
+		Purpose:   fmt.Sprintf("A %d-line file that runs %s. Static analysis tells what it does, not what it is meant for.", f.lineCount(), f.whenItRuns()),
+		Sources:   upperFirst(series(sources, "; ", "none that reaches an effect")) + ".",
+		Sinks:     upperFirst(series(sinks, "; ", "none")) + ".",
 		Flows:     series(flows, "\n", "No flow matches a rule."),
 		Anomalies: series(f.anomalies(), " ", "None."),
 		Analysis:  series(messages, " ", "No rule matches its effects.") + " " + f.payloadAndRest(), Conclusion: f.conclusion(),
@@ -88,20 +90,16 @@ func (f *facts) sourcesAndSinks() (sources, sinks []string) {
 	const considered = 200
 	for _, effect := range f.effects[:min(len(f.effects), considered)] {
 		for _, origin := range slices.Concat(originsOf(effect.Data), originsOf(effect.Target)) {
-			sources = append(sources, fmt.Sprintf("%s at %s", origin.Labels.Name(), f.where(f.spanOf(origin.Site).locate())))
+			sources = append(sources, f.lineOf(origin.Site)+" "+evidence.OriginLabel(origin))
 		}
 		operation := effect.Operation
 		if strings.HasPrefix(string(operation), "text.") {
 			continue
 		}
-		entry := string(operation)
+		entry := f.lineOf(effect.Site) + " " + evidence.EffectLabel(effect)
 		if effect.API != "" {
-			entry += " by " + codeSpan(effect.API)
+			entry += ", with " + codeSpan(effect.API)
 		}
-		if strings.Trim(effect.Target.Text, catalog.Hole+" /") != "" && operation != catalog.CodeEval {
-			entry += " on " + codeSpan(effect.Target.Text)
-		}
-		entry += " at " + f.where(f.spanOf(effect.Site).locate())
 		if operation == catalog.EnvRead || operation == catalog.FileRead || operation == catalog.FileList {
 			sources = append(sources, entry)
 		} else {
@@ -186,10 +184,10 @@ func (f *facts) withoutConsent() string {
 	}
 	for _, effect := range f.effects {
 		if effect.Phase.Unasked() {
-			acts = append(acts, string(effect.Operation))
+			acts = append(acts, evidence.EffectLabel(effect))
 		}
 	}
-	return "Nothing that a rule flags. Effects before the user calls anything: " + series(acts, ", ", "none") + "."
+	return "Nothing that a rule flags. Before the user calls anything, it " + series(acts, "; ", "has no effect that the analysis knows") + "."
 }
 
 func upperFirst(sentence string) string {

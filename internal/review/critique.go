@@ -43,7 +43,8 @@ func (f *facts) criticise(reports []report.Assessment, selfCheck bool) critique 
 		a := audit{f, f.read(assessment), assessment, fmt.Sprint("report ", i+1), &c}
 		if selfCheck {
 			a.guesses, a.passedOver = nil, nil
-			a.claims = slices.DeleteFunc(a.claims, func(c claim) bool { return c.status == confirmed && c.behaviour == nil })
+			// The analysis cannot refute its own report: that would only be a misreading of the words.
+			a.claims = slices.DeleteFunc(a.claims, func(c claim) bool { return c.status != confirmed || c.behaviour == nil })
 		}
 		a.checkClaims()
 		a.checkReasoning()

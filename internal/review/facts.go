@@ -49,9 +49,14 @@ func factsOf(s *subject) *facts {
 			add("trait:"+string(trait), witness)
 		}
 		computed = append(computed, effect.API, effect.Target.Text, effect.Data.Text)
+		add("phase:"+string(effect.Phase), witness)
 		for _, operand := range []interp.Operand{effect.Target, effect.Data} {
 			for label := range operand.Taint.Labels().Each() {
-				if add("reads:"+label.Name(), witness); effect.Operation == catalog.NetSend {
+				read := witness
+				if origin := operand.Taint.Origin(label); isPlaced(origin) {
+					read = func() string { return s.cite(origin.Site) }
+				}
+				if add("reads:"+label.Name(), read); effect.Operation == catalog.NetSend {
 					add("sends:"+label.Name(), witness)
 				}
 			}
@@ -90,9 +95,12 @@ func (f *facts) mention(text string) bool {
 	return strings.Contains(f.written, text) || strings.Contains(f.computed, text)
 }
 
+func (s *subject) lineOf(site interp.Site) string { return s.where(s.spanOf(site).locate()) }
+
 func (s *subject) cite(site interp.Site) string {
-	at := s.spanOf(site)
-	return s.where(at.locate()) + ", " + codeSpan(at.code()[:min(at.end-at.start, 1024)])
+	const enough = 1024
+	code := s.spanOf(site).code()
+	return s.lineOf(site) + ", " + codeSpan(code[:min(len(code), enough)])
 }
 
 // path retells a finding's trace.

@@ -63,7 +63,9 @@ type memory struct {
 // A hearing is what the model said of one excerpt. It does not change once held.
 type hearing struct {
 	ledger
-	excerpt   [sha256.Size]byte
+	excerpt [sha256.Size]byte
+	// swayed says that the excerpt addressed the model, so the answers serve no other.
+	swayed    bool
 	reports   []report.Assessment
 	critiques []critique
 	final     *report.Assessment
@@ -138,13 +140,14 @@ func (p *Panel) rule(ctx context.Context, r *ruling) {
 	if h := m.hearing; h != nil {
 		borrowed := *r
 		borrowed.adopt(h, p.options.Model)
-		if borrowed.review.Outcome != report.Cleared || h.excerpt == sha256.Sum256([]byte(e.text)) {
+		if h.excerpt == sha256.Sum256([]byte(e.text)) || borrowed.review.Outcome != report.Cleared && !h.swayed {
 			*r = borrowed
 			r.review.Reused = true
 			return
 		}
 	}
 	h := p.hear(ctx, r.subject, e, r.given)
+	h.swayed = r.plea != nil
 	r.usage.Add(h.usage)
 	r.adopt(h, p.options.Model)
 	if !h.wasUnlucky() {
@@ -195,7 +198,7 @@ func (p *Panel) hear(ctx context.Context, s *subject, e excerpt, given []report.
 	reports := opinions(h.reports, nil, p.opinionTokens())
 	h.critiques = poll(p.options.Size, &h.ledger, func(l *ledger, number int) (critique, bool) {
 		call := fmt.Sprint("critique ", number)
-		c, answered := ask(ctx, p, l, call, critiqueStage.request(question{e.text, reports, number}, p.options.AnswerTokens), readCritique)
+		c, answered := ask(ctx, p, l, call, critiqueStage.request(question{Code: e.text, Opinions: reports, Number: number}, p.options.AnswerTokens), readCritique)
 		if answered {
 			c.Citations = l.verify(quotes, call, c.Citations)
 		}
@@ -204,7 +207,7 @@ func (p *Panel) hear(ctx context.Context, s *subject, e excerpt, given []report.
 	if len(h.critiques) == 0 {
 		return h
 	}
-	q := question{e.text, opinions(h.reports, h.critiques, p.opinionTokens()), 1}
+	q := question{Code: e.text, Opinions: opinions(h.reports, h.critiques, p.opinionTokens()), Number: 1}
 	if final, answered := assess(&h.ledger, "the final judgement", finalStage, q); answered {
 		h.final = &final
 	}
@@ -265,7 +268,7 @@ func (p *Panel) plan(r *ruling, e excerpt) {
 	if len(r.given) == 0 {
 		count(first, size, 0)
 	} else {
-		first = critiqueStage.request(question{e.text, opinions(r.given, nil, p.opinionTokens()), 1}, answer)
+		first = critiqueStage.request(question{Code: e.text, Opinions: opinions(r.given, nil, p.opinionTokens()), Number: 1}, answer)
 	}
 	count(critiqueStage.request(q, answer), size, p.opinionTokens())
 	count(finalStage.request(q, answer), 1, p.opinionTokens())

@@ -54,6 +54,8 @@ type question struct {
 	Code, Opinions string
 	// Number is the member's place on the panel, from 1.
 	Number int
+	// Words is how long a field of the answer may be.
+	Words int
 }
 
 // Tag marks the fences. The code cannot close its own, since it cannot hold its own digest.
@@ -74,18 +76,27 @@ func fill[T question | string](name string, data T) string {
 }
 
 func (st stage) request(q question, answerTokens int) model.Request {
+	// A model that is not told of the schema's bounds is cut off by them in mid-sentence.
+	const charactersPerWord = 7
+	q.Words = st.fieldLength(answerTokens) / charactersPerWord
 	return model.Request{
 		System: fill("system.tmpl", ""), User: fill(st.name+".tmpl", q),
 		Temperature: st.temperature, TopP: st.topP, MaxOutput: answerTokens, Schema: st.schema(answerTokens),
 	}
 }
 
-// schema bounds each field so that all of them fit the tokens for the answer.
-func (st stage) schema(answerTokens int) model.Schema {
-	const skeletonTokens, charactersPerToken, listed = 140, 3, 2
+// listed is the most quotes, or recommendations, that an answer may give.
+const listed = 2
+
+// fieldLength bounds a field's characters, so that all fields fit the tokens for the answer.
+func (st stage) fieldLength(answerTokens int) int {
+	const skeletonTokens, charactersPerToken, shortest, longest = 140, 3, 20, 1000
 	fields := len(st.prose) + 1 + 3*listed
-	length := min(max((answerTokens-skeletonTokens)*charactersPerToken/fields, 20), 1000)
-	sentence := model.Schema{Type: "string", MaxLength: length}
+	return min(max((answerTokens-skeletonTokens)*charactersPerToken/fields, shortest), longest)
+}
+
+func (st stage) schema(answerTokens int) model.Schema {
+	sentence := model.Schema{Type: "string", MaxLength: st.fieldLength(answerTokens)}
 	var properties []model.Property
 	add := func(schema model.Schema, names ...string) {
 		for _, name := range names {

@@ -61,6 +61,9 @@ type subject struct {
 	// unread says that some of the code was not followed, so that what the
 	// analysis lacks may still be there.
 	unread bool
+	// opaque says that code runs here which no reader can see: text that could
+	// not be decoded, or source that went unread.
+	opaque bool
 }
 
 // A text is a file or a decoded layer.
@@ -145,7 +148,11 @@ func newSubject(r *report.Report, analysis Analysis, file string, matches []rule
 			s.findings = append(s.findings, finding)
 		}
 	}
-	s.unread = slices.ContainsFunc(r.Gaps, func(gap report.Gap) bool { return gap.File == file || gap.File == "" && gap.Blocking })
+	for _, gap := range r.Gaps {
+		if gap.File == file || gap.File == "" && gap.Blocking {
+			s.unread, s.opaque = true, s.opaque || gap.Blocking
+		}
+	}
 	return s
 }
 
@@ -153,6 +160,7 @@ func (s *subject) flag(match rules.Match) {
 	if match.Effect.Phase.Before(s.phase) {
 		s.phase, s.trigger = match.Effect.Phase, ""
 	}
+	s.opaque = s.opaque || match.Effect.Has(interp.Unresolved)
 	sites := []interp.Site{match.Effect.Site}
 	for _, origin := range slices.Concat(match.Origins, []*interp.Origin{match.Source}, originsOf(match.Effect.Target)) {
 		if origin != nil {
@@ -172,9 +180,11 @@ func (s *subject) flag(match rules.Match) {
 	}
 }
 
+func isPlaced(origin *interp.Origin) bool { return origin != nil && origin.Site.Unit != nil }
+
 func originsOf(operand interp.Operand) (origins []*interp.Origin) {
 	for label := range operand.Taint.Labels().Each() {
-		if origin := operand.Taint.Origin(label); origin != nil && !slices.Contains(origins, origin) {
+		if origin := operand.Taint.Origin(label); isPlaced(origin) && !slices.Contains(origins, origin) {
 			origins = append(origins, origin)
 		}
 	}

@@ -46,8 +46,8 @@ func newFinder(s *subject) finder {
 }
 
 func (f finder) find(quote string) (span, bool) {
-	// Models copy line numbers and add backticks, but code has such text of its own.
-	for _, form := range []string{quote, strings.Trim(lineLabel().ReplaceAllString(quote, ""), "`")} {
+	// Models copy line numbers and add backticks and ellipses, but code has such text of its own.
+	for _, form := range []string{quote, strings.Trim(lineLabel().ReplaceAllString(quote, ""), "`.… ")} {
 		wanted := squeeze(form)
 		for i, squeezed := range f.squeezed {
 			if at := strings.Index(squeezed, wanted); at >= 0 && wanted != "" {
