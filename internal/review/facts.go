@@ -49,7 +49,6 @@ func factsOf(s *subject) *facts {
 			add("trait:"+string(trait), witness)
 		}
 		computed = append(computed, effect.API, effect.Target.Text, effect.Data.Text)
-		add("phase:"+string(effect.Phase), witness)
 		for _, operand := range []interp.Operand{effect.Target, effect.Data} {
 			for label := range operand.Taint.Labels().Each() {
 				read := witness
