@@ -51,11 +51,18 @@ type Summary struct {
 	Suspicious int `json:"suspicious"`
 	Incomplete int `json:"incomplete"`
 	Clean      int `json:"clean"`
+	// Usage is what a model cost in all, and is left out if none was called.
+	Usage  report.Usage `json:"usage,omitzero"`
+	dryRun bool
 }
 
 // Add counts r.
 func (s *Summary) Add(r *report.Report) {
 	s.Total++
+	if r.Panel != nil {
+		s.Usage.Add(r.Panel.Usage)
+		s.dryRun = r.Panel.DryRun
+	}
 	switch r.Verdict {
 	case report.Malicious:
 		s.Malicious++

@@ -31,7 +31,7 @@ func newTextWriter(out io.Writer, style Style) Writer { return &textWriter{out: 
 
 func (w *textWriter) Write(r *report.Report) error {
 	p := &page{Style: w.style, defanger: newDefanger(r.Indicators)}
-	long := r.Verdict != report.Clean
+	long := r.Verdict != report.Clean || len(r.Reviews) > 0
 	if w.summary.Total > 0 && (long || w.wasLong) {
 		p.line()
 	}
@@ -40,6 +40,7 @@ func (w *textWriter) Write(r *report.Report) error {
 	p.headline(r)
 	if long {
 		p.details(r)
+		p.panel(r)
 	} else {
 		p.notes(r)
 	}
@@ -63,6 +64,9 @@ func (w *textWriter) Close() error {
 	add(report.Incomplete, s.Incomplete)
 	add(report.Clean, s.Clean)
 	_, err := fmt.Fprintf(w.out, "\n%s %s\n", w.style.Heading(Count(s.Total, "target")+":"), strings.Join(counts, ", "))
+	if err == nil && s.Usage != (report.Usage{}) {
+		_, err = fmt.Fprintln(w.out, Usage(s.Usage, s.dryRun))
+	}
 	return err
 }
 
