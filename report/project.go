@@ -1,12 +1,58 @@
 package report
 
+// Causes of gaps in what a project lists.
+const (
+	// Unlocked is what a dependency itself depends on, where no lockfile says.
+	Unlocked Cause = "unlocked"
+	// OtherEcosystem is packages that are neither npm's nor PyPI's.
+	OtherEcosystem Cause = "other-ecosystem"
+)
+
 // Project says how a package stands in the project that was audited.
 type Project struct {
-	// Exceptions are those of customs.toml that cover the report.
+	// Uses are the places that list the package. For a report on a file of the
+	// project itself, such as a broken lockfile, it is the place of the fault.
+	Uses []Use `json:"uses"`
+	// Previous is the version that the package replaces, in an audit of a change.
+	Previous string `json:"previous,omitempty"`
+	// History is what added the package and removed it, oldest first, if that was asked for.
+	History []Commit `json:"history,omitempty"`
+	// Exceptions are those of customs.toml that apply to the report.
 	Exceptions []Exception `json:"exceptions"`
+	// Excused says that they cover all that would fail the run.
+	Excused bool `json:"excused"`
+}
+
+// A Use is one place that lists a package.
+type Use struct {
+	// File is a lockfile, a manifest or an installed package's metadata. Line is 0 for all of it.
+	File string `json:"file"`
+	Line int    `json:"line"`
+	// Workspace is the folder, relative to File's, of the part of the project that needs the package.
+	Workspace string `json:"workspace"`
+	// Chain is a shortest way from a direct dependency to the package, each as name@version.
+	Chain []string `json:"chain"`
+}
+
+// A Commit is one that added a package to a file, or removed it.
+type Commit struct {
+	// Action is added or removed.
+	Action  string `json:"action"`
+	File    string `json:"file"`
+	Hash    string `json:"hash"`
+	Date    string `json:"date"`
+	Subject string `json:"subject"`
 }
 
 // An Exception is the operator's leave for a package. It alters no verdict.
 type Exception struct {
 	Reason string `json:"reason"`
+	// Rule or Gap, if set, is all that it covers.
+	Rule string `json:"rule,omitempty"`
+	Gap  Cause  `json:"gap,omitempty"`
+	// Expires is its last day, as 2006-01-02.
+	Expires string `json:"expires,omitempty"`
+	// File and Line say where it is written.
+	File string `json:"file"`
+	Line int    `json:"line"`
 }

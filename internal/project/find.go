@@ -1,0 +1,220 @@
+package project
+
+import (
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/customs/customs/report"
+)
+
+// Options narrow the search of a folder. A path that is given is always read.
+type Options struct {
+	// SkipInstalled leaves out node_modules and virtual environments.
+	SkipInstalled bool
+	// Skip, if set, says which files and folders to leave out.
+	Skip func(path string) bool
+}
+
+// toolFolders hold the state of other tools, and none of the project's lists.
+var toolFolders = []string{".git", ".hg", ".svn", ".jj", ".yarn", ".pnpm-store", ".next", ".nuxt", ".cache", "__pycache__"}
+
+// Read lists the dependencies under each path: a folder, which is searched, or
+// one file. Whatever cannot be read is among the inventory's problems.
+func Read(files fs.FS, paths []string, options Options) *Inventory {
+	f := &finder{
+		Options: options, files: files, inventory: &Inventory{}, monorepos: map[string]monorepo{},
+		seen: map[string]bool{}, listed: map[string]bool{}, locked: map[workspace]map[string]bool{},
+	}
+	for _, name := range paths {
+		f.readPath(path.Clean(filepath.ToSlash(name)))
+	}
+	return f.inventory
+}
+
+// A workspace is a folder, as one ecosystem sees it.
+type workspace struct {
+	ecosystem report.Ecosystem
+	folder    string
+}
+
+type finder struct {
+	Options
+	files     fs.FS
+	inventory *Inventory
+	// seen holds the paths read, and listed the packages and problems, as files can include each other.
+	seen, listed map[string]bool
+	// locked holds the names that lockfiles provide to each workspace.
+	locked map[workspace]map[string]bool
+	// manifests wait until every lockfile is known.
+	manifests []*source
+	monorepos map[string]monorepo
+}
+
+func (f *finder) readPath(name string) {
+	switch info, err := fs.Stat(f.files, name); {
+	case err != nil:
+		f.report(problemOf(name, err))
+	case info.IsDir():
+		f.search(name, true)
+	default:
+		f.readFile(name, formatNamed(name))
+	}
+	f.readManifests()
+}
+
+func (f *finder) report(problems ...Problem) {
+	for _, p := range problems {
+		if f.isNew(p.File, p.Line, p.Detail) {
+			f.inventory.Problems = append(f.inventory.Problems, p)
+		}
+	}
+}
+
+func (f *finder) isNew(file string, line int, what string) bool {
+	key := file + "\x00" + strconv.Itoa(line) + "\x00" + what
+	defer func() { f.listed[key] = true }()
+	return !f.listed[key]
+}
+
+func (f *finder) keep(s *source) {
+	for _, file := range append([]string{s.path}, s.included...) {
+		if f.isNew(file, 0, "") {
+			f.inventory.Files = append(f.inventory.Files, file)
+		}
+	}
+	for _, p := range s.packages() {
+		if f.isNew(p.File, p.Line, p.Identity()) {
+			f.inventory.Packages = append(f.inventory.Packages, p)
+		}
+	}
+	f.report(s.problems...)
+}
+
+func (f *finder) search(folder string, given bool) {
+	entries, err := fs.ReadDir(f.files, folder)
+	if err != nil {
+		f.report(problemOf(folder, err))
+	}
+	has := func(name string) bool {
+		return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), name) })
+	}
+	if read := installedReader(folder, entries); read != nil {
+		if given || !f.SkipInstalled {
+			s := &source{graph: newGraph(), files: f.files, path: folder}
+			read(s)
+			f.keep(s)
+		}
+		// An environment may be made in the project's own folder.
+		if !has("pyvenv.cfg") {
+			return
+		}
+	}
+	isEnvironment := has("pyvenv.cfg")
+	var folders []string
+	for _, entry := range entries {
+		name, lower := path.Join(folder, entry.Name()), strings.ToLower(entry.Name())
+		switch {
+		case f.Skip != nil && f.Skip(name):
+		case isEnvironment && slices.Contains(environmentFolders, lower):
+		case entry.IsDir() || entry.Type() == fs.ModeSymlink && slices.Contains(linkedTrees, lower):
+			if !slices.Contains(toolFolders, lower) {
+				folders = append(folders, name)
+			}
+		case lower == "bun.lockb" && has("bun.lock"):
+		case path.Ext(lower) == ".in" && has(strings.TrimSuffix(lower, ".in")+".txt"):
+		case strings.HasPrefix(lower, "constraints"), strings.HasPrefix(lower, "._"):
+		default:
+			if format := formatNamed(name); format != nil {
+				f.readFile(name, format)
+			}
+		}
+	}
+	for _, name := range folders {
+		if info, err := fs.Stat(f.files, name); err == nil && info.IsDir() && strings.Count(name, "/") < maxFolderDepth {
+			f.search(name, false)
+		}
+	}
+}
+
+// linkedTrees are the only links to folders that a search follows.
+var linkedTrees = []string{modulesFolder, ".venv", "venv"}
+
+// maxFolderDepth ends a loop of links.
+const maxFolderDepth = 128
+
+// readFile goes by the content if format is nil.
+func (f *finder) readFile(name string, format *format) {
+	if f.seen[name] {
+		return
+	}
+	f.seen[name] = true
+	if format != nil && format.read == nil {
+		f.report(newProblem(report.Unsupported, name, 0, "this kind of lockfile cannot be read: export it as a CycloneDX or SPDX file, "+
+			"or audit what it installed (for bun.lockb, run bun install --save-text-lockfile --lockfile-only)"))
+		return
+	}
+	text, err := readText(f.files, name)
+	if err != nil {
+		f.report(problemOf(name, err))
+		return
+	}
+	if format == nil {
+		format = formatOf(name, text)
+	}
+	if format == nil {
+		f.report(newProblem(report.Unsupported, name, 0,
+			"it is in no known format: name a lockfile, a requirements file, a manifest, or a CycloneDX or SPDX file in JSON"))
+		return
+	}
+	s := &source{graph: newGraph(), files: f.files, path: name, text: text, monorepos: f.monorepos}
+	if err := format.read(s); err != nil {
+		f.report(problemOf(name, err))
+		return
+	}
+	switch format.role {
+	case manifest:
+		f.manifests = append(f.manifests, s)
+		return
+	case lockfile:
+		f.locked[workspace{format.ecosystem, path.Dir(name)}] = s.names
+		for _, n := range s.workspaces {
+			f.locked[workspace{format.ecosystem, s.resolve(n.workspace)}] = s.names
+		}
+	}
+	f.keep(s)
+}
+
+// readManifests keeps the direct dependencies that no lockfile answers for.
+func (f *finder) readManifests() {
+	for _, s := range f.manifests {
+		stale := false
+		s.nodes = slices.DeleteFunc(s.nodes, func(n *node) bool {
+			if n.pkg == nil {
+				return true
+			}
+			names, locked := f.locked[workspace{n.pkg.Ecosystem, path.Dir(s.path)}]
+			// A lockfile may rightly lack what is optional.
+			covered := locked && (names[n.pkg.Name] || names[n.alias] || n.optional)
+			stale = stale || locked && !covered
+			return covered
+		})
+		switch {
+		case stale:
+			s.note(report.Unlocked, "it names dependencies that the lockfile lacks, and what those depend on went unchecked: bring the lockfile up to date")
+		case len(s.nodes) > 0:
+			s.note(report.Unlocked, "no lockfile was read with it, so only its direct dependencies are covered, and the rest went unchecked: make a lockfile, and audit that")
+		case f.isLocked(path.Dir(s.path)):
+			continue
+		}
+		f.keep(s)
+	}
+	f.manifests = nil
+}
+
+func (f *finder) isLocked(folder string) bool {
+	return f.locked[workspace{report.NPM, folder}] != nil || f.locked[workspace{report.PyPI, folder}] != nil
+}

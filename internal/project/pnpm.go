@@ -1,0 +1,116 @@
+package project
+
+import (
+	"cmp"
+	"path"
+	"strings"
+
+	"github.com/customs/customs/internal/document"
+	"github.com/customs/customs/report"
+)
+
+// readPNPMLock reads every document of the file: the first may hold only pnpm's own tools.
+func readPNPMLock(s *source) error {
+	documents, err := document.ParseYAML(s.text)
+	if err != nil {
+		return err
+	}
+	if len(documents) == 0 {
+		return missing("lockfileVersion")
+	}
+	for _, root := range documents {
+		if root.Get("lockfileVersion") == nil {
+			return missing("lockfileVersion")
+		}
+		s.checkVersion(root.Get("lockfileVersion"), 5, 9)
+		s.readPNPMDocument(root)
+	}
+	return nil
+}
+
+func (s *source) readPNPMDocument(root *document.Node) {
+	slashed := strings.HasPrefix(root.Text("lockfileVersion"), "5")
+	entries := map[*node][]*document.Node{}
+	for _, entry := range root.All("packages") {
+		n := s.addPNPMEntry(entry, slashed)
+		entries[n] = append(entries[n], entry)
+	}
+	// From version 9 on, a package has a snapshot for each set of peers.
+	for _, snapshot := range root.All("snapshots") {
+		key, _, _ := strings.Cut(snapshot.Key, "(")
+		n := s.byKey[key]
+		if n == nil {
+			n = s.addPNPMEntry(snapshot, slashed)
+		}
+		s.byKey[snapshot.Key] = n
+		entries[n] = append(entries[n], snapshot)
+	}
+	for n, list := range entries {
+		for _, entry := range list {
+			for _, d := range append(entry.All("dependencies"), entry.All("optionalDependencies")...) {
+				n.needs = append(n.needs, s.pnpmKey(d.Key, d.Text()))
+			}
+		}
+	}
+
+	importers := root.All("importers")
+	if importers == nil {
+		importers = []*document.Node{root}
+	}
+	for _, importer := range importers {
+		n := s.addWorkspace("importer", importer.Key)
+		for _, field := range append([]string{"configDependencies", "packageManagerDependencies"}, dependencyFields...) {
+			for _, d := range importer.All(field) {
+				s.names[d.Key] = true
+				reference := cmp.Or(d.Text("version"), d.Text())
+				if target, ok := strings.CutPrefix(reference, "link:"); ok {
+					reference = path.Join(importer.Key, target)
+					if root.Get("importers", reference) == nil {
+						s.addLocked(reference, s.newPackage(report.NPM, d.Key, d.Line), "link:"+reference)
+					}
+				} else if s.pnpmKey(d.Key, reference) == "" {
+					s.problem(d.Line, d.Key+"@"+reference, "is needed, and has no entry: have pnpm write the lockfile again")
+				}
+				n.needs = append(n.needs, s.pnpmKey(d.Key, reference))
+			}
+		}
+	}
+}
+
+// pnpmKey tries the spellings of versions 9, 6 and 5, then that of an alias or address.
+func (s *source) pnpmKey(name, reference string) string {
+	return s.firstKnown(name+"@"+reference, "/"+name+"@"+reference, "/"+name+"/"+reference, reference)
+}
+
+func (s *source) addPNPMEntry(entry *document.Node, slashed bool) *node {
+	key, _, _ := strings.Cut(strings.TrimPrefix(entry.Key, "/"), "(")
+	name, version := splitNPM(key)
+	if slashed {
+		name = path.Dir(key)
+		version, _, _ = strings.Cut(path.Base(key), "_")
+	}
+	p := s.newPackage(report.NPM, name, entry.Line)
+	p.Version = version
+	// The key of a registry's package is what gets fetched, whatever the fields say.
+	if !exactVersion.MatchString(version) || entry.Get("name") != nil && !strings.HasPrefix(entry.Key, "/") && entry.Get("resolution", "tarball") != nil {
+		p.Name, p.Version = cmp.Or(entry.Text("name"), name), entry.Text("version")
+	}
+	resolution := entry.Get("resolution")
+	p.addIntegrity(resolution.Text("integrity"))
+	address := resolution.Text("tarball")
+	switch kind := resolution.Text("type"); kind {
+	case "":
+		// An address relative to the registry says no more than the name does.
+		if !strings.Contains(address, ":") {
+			address = ""
+		}
+	case "git":
+		address = "git+" + strings.TrimPrefix(resolution.Text("repo"), "git+") + "#" + resolution.Text("commit")
+	case "directory":
+		address = "file:" + resolution.Text("directory")
+	default:
+		s.problem(entry.Line, entry.Key, "is of the type "+kind+", which is not an npm package: check it some other way")
+		return s.add(entry.Key, nil)
+	}
+	return s.addLocked(entry.Key, p, address)
+}

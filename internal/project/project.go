@@ -1,0 +1,187 @@
+// Package project lists what a project depends on, from its lockfiles,
+// requirements, bills of materials, manifests and installed trees. It uses no
+// network and runs nothing.
+package project
+
+import (
+	"cmp"
+	"encoding/base64"
+	"encoding/hex"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/package-url/packageurl-go"
+
+	"github.com/customs/customs/report"
+)
+
+// An Inventory is all that was found under the paths given.
+type Inventory struct {
+	// Files are the lockfiles, manifests and installed trees that were read.
+	Files []string
+	// Packages come by file, then by line. The project's own workspaces are not among them.
+	Packages []Package
+	Problems []Problem
+}
+
+// A Problem is something in a project that could not be listed.
+type Problem struct {
+	report.Gap
+	// Line is 0 for the whole file.
+	Line int
+}
+
+// An Origin is the kind of place that a package comes from.
+type Origin string
+
+// The origins.
+const (
+	// Registry is a registry or index. Location, if set, is the archive's address.
+	Registry Origin = "registry"
+	// Remote is an archive at the address in Location.
+	Remote Origin = "url"
+	// Repository is a version control address in Location.
+	Repository Origin = "repository"
+	// Local is an archive or a folder at the path in Location.
+	Local Origin = "local"
+	// Bundled is inside the archive of another package.
+	Bundled Origin = "bundled"
+	// Installed is on disk, in the folder at Location.
+	Installed Origin = "installed"
+)
+
+// A Package is one dependency, as one file names it.
+type Package struct {
+	Ecosystem report.Ecosystem
+	// Name is the real name behind any alias; on PyPI it is normalised.
+	Name string
+	// Version is empty when the file pins none. Range then says what it accepts,
+	// and is itself empty for any version.
+	Version, Range string
+	Origin         Origin
+	Location       string
+	// Indexes are the Python indexes that the file names, the main one first.
+	// An empty first entry, or none, stands for the user's own.
+	Indexes []string
+	// Hashes are those that the file accepts, each as "sha256:" and so on, then hexadecimal.
+	Hashes []string
+	// Archives are the files of a Python release, where the lockfile names them.
+	Archives []Archive
+	// Members are the files of an installed Python package, relative to Location.
+	Members []string
+
+	// File and Line say where the package is listed. Paths use slashes, and start as the path given did.
+	File string
+	Line int
+	// Workspace is the folder, relative to File's, of the part of the project that needs the package.
+	Workspace string
+	// Chain is a shortest way from a direct dependency to the package, which ends it.
+	Chain []string
+}
+
+// An Archive is one file of a Python release. Any field may be empty.
+type Archive struct{ Name, URL, Hash string }
+
+// String returns name@version, or the name and range of a package that is not pinned.
+func (p *Package) String() string {
+	name := cmp.Or(p.Name, WithoutCredentials(p.Location))
+	if version := cmp.Or(p.Version, p.Range); version != "" {
+		return name + "@" + version
+	}
+	return name
+}
+
+// PURL returns the package URL, which has no version unless the package is pinned.
+func (p *Package) PURL() string {
+	if p.Name == "" {
+		source := packageurl.Qualifiers{{Key: "download_url", Value: WithoutCredentials(p.Location)}}
+		return packageurl.NewPackageURL(packageurl.TypeGeneric, "", "unnamed", "", source, "").ToString()
+	}
+	scope, name, scoped := strings.Cut(p.Name, "/")
+	if !scoped {
+		scope, name = "", p.Name
+	}
+	return packageurl.NewPackageURL(string(p.Ecosystem), scope, name, p.Version, nil, "").ToString()
+}
+
+// Identity is the same for two packages just when installing them fetches the same thing.
+func (p *Package) Identity() string {
+	parts := []string{string(p.Ecosystem), p.Name, p.Version, p.Range, string(p.Origin), p.Location, strings.Join(p.Indexes, " ")}
+	parts = append(parts, p.Hashes...)
+	for _, archive := range p.Archives {
+		parts = append(parts, archive.Name, archive.URL)
+	}
+	return strings.Join(parts, "\x00")
+}
+
+// PURLs returns the package URLs, sorted and without repeats.
+func (inv *Inventory) PURLs() []string {
+	var purls []string
+	for i := range inv.Packages {
+		if p := &inv.Packages[i]; p.Name != "" || p.Origin != Installed {
+			purls = append(purls, p.PURL())
+		}
+	}
+	slices.Sort(purls)
+	return slices.Compact(purls)
+}
+
+var credentials = regexp.MustCompile(`://[^/?#\s]*@`)
+
+// WithoutCredentials drops the user and password from the addresses in text.
+func WithoutCredentials(text string) string { return credentials.ReplaceAllString(text, "://") }
+
+var nameSeparators = regexp.MustCompile(`[-_.]+`)
+
+// NormalName returns a name as its ecosystem compares it.
+func NormalName(ecosystem report.Ecosystem, name string) string {
+	if ecosystem == report.PyPI {
+		return nameSeparators.ReplaceAllString(strings.ToLower(name), "-")
+	}
+	return name
+}
+
+func pythonName(name string) string { return NormalName(report.PyPI, name) }
+
+// NormalHash turns "sha512-BASE64", "sha256=HEX" or "SHA256:HEX" into the form of
+// Package.Hashes. It returns "" for anything else.
+func NormalHash(text string) string {
+	sizes := map[string]int{"md5": 16, "sha1": 20, "sha224": 28, "sha256": 32, "sha384": 48, "sha512": 64}
+	i := strings.IndexAny(text, ":=-")
+	if i < 0 {
+		return ""
+	}
+	algorithm, digits := strings.ToLower(text[:i]), text[i+1:]
+	sum, err := hex.DecodeString(digits)
+	if err != nil || len(sum) != sizes[algorithm] {
+		digits, _, _ = strings.Cut(digits, "?")
+		sum, err = base64.RawStdEncoding.DecodeString(strings.TrimRight(digits, "="))
+	}
+	if err != nil || len(sum) == 0 || len(sum) != sizes[algorithm] {
+		return ""
+	}
+	return algorithm + ":" + hex.EncodeToString(sum)
+}
+
+// addHashes keeps a hash that it cannot read as it is: nothing will match it, as for the installer.
+func (p *Package) addHashes(hashes ...string) {
+	for _, hash := range hashes {
+		if hash != "" {
+			p.Hashes = append(p.Hashes, cmp.Or(NormalHash(hash), hash))
+		}
+	}
+}
+
+func isWebAddress(text string) bool {
+	scheme, _, _ := strings.Cut(strings.ToLower(text), "://")
+	return len(scheme) < len(text) && (scheme == "http" || scheme == "https")
+}
+
+func unescaped(text string) string {
+	if plain, err := url.PathUnescape(text); err == nil {
+		return plain
+	}
+	return text
+}
