@@ -7,6 +7,7 @@ import (
 
 	"github.com/customs/customs/internal/catalog"
 	"github.com/customs/customs/internal/evidence"
+	"github.com/customs/customs/internal/interp"
 	"github.com/customs/customs/report"
 )
 
@@ -88,9 +89,15 @@ func (f *facts) assess() report.Assessment {
 func (f *facts) sourcesAndSinks() (sources, sinks []string) {
 	// What runs unasked comes first, and a bundle's thousands of effects are not all located.
 	const considered = 200
+	read := map[interp.Site]bool{}
+	addSource := func(site interp.Site, entry string) {
+		if !read[site] {
+			sources, read[site] = append(sources, entry), true
+		}
+	}
 	for _, effect := range f.effects[:min(len(f.effects), considered)] {
 		for _, origin := range slices.Concat(originsOf(effect.Data), originsOf(effect.Target)) {
-			sources = append(sources, f.lineOf(origin.Site)+" "+evidence.OriginLabel(origin))
+			addSource(origin.Site, f.lineOf(origin.Site)+" "+evidence.OriginLabel(origin))
 		}
 		operation := effect.Operation
 		if strings.HasPrefix(string(operation), "text.") {
@@ -101,7 +108,7 @@ func (f *facts) sourcesAndSinks() (sources, sinks []string) {
 			entry += ", with " + codeSpan(effect.API)
 		}
 		if operation == catalog.EnvRead || operation == catalog.FileRead || operation == catalog.FileList {
-			sources = append(sources, entry)
+			addSource(effect.Site, entry)
 		} else {
 			sinks = append(sinks, entry)
 		}

@@ -120,8 +120,14 @@ func (a *audit) checkReasoning() {
 		a.say(checkReasoning, "reasons from what the code does not bear out: "+whatOf(wrong)+".")
 	}
 	var missed []string
+	// A milder finding on the way to a worse one is part of the same story.
+	told := map[report.Location]bool{}
 	for _, finding := range a.findings {
-		if finding.Scores.Malware >= possibleFrom && !a.covers(finding) {
+		isNew := !told[finding.Location]
+		for _, step := range finding.Trace {
+			told[step.Location] = true
+		}
+		if isNew && finding.Scores.Malware >= possibleFrom && !a.covers(finding) {
 			missed = append(missed, fmt.Sprintf("at %s the code %s", a.where(finding.Location), lowerFirst(strings.TrimSuffix(finding.Message, "."))))
 		}
 	}

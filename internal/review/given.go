@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -68,17 +69,24 @@ func explainSyntax(text string, err error) error {
 	return fmt.Errorf("it is not valid JSON near line %d (%w): give a JSON object, an array of them or JSON Lines", line, err)
 }
 
+// unquoted serves tools that store a model's answer as the string that it came in.
+func unquoted(value json.RawMessage) json.RawMessage {
+	var text string
+	if json.Unmarshal(value, &text) != nil {
+		return value
+	}
+	return json.RawMessage(withoutFences(text))
+}
+
 func readGiven(item json.RawMessage) (report.Assessment, error) {
-	r := recordOf(item)
+	r := recordOf(unquoted(item))
 	if r == nil {
 		return report.Assessment{}, errors.New("it is not a JSON object: write each report as {\"conclusion\": …, \"malware\": …}")
 	}
 	author := r.text("model")
-	if inner := recordOf(r.field("report")); inner != nil {
+	if inner := recordOf(unquoted(r.field("report"))); inner != nil {
 		delete(r, "report")
-		for key, value := range inner {
-			r[key] = value
-		}
+		maps.Copy(r, inner)
 	}
 	a, err := r.assessment()
 	if err != nil {
@@ -93,7 +101,7 @@ func readGiven(item json.RawMessage) (report.Assessment, error) {
 }
 
 var statedScore = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\b(malware|obfuscat\w+|risk|confidence) score(?: estimate)?[*\s]*[:=][*\s]*(\d(?:\.\d+)?)\b`)
+	return regexp.MustCompile(`(?i)\b(malware|obfuscat\w+|risk|confidence) score(?: estimate)?[*\s]*[:=][*\s]*(\d+(?:[.,]\d+)?(?: ?%| ?/ ?[1-9]\d*)?)`)
 })
 
 // readScoresFromProse serves reports that are only Markdown. The last mention counts.
