@@ -42,12 +42,12 @@ func TestTheThreeStages(t *testing.T) {
 }
 
 func TestOnlyFlaggedFilesAreSentUnlessAllAreAskedFor(t *testing.T) {
-	files := map[string]string{"setup.py": "from setuptools import setup\nsetup(py_modules=['a'])\n", "a.py": "print(1)\n"}
+	files := map[string]string{"setup.py": "from setuptools import setup\nsetup(py_modules=['a'])\n", "a.py": "import os\nos.remove('lock')\n"}
 	scanner, server := withModel(t, customs.ModelOptions{}, says(0, ""))
-	if r := scanner.ScanFiles(t.Context(), "demo", files); len(server.Calls()) > 0 || len(r.Reviews) > 0 {
-		t.Errorf("a package without findings took %d calls", len(server.Calls()))
+	if r := scanner.ScanFiles(t.Context(), "demo", files); len(server.Calls()) > 0 || len(r.Reviews) > 0 || len(r.Findings) == 0 {
+		t.Errorf("a package with only a slight finding took %d calls", len(server.Calls()))
 	}
-	scanner, _ = withModel(t, customs.ModelOptions{AllFiles: true}, calibrated(except("File: a.py", says(0, "print(1)"), says(0, "setup("))))
+	scanner, _ = withModel(t, customs.ModelOptions{AllFiles: true}, calibrated(except("File: a.py", says(0, "os.remove"), says(0, "setup("))))
 	if r := scanner.ScanFiles(t.Context(), "demo", files); len(r.Reviews) != 2 || r.Verdict != report.Clean || len(r.Gaps) > 0 {
 		t.Error(describe(r))
 	}

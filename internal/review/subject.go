@@ -20,9 +20,11 @@ import (
 )
 
 const (
-	// possibleFrom is where the band "possible" starts. A milder finding, such
-	// as usage statistics, is not worth a call.
+	// possibleFrom is where the band "possible" starts.
 	possibleFrom = 0.25
+	// worthACallFrom leaves out what honest packages do all the time, such as
+	// fetching an installer in a bootstrap script.
+	worthACallFrom = 0.35
 	// maxFlaggedFiles bounds what one package can cost, unless all files are asked for.
 	maxFlaggedFiles = 5
 )
@@ -80,15 +82,15 @@ type span struct {
 	start, end int
 }
 
-// Gather picks the files to review: those with a finding in the band
-// "possible" or above, or with all set, every source file.
+// Gather picks the files to review: those with a finding that is worth a
+// call, or with all set, every source file.
 func Gather(r *report.Report, analysis Analysis, all bool) *Docket {
 	d := &Docket{Report: r, fileScores: map[string]report.Scores{}}
 	matches := map[string][]rules.Match{}
 	var files []string
 	for _, match := range analysis.Matches {
 		file := match.Effect.Site.Unit.File
-		if matches[file] == nil && (all || match.Scores.Malware >= possibleFrom) {
+		if matches[file] == nil && (all || match.Scores.Malware >= worthACallFrom) {
 			files = append(files, file)
 		}
 		matches[file] = append(matches[file], match)

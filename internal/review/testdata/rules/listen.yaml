@@ -6,5 +6,6 @@ message: Listens for connections
 risk: 0.6
 when:
   - {effect: net.listen, phase: unasked, malware: 0.6}
-  - {effect: net.listen, phase: call, malware: 0.3}
+  - {effect: net.listen, phase: call, malware: 0.4}
+  - {effect: file.delete, malware: 0.3}
   - {effect: net.listen, phase: unreached, malware: 0.8}
