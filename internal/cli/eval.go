@@ -42,7 +42,8 @@ With --model, the verdicts with and without it are shown side by side. With
 
 The exit status is 0 once the packages are measured, whatever their verdicts.`,
 		Example: `  customs eval corpus/labels.tsv
-  customs eval corpus/labels.tsv --ecosystem pypi --format json`,
+  customs eval corpus/labels.tsv --ecosystem pypi --format json
+  customs eval corpus/labels.tsv --model gpt-4.1-nano --max-tokens 2000000`,
 		RunE: func(command *cobra.Command, args []string) error {
 			if len(args) != 1 {
 				return fmt.Errorf("eval takes one labels file, and got %d", len(args))
@@ -59,6 +60,9 @@ The exit status is 0 once the packages are measured, whatever their verdicts.`,
 }
 
 func (e *evalCommand) run(ctx context.Context, labels string) error {
+	if format := e.settings.format; !slices.Contains([]string{"text", "json", "jsonl"}, format) {
+		return fmt.Errorf("eval has no %s form: use --format text, json or jsonl", format)
+	}
 	samples, err := e.samples(ctx, labels)
 	if err != nil {
 		return err

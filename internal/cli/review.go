@@ -73,7 +73,8 @@ func (r *reviewCommand) run(ctx context.Context, args []string) error {
 	r.noteStatus(result, r.failOn)
 	if len(result.Reviews) == 0 && result.Complete {
 		return failure{fmt.Errorf("nothing to review: %s holds no code", file)}
-	} else if len(result.Reviews) == 0 {
+	}
+	if len(result.Reviews) == 0 {
 		return failure{fmt.Errorf("cannot review %s: %s", file, result.Gaps[0].Detail)}
 	}
 	if r.settings.format == "jsonl" {
@@ -88,7 +89,7 @@ func (r *reviewCommand) run(ctx context.Context, args []string) error {
 // "--reports a.json b.json" arrives as arguments, before or after the source.
 func (r *reviewCommand) sortArguments(args []string) (string, error) {
 	isSource := func(name string) bool {
-		return !slices.Contains([]string{".json", ".jsonl", ".ndjson"}, strings.ToLower(filepath.Ext(name))) && name != standardStream
+		return !slices.Contains([]string{".json", ".jsonl", ".ndjson", ".txt", ".md"}, strings.ToLower(filepath.Ext(name))) && name != standardStream
 	}
 	if len(args) == 0 || len(args) > 1 && len(r.reportFiles) == 0 {
 		return "", fmt.Errorf("review takes one source file, and got %d: use scan for many", len(args))

@@ -28,8 +28,8 @@ type reviewDocument struct {
 	Panel     *report.Panel    `json:"panel,omitempty"`
 }
 
-// WriteReview writes all three stages of a report's first review, which must
-// exist. The format jsonl has only the critiques.
+// WriteReview writes a report's first review, which must exist: all three stages
+// as text or json, the critiques as jsonl, and in other formats the report.
 func WriteReview(out io.Writer, style Style, format string, r *report.Report) error {
 	review := r.Reviews[0]
 	switch format {
@@ -42,8 +42,32 @@ func WriteReview(out io.Writer, style Style, format string, r *report.Report) er
 			}
 		}
 		return nil
+	case "text":
+		return writeStages(out, style, r)
 	}
-	p := &page{Style: style, defanger: newDefanger(r.Indicators)}
+	other, _ := Lookup(format) // the flag accepts no other
+	writer := other.New(out, style)
+	if err := cmp.Or(writer.Write(r), writer.Close()); err != nil || format != "markdown" {
+		return err
+	}
+	return writeCritiques(out, r)
+}
+
+// writeCritiques passes on Markdown that the panel has already made inert.
+func writeCritiques(out io.Writer, r *report.Report) error {
+	p := &page{defanger: newDefanger(r.Indicators)}
+	for _, c := range r.Reviews[0].Critiques {
+		p.line(fmt.Sprintf("\n# Critique %d\n", c.ReportNumber))
+		for line := range strings.SplitSeq(c.Review, "\n") {
+			p.line(p.escape(line))
+		}
+	}
+	_, err := io.WriteString(out, p.text.String())
+	return err
+}
+
+func writeStages(out io.Writer, style Style, r *report.Report) error {
+	review, p := r.Reviews[0], &page{Style: style, defanger: newDefanger(r.Indicators)}
 	p.headline(r)
 	p.prose("  ", r.Summary)
 	for i, a := range review.Reports {
