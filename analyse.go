@@ -2,31 +2,155 @@ package customs
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
 
 	"github.com/customs/customs/internal/artifact"
+	"github.com/customs/customs/internal/cache"
+	"github.com/customs/customs/internal/evidence"
+	"github.com/customs/customs/internal/interp"
+	"github.com/customs/customs/internal/profile"
+	"github.com/customs/customs/internal/registry"
 	"github.com/customs/customs/internal/review"
 	"github.com/customs/customs/report"
 )
 
-// analyse judges a target without a model, and keeps what a review of it would
-// need. Only this part counts against the target's time.
-func (s *Scanner) analyse(ctx context.Context, target string, allFiles bool, open func(context.Context) *artifact.Artifact) *review.Docket {
+// A judgement is the pure analysis of one artifact. Its JSON form is what the cache keeps.
+type judgement struct {
+	Report *report.Report
+	// Manifest is an npm package's own.
+	Manifest *registry.Manifest `json:",omitempty"`
+
+	// name is the file's in its release, even if it could not be read.
+	name string
+	// docket holds what a review would need.
+	docket *review.Docket
+	// filesRead are the paths that the code reads.
+	filesRead []string
+}
+
+type opener func(context.Context) *artifact.Artifact
+
+// analyse judges a target without a model, and keeps what a review of it would need.
+func (s *Scanner) analyse(ctx context.Context, target string, allFiles bool, open opener) *review.Docket {
+	return s.inTurn(ctx, func(ctx context.Context) *judgement { return s.examine(ctx, target, allFiles, open) }).docket
+}
+
+// inTurn waits for one of the Scanner's jobs. Only the work counts against the target's time.
+func (s *Scanner) inTurn(ctx context.Context, work func(context.Context) *judgement) *judgement {
+	select {
+	case s.jobs <- struct{}{}:
+		defer func() { <-s.jobs }()
+	case <-ctx.Done(): // the work ends at once, with a gap
+	}
 	ctx, cancel := context.WithTimeout(ctx, s.options.Timeout)
 	defer cancel()
-	docket := &review.Docket{}
-	var gather func(*report.Report, analysis)
-	if s.panel != nil || allFiles {
-		gather = func(r *report.Report, a analysis) {
-			docket = review.Gather(r, review.Analysis{Artifact: a.artifact, Entries: a.layout.Entries, Result: a.result, Matches: a.matches}, allFiles)
+	return work(ctx)
+}
+
+func (s *Scanner) examine(ctx context.Context, target string, allFiles bool, open opener) *judgement {
+	j := &judgement{name: target, docket: &review.Docket{}}
+	j.Report = s.engine.judge(ctx, target, func() *artifact.Artifact { return open(ctx) }, func(r *report.Report, a analysis) {
+		r.Profile, j.Manifest = profile.Of(a.artifact, a.layout, a.result.Effects)
+		j.filesRead = filesRead(a.result.Effects)
+		if s.panel != nil || allFiles {
+			j.docket = review.Gather(r, review.Analysis{Artifact: a.artifact, Entries: a.layout.Entries, Result: a.result, Matches: a.matches}, allFiles)
 		}
-	}
-	r := s.engine.judge(ctx, target, func() *artifact.Artifact { return open(ctx) }, gather)
-	docket.Report = r
-	return docket
+	})
+	j.docket.Report = j.Report
+	return j
+}
+
+func (s *Scanner) reviewsAllFiles() bool { return s.panel != nil && s.options.Model.AllFiles }
+
+func (s *Scanner) reviewed(ctx context.Context, j *judgement) *judgement {
+	j.Report = s.withReviews(ctx, j.docket)
+	return j
 }
 
 func (s *Scanner) analyseTarget(ctx context.Context, target string) *review.Docket {
-	return s.analyse(ctx, target, s.panel != nil && s.options.Model.AllFiles, func(ctx context.Context) *artifact.Artifact {
-		return s.engine.reader.Open(ctx, target)
+	return s.analysePath(ctx, target).docket
+}
+
+func (s *Scanner) analysePath(ctx context.Context, path string) *judgement {
+	j := s.analyseOnce(ctx, filepath.Base(path), s.digestIfWorthCaching(ctx, path), nil, func(ctx context.Context) *artifact.Artifact {
+		return s.engine.reader.Open(ctx, path)
 	})
+	j.Report.Target = path
+	return j
+}
+
+// digestIfWorthCaching passes over a file so small that judging it is quicker than opening the cache.
+func (s *Scanner) digestIfWorthCaching(ctx context.Context, path string) string {
+	const smallest, chunk = 32 << 10, 16 << 20
+	if info, err := os.Stat(path); s.cache == nil || err != nil || !info.Mode().IsRegular() || info.Size() < smallest {
+		return ""
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return ""
+	}
+	defer func() { _ = file.Close() }()
+	digest := sha256.New()
+	for err == nil && ctx.Err() == nil {
+		_, err = io.CopyN(digest, file, chunk)
+	}
+	if err != io.EOF {
+		return ""
+	}
+	return hex.EncodeToString(digest.Sum(nil))
+}
+
+// analyseOnce uses the cache, unless digest is empty.
+func (s *Scanner) analyseOnce(ctx context.Context, name, digest string, twins *twins, open opener) *judgement {
+	if j := s.recall(name, digest); j != nil {
+		return j
+	}
+	j := s.inTurn(ctx, func(ctx context.Context) *judgement {
+		if twins != nil && s.panel == nil {
+			return twins.examine(ctx, s, name, open)
+		}
+		return s.examine(ctx, name, s.reviewsAllFiles(), open)
+	})
+	r := j.Report
+	passing := slices.ContainsFunc(r.Gaps, func(gap report.Gap) bool {
+		return gap.Cause == report.Interrupted || gap.Cause == report.Unreadable || gap.Cause == report.Internal
+	})
+	// The hashes differ if the file changed while it was being read.
+	if digest != "" && !passing && len(r.Artifacts) == 1 && r.Artifacts[0].SHA256 == digest {
+		cache.Put(s.cache, s.analysisKey(name, digest), j)
+	}
+	return j
+}
+
+// recall returns nil if there is no judgement in the cache, or a model needs the code behind it.
+func (s *Scanner) recall(name, digest string) *judgement {
+	if s.cache == nil || digest == "" || s.reviewsAllFiles() {
+		return nil
+	}
+	j, _, found := cache.Get[*judgement](s.cache, s.analysisKey(name, digest))
+	if !found || s.panel != nil && len(j.Report.Findings) > 0 {
+		return nil
+	}
+	j.name, j.docket = name, &review.Docket{Report: j.Report}
+	return j
+}
+
+// analysisKey holds the name, as that bears on how an archive is unpacked.
+func (s *Scanner) analysisKey(name, digest string) cache.Key {
+	return cache.NewKey("analysis", cache.Build(), s.engine.rules.Digest, fmt.Sprint(s.options.Limits, s.options.Exhaustive), name, digest)
+}
+
+// unjudged returns a judgement that is only a blocking gap.
+func (s *Scanner) unjudged(name string, gap report.Gap) *judgement {
+	r := s.engine.newReport(name)
+	gap.Blocking = true
+	r.Gaps = append(r.Gaps, gap)
+	evidence.Fill(r, interp.Result{}, nil)
+	return &judgement{Report: r, name: name, docket: &review.Docket{Report: r}}
 }

@@ -1,5 +1,6 @@
 // Package customs tells whether a PyPI or npm package is malware, by working
-// out what its code does and when. It never runs that code, and needs no network.
+// out what its code does and when. It never runs that code, and uses the network
+// only to fetch a release that is asked for by name.
 package customs
 
 import (
@@ -9,12 +10,17 @@ import (
 	"iter"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/customs/customs/internal/advisory"
 	"github.com/customs/customs/internal/artifact"
+	"github.com/customs/customs/internal/cache"
+	"github.com/customs/customs/internal/registry"
+	"github.com/customs/customs/internal/release"
 	"github.com/customs/customs/internal/review"
 	"github.com/customs/customs/report"
 )
@@ -24,18 +30,27 @@ const DefaultTimeout = 5 * time.Minute
 
 // Options configure a Scanner. The zero value asks for the defaults.
 type Options struct {
-	// Jobs is how many targets ScanAll reads at once; 0 means one for each core.
+	// Jobs is how many packages are analysed at once; 0 means one for each core.
 	Jobs int
 	// RuleDirs are folders of rules to add to the built-in ones.
 	RuleDirs []string
 	Limits   Limits
-	// Timeout is the time allowed for each target; 0 means DefaultTimeout.
+	// Timeout is the time allowed to analyse each archive, and again to fetch it;
+	// 0 means DefaultTimeout.
 	Timeout time.Duration
 	// Exhaustive takes no shortcuts: it also runs the functions that can reach
 	// nothing that a rule looks at. The findings are the same, and come slower.
 	Exhaustive bool
 	// Model adds a language model's review of what the analysis flags.
-	Model ModelOptions
+	Model    ModelOptions
+	Registry RegistryOptions
+	// CacheDir is the folder that keeps analyses between runs; if empty, none are kept.
+	CacheDir string
+	// AdvisoryDir is the folder that "customs db" has filled with known-malware
+	// data; if empty, none is consulted.
+	AdvisoryDir string
+	// Warn, if set, is told of trouble that changes no report, such as a damaged cache.
+	Warn func(message string)
 }
 
 // Limits bound what is read of one target. Going past one leaves a gap in the
@@ -52,11 +67,18 @@ type Scanner struct {
 	options Options
 	engine  engine
 	// panel is nil without a model.
-	panel *review.Panel
+	panel    *review.Panel
+	registry *registry.Client
+	platform release.Platform
+	// cache and advisories are nil without a folder.
+	cache      *cache.Cache
+	advisories *advisory.Store
+	// jobs holds a token for each analysis under way.
+	jobs chan struct{}
 }
 
-// New returns a Scanner. It fails if an option is negative, a rule is invalid,
-// or the model lacks an address or a key.
+// New returns a Scanner. It fails if an option is negative, a rule, address or
+// platform is invalid, or the model lacks an address or a key.
 func New(options Options) (*Scanner, error) {
 	limits := options.Limits
 	if options.Jobs < 0 || options.Timeout < 0 ||
@@ -73,32 +95,80 @@ func New(options Options) (*Scanner, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Scanner{options: options, engine: engine, panel: panel}, nil
+	s := &Scanner{options: options, engine: engine, panel: panel, jobs: make(chan struct{}, options.Jobs)}
+	if err := s.connect(); err != nil {
+		return nil, err
+	}
+	return s, nil
 }
 
-// Scan judges an archive, a folder or one source file. It always returns a
-// report: whatever went wrong, cancellation included, is among its gaps.
-func (s *Scanner) Scan(ctx context.Context, target string) *report.Report {
-	return s.withReviews(ctx, s.analyseTarget(ctx, target))
+// connect opens nothing yet, so that a scan of a small file starts quickly.
+func (s *Scanner) connect() (err error) {
+	options, from := s.options, s.options.Registry
+	if options.Warn == nil {
+		options.Warn = func(string) {}
+	}
+	if options.CacheDir != "" {
+		s.cache = cache.New(options.CacheDir, options.Warn)
+	}
+	if options.AdvisoryDir != "" {
+		s.advisories = advisory.NewStore(options.AdvisoryDir)
+	}
+	if s.platform, err = release.ParsePlatform(from.Platform); err != nil {
+		return err
+	}
+	s.registry, err = registry.New(registry.Options{
+		NPM: from.NPM, PyPI: from.PyPI, Project: from.Project, Getenv: from.Getenv, Offline: from.Offline,
+		Patience: min(registry.DefaultPatience, options.Timeout),
+	})
+	return err
 }
+
+// Close releases the files of the cache and the known-malware data. No scan may be under way.
+func (s *Scanner) Close() error {
+	if s.advisories == nil {
+		return s.cache.Close()
+	}
+	return errors.Join(s.cache.Close(), s.advisories.Close())
+}
+
+// Scan judges an archive, a folder, one source file, or a release that
+// ParseRelease can read. It always returns a report: whatever went wrong,
+// cancellation included, is among its gaps.
+func (s *Scanner) Scan(ctx context.Context, target string) *report.Report {
+	if !namesRelease(target) {
+		return s.concludeLocal(ctx, s.withReviews(ctx, s.analyseTarget(ctx, target)))
+	}
+	r, err := ParseRelease(target)
+	if err != nil {
+		return s.unjudged(target, report.Gap{Cause: report.Unsupported, Detail: err.Error()}).Report
+	}
+	return s.ScanRelease(ctx, r)
+}
+
+// namesRelease goes by the text alone, so that a file named npm:x cannot stand in for the package.
+func namesRelease(target string) bool { return release.IsSpec(target) }
 
 // ScanFiles judges a package that is given as the content of each file, by path.
 func (s *Scanner) ScanFiles(ctx context.Context, name string, files map[string]string) *report.Report {
 	open := func(context.Context) *artifact.Artifact { return artifact.FromFiles(name, files) }
-	return s.withReviews(ctx, s.analyse(ctx, name, s.panel != nil && s.options.Model.AllFiles, open))
+	return s.withReviews(ctx, s.analyse(ctx, name, s.reviewsAllFiles(), open))
 }
 
 // ScanAll scans targets in parallel, and yields one report for each in the
 // order given, even after ctx is cancelled. Leaving the loop stops the scans.
 func (s *Scanner) ScanAll(ctx context.Context, targets []string) iter.Seq[*report.Report] {
-	if s.panel != nil && s.options.Model.MaxTokens > 0 {
+	switch {
+	case slices.ContainsFunc(targets, namesRelease):
+		return inOrder(ctx, targets, s.options.Jobs+downloadsAhead, s.Scan)
+	case s.panel != nil && s.options.Model.MaxTokens > 0:
 		return s.scanByDoubt(ctx, targets)
 	}
 	return inOrder(ctx, targets, s.options.Jobs, s.Scan)
 }
 
 // inOrder lets workers run ahead of a slow target: their reports wait in memory.
-func inOrder[T *report.Report | *review.Docket](ctx context.Context, targets []string, jobs int, scan func(context.Context, string) T) iter.Seq[T] {
+func inOrder[Target, T any](ctx context.Context, targets []Target, jobs int, scan func(context.Context, Target) T) iter.Seq[T] {
 	return func(yield func(T) bool) {
 		ctx, cancel := context.WithCancel(ctx)
 		results := make([]chan T, len(targets))

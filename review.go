@@ -138,7 +138,7 @@ func (s *Scanner) scanByDoubt(ctx context.Context, targets []string) iter.Seq[*r
 		dockets := slices.Collect(inOrder(ctx, targets, s.options.Jobs, s.analyseTarget))
 		s.panel.Review(ctx, dockets...)
 		for _, docket := range dockets {
-			if !yield(docket.Report) {
+			if !yield(s.concludeLocal(ctx, docket.Report)) {
 				return
 			}
 		}

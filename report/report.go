@@ -30,6 +30,16 @@ type Report struct {
 	// Recommendations say what to do now, in order.
 	Recommendations []string `json:"recommendations"`
 	Gaps            []Gap    `json:"gaps"`
+	// Signals are left out if there are none.
+	Signals []Signal `json:"signals,omitempty"`
+	// Profile is left out if the package declares and contacts nothing.
+	Profile *Profile `json:"profile,omitempty"`
+	// Release is left out unless a registry's listing was read.
+	Release *Release `json:"release,omitempty"`
+	// Advisories is left out unless there is known-malware data to look in.
+	Advisories *Advisories `json:"advisories,omitempty"`
+	// Change is left out unless the package was compared with a former version.
+	Change *Change `json:"change,omitempty"`
 	// Project is left out unless the package was judged as part of a project.
 	Project *Project `json:"project,omitempty"`
 	// Panel and Reviews are left out unless a model or a review was asked for.
@@ -45,7 +55,8 @@ type Engine struct {
 	Rules string `json:"rules"`
 }
 
-// A Package is named as its own metadata names it. Fields are empty when unknown.
+// A Package is named as its registry names it, or else as its own metadata does.
+// Fields are empty when unknown.
 type Package struct {
 	Ecosystem Ecosystem `json:"ecosystem"`
 	Name      string    `json:"name"`
@@ -150,4 +161,6 @@ type Gap struct {
 	File string `json:"file"`
 	// Detail names the cause and the next step.
 	Detail string `json:"detail"`
+	// Artifact names the file of a release that has several.
+	Artifact string `json:"artifact,omitempty"`
 }

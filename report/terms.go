@@ -131,6 +131,10 @@ const (
 	Budget Cause = "budget"
 	// Interrupted is a scan that timed out or was cancelled.
 	Interrupted Cause = "interrupted"
+	// Unavailable is a release that could not be fetched.
+	Unavailable Cause = "unavailable"
+	// HashMismatch is an archive other than the one that the lockfile or the registry promised.
+	HashMismatch Cause = "hash-mismatch"
 	// Internal is a fault in customs itself.
 	Internal Cause = "internal-error"
 )

@@ -41,6 +41,8 @@ type app struct {
 	// status is the exit status, unless the usage was wrong.
 	status  int
 	profile *os.File
+	// scanners are closed when the command ends.
+	scanners []*customs.Scanner
 }
 
 // A failure is an error met after the command line was accepted. Every other
@@ -52,6 +54,9 @@ type failure struct{ error }
 func Run(ctx context.Context, env Env) int {
 	a := &app{Env: env}
 	command, err := a.rootCommand().ExecuteContextC(ctx)
+	for _, scanner := range a.scanners {
+		_ = scanner.Close() // all that it keeps is already written
+	}
 	err = errors.Join(err, a.stopProfile())
 	if err == nil {
 		return a.status

@@ -67,7 +67,7 @@ func (e *evalCommand) run(ctx context.Context, labels string) error {
 	if err != nil {
 		return err
 	}
-	scanner, err := e.newScanner()
+	scanner, err := e.newBareScanner()
 	if err != nil {
 		return err
 	}

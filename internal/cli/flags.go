@@ -19,7 +19,7 @@ type settings struct {
 	format, output, cpuProfile string
 	scanner                    customs.Options
 	cacheDir, reviewScope      string
-	noCache                    bool
+	noCache, offline           bool
 }
 
 func (s *settings) addSharedFlags(root *cobra.Command) {
@@ -28,9 +28,11 @@ func (s *settings) addSharedFlags(root *cobra.Command) {
 	addChoice(root, flags, &s.format, "format", "f", "output `format`", render.Names())
 	flags.StringVarP(&s.output, "output", "o", "", "write results to `FILE` instead of standard output")
 	flags.StringArrayVar(&s.scanner.RuleDirs, "rules", nil, "add the rules in `DIR` to the built-in ones (repeatable)")
-	flags.BoolVar(&s.scanner.Model.Offline, "offline", false, "use no network: a model must be on this machine")
-	flags.BoolVar(&s.noCache, "no-cache", false, "neither read nor keep a model's answers")
-	flags.StringVar(&s.cacheDir, "cache-dir", "", "keep a model's answers in `DIR` (default: customs in your cache folder)")
+	flags.BoolVar(&s.offline, "offline", false, "use no network: a release must be in the cache, and a model on this machine")
+	flags.BoolVar(&s.noCache, "no-cache", false, "neither read nor keep verdicts and a model's answers")
+	flags.StringVar(&s.cacheDir, "cache-dir", "", "keep the cache and known-malware data in `DIR` (default: customs in your cache folder)")
+	flags.StringVar(&s.scanner.Registry.NPM, "npm-registry", "", "fetch npm packages from `URL` (default: where your npm would)")
+	flags.StringVar(&s.scanner.Registry.PyPI, "pypi-index", "", "fetch Python packages from the index at `URL` (default: where your pip or uv would)")
 	flags.StringVar(&s.cpuProfile, "cpu-profile", "", "write a CPU profile to `FILE`")
 	flags.Lookup("cpu-profile").Hidden = true
 }
@@ -45,6 +47,7 @@ func (s *settings) addScannerFlags(flags *pflag.FlagSet) {
 	}
 	flags.VarP(count{&options.Jobs, 0}, "jobs", "j", "scan `N` targets at once (default: one for each core)")
 	flags.Var(duration{&options.Timeout}, "timeout", "give up on a target after `TIME`, such as 30s")
+	flags.StringVar(&options.Registry.Platform, "platform", "", "judge only the wheels for `NAME`: current, or one like linux-x86_64 (default: all)")
 	flags.BoolVar(&options.Exhaustive, "exhaustive", false, "take no shortcuts in the analysis: slower, with the same findings")
 	flags.Var(size{&options.Limits.MaxBytes}, "max-bytes", "unpack at most `SIZE` of a target, such as 50GB")
 	flags.Var(size{&options.Limits.MaxFileBytes}, "max-file-bytes", "read no file larger than `SIZE`, such as 512MiB")

@@ -1,10 +1,6 @@
 package cli
 
 import (
-	"errors"
-	"os"
-	"path/filepath"
-
 	"github.com/spf13/cobra"
 
 	"github.com/customs/customs"
@@ -33,32 +29,4 @@ func (s *settings) addModelFlags(command *cobra.Command) {
 func (s *settings) addScopeFlag(command *cobra.Command) {
 	s.reviewScope = reviewFlagged
 	addChoice(command, command.Flags(), &s.reviewScope, "review", "", "which `files` go to the model", []string{reviewFlagged, reviewAll})
-}
-
-// newScanner completes the options that depend on other flags or on the environment.
-func (a *app) newScanner() (*customs.Scanner, error) {
-	s := a.settings
-	m := &s.scanner.Model
-	m.Getenv, m.AllFiles = a.Getenv, s.reviewScope == reviewAll
-	switch wanted := m.Name != "" || m.DryRun; {
-	case !wanted && m.AllFiles:
-		return nil, errors.New("--review all needs a model: name one with --model")
-	case !wanted && m.URL != "":
-		a.warn("--model-url is set but --model is not, so no model is used")
-	case wanted && !s.noCache:
-		m.CacheDir = a.cacheDir()
-	}
-	return customs.New(s.scanner)
-}
-
-func (a *app) cacheDir() string {
-	if a.settings.cacheDir != "" {
-		return a.settings.cacheDir
-	}
-	home, err := os.UserCacheDir()
-	if err != nil {
-		a.warn("the model's answers are not kept, as you have no cache folder: name one with --cache-dir")
-		return ""
-	}
-	return filepath.Join(home, "customs")
 }

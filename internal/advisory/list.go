@@ -1,0 +1,196 @@
+package advisory
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+
+	"github.com/customs/customs/internal/release"
+	"github.com/customs/customs/internal/textfile"
+	"github.com/customs/customs/report"
+)
+
+// A List is what a pasted text names.
+type List struct {
+	Records []Record
+	// Skipped are the lines that were not understood, or only in part. Show them to the user.
+	Skipped []Line
+	byKey   map[string][]Record
+}
+
+// A Line is numbered from 1.
+type Line struct {
+	Number int
+	Text   string
+}
+
+// ParseList reads name@version, name==version, purls and hashes out of text as
+// textfile.Read returns it: lines, bullets or the rows of a table. A name
+// without a version stands for all only as name@*, npm:name, pypi:name or a
+// purl, since any word of prose could be a name. Each ID is source:line.
+func ParseList(source, text string) *List {
+	list := &List{byKey: map[string][]Record{}}
+	for i, line := range strings.Split(text, "\n") {
+		line = textfile.Trim(line)
+		content := listPatterns().comment.ReplaceAllString(line, "")
+		if !strings.ContainsFunc(content, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) {
+			continue
+		}
+		var reader lineReader
+		reader.read(content)
+		if len(reader.records) == 0 || reader.stray {
+			list.Skipped = append(list.Skipped, Line{i + 1, line})
+		}
+		for _, record := range reader.records {
+			record.ID = fmt.Sprintf("%s:%d", source, i+1)
+			list.Records = append(list.Records, record)
+			list.byKey[record.key()] = append(list.byKey[record.key()], record)
+		}
+	}
+	return list
+}
+
+// Match returns the records that list a subject.
+func (l *List) Match(subject Subject) (matches []Match) {
+	for _, key := range subject.keys() {
+		for _, record := range l.byKey[key] {
+			if match, ok := record.match(subject); ok {
+				matches = append(matches, match)
+			}
+		}
+	}
+	return matches
+}
+
+type patterns struct{ comment, bullet, link, operator, span, date, archive *regexp.Regexp }
+
+var listPatterns = sync.OnceValue(func() patterns {
+	return patterns{
+		comment:  regexp.MustCompile("(^|\\s)(#|//|```).*"),
+		bullet:   regexp.MustCompile(`^([-*+•–]\s+|\|?\s*\d+\s*[.)|,;\t]\s+|\|\s*\d+\s*\||> )+`),
+		link:     regexp.MustCompile(`\]\(https?://[^)]*\)|(^|\s)https?://\S+`),
+		operator: regexp.MustCompile(`\s*(===?|[<>~!]=|[<>])\s*(v?\d)`),
+		span:     regexp.MustCompile(`(\d\.[\w.]+)(?:\s+(?:-|to|through)\s+|\s*[–—]\s*)(v?\d+\.\d)`),
+		date:     regexp.MustCompile(`^\d{4}-\d\d-\d\d`),
+		archive:  regexp.MustCompile(`^(.+?)-(\d+\.\d+.*?)(\.tgz|\.tar\.gz|(-[\w.]+){3}\.whl)$`),
+	}
+})
+
+// A lineReader gives each version on a line to the name before it.
+type lineReader struct {
+	records   []Record
+	ecosystem report.Ecosystem
+	// open is the record that further versions go to, if it has a name.
+	open Record
+	// everything says that the open record stands for all versions if none follows.
+	everything bool
+	// previous is a word within the line, which is only a name if == follows.
+	previous string
+	// stray says that something like a version was given to no name.
+	stray bool
+}
+
+var fillers = []string{"version", "versions", "v", "and", "or", "at", "@", "=", "-", "–", "—", ""}
+
+func (l *lineReader) read(line string) {
+	p := listPatterns()
+	line = strings.NewReplacer("[.]", ".", "[@]", "@", "**", "", "\u200b", "", "‑", "-", `\_`, "_", "≥", ">=", "≤", "<=").Replace(line)
+	line = p.link.ReplaceAllString(p.bullet.ReplaceAllString(line, ""), " ")
+	line = p.span.ReplaceAllString(p.operator.ReplaceAllString(line, " $1$2"), "$1 …$2")
+	words := strings.FieldsFunc(line, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",;|()[]{}\"'`“”‘’", r) })
+	first := true
+	for _, word := range words {
+		word = strings.TrimRight(word, ".:")
+		lower := strings.ToLower(word)
+		if (lower == "npm" || lower == "pypi") && len(words) > 2 {
+			l.ecosystem = report.Ecosystem(lower)
+		} else if !slices.Contains(fillers, lower) && !p.date.MatchString(word) {
+			l.readWord(word, first)
+			first = false
+		}
+	}
+	l.finish()
+}
+
+func (l *lineReader) readWord(word string, first bool) {
+	if l.readVersion(word) {
+		return
+	}
+	l.finish()
+	name, version := release.Split(report.NPM, word)
+	if hash, ok := release.ParseHash(word); ok {
+		l.records = append(l.records, Record{Hash: hash})
+	} else if release.IsSpec(word) {
+		spec, err := release.ParseSpec(word)
+		if err != nil {
+			l.stray = true
+			return
+		}
+		l.open, l.everything = Record{Ecosystem: spec.Ecosystem, Name: spec.Name}, spec.Version == ""
+		l.stray = l.stray || spec.Version != "" && !l.readVersion(spec.Version)
+	} else if parts := listPatterns().archive.FindStringSubmatch(word); parts != nil {
+		l.open = Record{Name: parts[1], Versions: []string{parts[2]}}
+	} else if version != "" && release.ValidName(report.NPM, name) {
+		l.open.Name = name
+		l.stray = !l.readVersion(version) || l.stray
+	} else if name, version, paired := strings.Cut(word, ":"); paired && release.ValidName(report.NPM, name) {
+		l.open.Name = name
+		l.stray = !l.readVersion(version) || l.stray
+	} else if release.ValidName(report.NPM, word) && first {
+		l.open.Name = word
+	} else {
+		l.previous = word
+	}
+}
+
+// readVersion reports whether word is a version or a clause of a range.
+func (l *lineReader) readVersion(word string) bool {
+	word = strings.TrimPrefix(word, "@")
+	bound := strings.TrimLeft(word, "=<>!~^…")
+	operator, version := strings.TrimSuffix(word, bound), strings.TrimPrefix(strings.ToLower(bound), "v")
+	wildcard := strings.HasSuffix(version, ".x") || strings.HasSuffix(version, ".*")
+	exact := release.IsExact(report.NPM, version) || release.IsExact(report.PyPI, version) && (strings.Contains(version, ".") || operator != "")
+	if !exact && version != "*" && (!wildcard || version[0] < '0' || version[0] > '9') {
+		return false
+	}
+	if release.IsExact(report.NPM, bound) { // on npm, letter case counts
+		version = strings.TrimPrefix(bound, "v")
+	}
+	r := &l.open
+	if r.Name == "" && strings.HasPrefix(operator, "==") && release.ValidName(report.PyPI, l.previous) {
+		r.Name = l.previous
+	}
+	if strings.HasPrefix(operator, "==") {
+		r.Ecosystem = cmp.Or(r.Ecosystem, l.ecosystem, report.PyPI)
+	}
+	switch last := len(r.Versions) - 1; {
+	case r.Name == "":
+		l.stray = true
+	case version == "*":
+		r.Spans = append(r.Spans, Span{})
+	case wildcard:
+		r.Range = append(r.Range, version[:len(version)-1]+"*")
+	case operator == "…" && last >= 0:
+		r.Spans = append(r.Spans, Span{From: r.Versions[last], Through: version})
+	case strings.Trim(operator, "=…") == "":
+		r.Versions = append(r.Versions, version)
+	default:
+		r.Range = append(r.Range, operator+version)
+	}
+	return true
+}
+
+func (l *lineReader) finish() {
+	r := l.open
+	if empty := len(r.Versions)+len(r.Spans)+len(r.Range) == 0; r.Name != "" && (!empty || l.everything) {
+		if r.Ecosystem = cmp.Or(r.Ecosystem, l.ecosystem); empty {
+			r.Spans = []Span{{}}
+		}
+		l.records = append(l.records, r)
+	}
+	l.open, l.everything, l.previous = Record{}, false, ""
+}

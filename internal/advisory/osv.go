@@ -1,0 +1,181 @@
+package advisory
+
+import (
+	"archive/zip"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/customs/customs/internal/release"
+	"github.com/customs/customs/internal/textfile"
+	"github.com/customs/customs/report"
+)
+
+// A Batch is the malware records among some OSV data.
+type Batch struct {
+	entries []entry
+	// Withdrawn counts records that were taken back. Others counts those on
+	// vulnerabilities or on other ecosystems, which are left out.
+	Withdrawn, Others int
+	// Newest is the latest change to any record.
+	Newest time.Time
+}
+
+// An entry is one OSV record. A withdrawn one has no Records.
+type entry struct {
+	id       string
+	modified time.Time
+	records  []Record
+}
+
+// Len returns the number of malware records in force.
+func (b *Batch) Len() int { return len(b.entries) - b.Withdrawn }
+
+type osvRecord struct {
+	ID, Summary, Withdrawn string
+	Modified               time.Time
+	Affected               []struct {
+		Package  struct{ Ecosystem, Name string }
+		Versions []string
+		Ranges   []struct {
+			Type   string
+			Events []osvEvent
+		}
+	}
+	Specific struct {
+		Weaknesses []string `json:"cwe_ids"`
+	} `json:"database_specific"`
+	// Vulns wraps the answers of OSV's API.
+	Vulns []osvRecord
+}
+
+type osvEvent struct {
+	Introduced, Fixed, Limit string
+	LastAffected             string `json:"last_affected"`
+}
+
+// embeddedMalice is the weakness by which databases other than OSV's own mark malware.
+const embeddedMalice = "CWE-506"
+
+// ReadJSON adds a record, an array of them, or one a line.
+func (b *Batch) ReadJSON(text string) error {
+	decoder := json.NewDecoder(strings.NewReader(text))
+	for {
+		records := make([]osvRecord, 1)
+		var err error
+		if strings.HasPrefix(strings.TrimSpace(text[decoder.InputOffset():]), "[") {
+			records = nil
+			err = decoder.Decode(&records)
+		} else {
+			err = decoder.Decode(&records[0])
+		}
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return fmt.Errorf("it is not OSV's JSON (%w)", err)
+		}
+		if len(records) == 1 && records[0].Vulns != nil {
+			records = records[0].Vulns
+		}
+		for _, record := range records {
+			if record.ID == "" {
+				return errors.New("it is JSON, but not OSV's: a record has no id")
+			}
+			b.add(record)
+		}
+	}
+}
+
+// ReadZip adds the records in an archive such as OSV's all.zip.
+func (b *Batch) ReadZip(ctx context.Context, in io.ReaderAt, size int64) error {
+	archive, err := zip.NewReader(in, size)
+	if err != nil {
+		return fmt.Errorf("it is not a whole zip archive (%w)", err)
+	}
+	for _, member := range archive.File {
+		if path.Ext(member.Name) != ".json" || strings.HasPrefix(path.Base(member.Name), ".") {
+			continue
+		}
+		if err := cmp.Or(ctx.Err(), b.readMember(member)); err != nil {
+			return fmt.Errorf("%s: %w", member.Name, err)
+		}
+	}
+	return nil
+}
+
+func (b *Batch) readMember(member *zip.File) error {
+	const maxRecordBytes = 64 << 20
+	content, err := member.Open()
+	if err != nil {
+		return err
+	}
+	defer content.Close()
+	text, err := textfile.Read(io.LimitReader(content, maxRecordBytes))
+	return cmp.Or(err, b.ReadJSON(text))
+}
+
+func (b *Batch) add(osv osvRecord) {
+	if osv.Modified.After(b.Newest) {
+		b.Newest = osv.Modified
+	}
+	e := entry{id: osv.ID, modified: osv.Modified}
+	for _, affected := range osv.Affected {
+		ecosystem := report.Ecosystem(strings.ToLower(affected.Package.Ecosystem))
+		if ecosystem != report.NPM && ecosystem != report.PyPI {
+			continue
+		}
+		record := Record{ID: osv.ID, Summary: osv.Summary, Ecosystem: ecosystem, Name: affected.Package.Name, Versions: affected.Versions}
+		for _, r := range affected.Ranges {
+			if r.Type != "GIT" {
+				record.Spans = append(record.Spans, spans(ecosystem, r.Events)...)
+			}
+		}
+		if len(affected.Versions)+len(affected.Ranges) == 0 {
+			record.Spans = []Span{{}}
+		}
+		e.records = append(e.records, record)
+	}
+	switch malware := strings.HasPrefix(osv.ID, "MAL-") || slices.Contains(osv.Specific.Weaknesses, embeddedMalice); {
+	case malware && osv.Withdrawn != "":
+		b.Withdrawn++
+		e.records = nil
+	case !malware || len(e.records) == 0:
+		b.Others++
+		return
+	}
+	b.entries = append(b.entries, e)
+}
+
+// spans pairs up events, which OSV does not promise to sort.
+func spans(ecosystem report.Ecosystem, events []osvEvent) (found []Span) {
+	version := func(e osvEvent) string {
+		if e.Introduced == "0" {
+			return ""
+		}
+		return cmp.Or(e.Introduced, e.Fixed, e.LastAffected, e.Limit)
+	}
+	// At one version, a fix ends the run before it, and last_affected the run that starts there.
+	rank := func(e osvEvent) int { return min(len(e.Introduced), 1) + 2*min(len(e.LastAffected), 1) }
+	events = slices.DeleteFunc(events, func(e osvEvent) bool { return e.Limit == "*" })
+	slices.SortStableFunc(events, func(a, b osvEvent) int {
+		return cmp.Or(release.Compare(ecosystem, version(a), version(b)), cmp.Compare(rank(a), rank(b)))
+	})
+	open := false
+	for _, event := range events {
+		if event.Introduced != "" && !open {
+			found = append(found, Span{From: version(event)})
+		} else if event.Introduced == "" && open {
+			last := &found[len(found)-1]
+			last.Before, last.Through = cmp.Or(event.Fixed, event.Limit), event.LastAffected
+		}
+		open = event.Introduced != ""
+	}
+	return found
+}

@@ -1,0 +1,86 @@
+// Package advisory reads, keeps and matches lists of known malware: OSV's
+// records, and what people paste from a write-up.
+package advisory
+
+import (
+	"slices"
+
+	"github.com/customs/customs/internal/release"
+	"github.com/customs/customs/report"
+)
+
+// A Record lists some versions of one package, or one hash. Its JSON form is stored.
+type Record struct {
+	// ID is that of an OSV record, or the file and line of a list.
+	ID      string `json:"-"`
+	Summary string `json:"summary,omitempty"`
+	// Ecosystem is empty if a list did not say, and then stands for both.
+	Ecosystem report.Ecosystem `json:"ecosystem,omitempty"`
+	Name      string           `json:"name,omitempty"`
+	Versions  []string         `json:"versions,omitempty"`
+	Spans     []Span           `json:"spans,omitempty"`
+	// Range holds clauses such as >=1.2, all of which a version must meet.
+	Range []string     `json:"range,omitempty"`
+	Hash  release.Hash `json:"hash,omitempty"`
+}
+
+// A Span is a run of versions. An empty end is open, so the zero Span holds all.
+type Span struct {
+	From    string `json:"from,omitempty"`
+	Before  string `json:"before,omitempty"`
+	Through string `json:"through,omitempty"`
+}
+
+// A Subject is a package to look up, with whatever hashes of it are known.
+type Subject struct {
+	report.Package
+	Hashes []release.Hash
+}
+
+// A Match is a record that lists a subject.
+type Match struct {
+	Record
+	// Exact says that the record gives the very version or hash, not a range.
+	Exact bool
+}
+
+// nameKey is loose enough for both ecosystems; match tells them apart.
+func nameKey(name string) string { return release.Normalise(report.PyPI, name) }
+
+func (r Record) key() string {
+	if r.Hash != "" {
+		return string(r.Hash)
+	}
+	return nameKey(r.Name)
+}
+
+func (s Subject) keys() []string {
+	keys := []string{nameKey(s.Name)}
+	for _, hash := range s.Hashes {
+		if !slices.Contains(keys, string(hash)) {
+			keys = append(keys, string(hash))
+		}
+	}
+	return keys
+}
+
+func (r Record) match(s Subject) (Match, bool) {
+	if r.Hash != "" {
+		return Match{r, true}, slices.Contains(s.Hashes, r.Hash)
+	}
+	ecosystem := s.Ecosystem
+	if r.Ecosystem != "" && r.Ecosystem != ecosystem || release.Normalise(ecosystem, r.Name) != release.Normalise(ecosystem, s.Name) {
+		return Match{}, false
+	}
+	if !release.IsExact(ecosystem, s.Version) {
+		exact := slices.Contains(r.Versions, s.Version)
+		return Match{r, exact}, exact || slices.Contains(r.Spans, Span{})
+	}
+	order := func(version string) int { return release.Compare(ecosystem, s.Version, version) }
+	exact := slices.ContainsFunc(r.Versions, func(version string) bool { return order(version) == 0 })
+	inSpan := slices.ContainsFunc(r.Spans, func(span Span) bool {
+		return (span.From == "" || order(span.From) >= 0) && (span.Before == "" || order(span.Before) < 0) && (span.Through == "" || order(span.Through) <= 0)
+	})
+	inRange := len(r.Range) > 0 && !slices.ContainsFunc(r.Range, func(clause string) bool { return !release.Satisfies(ecosystem, s.Version, clause) })
+	return Match{r, exact}, exact || inSpan || inRange
+}

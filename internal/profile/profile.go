@@ -1,0 +1,124 @@
+// Package profile describes a package in terms that hold from one version to
+// the next, and compares versions by them.
+package profile
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/customs/customs/internal/artifact"
+	"github.com/customs/customs/internal/catalog"
+	"github.com/customs/customs/internal/ecosystem"
+	"github.com/customs/customs/internal/interp"
+	"github.com/customs/customs/internal/registry"
+	"github.com/customs/customs/internal/release"
+	"github.com/customs/customs/report"
+)
+
+// Of returns the profile of an analysed package, or nil if it would be empty.
+// The manifest is nil unless the package is npm's.
+func Of(a *artifact.Artifact, layout *ecosystem.Layout, effects []*interp.Effect) (*report.Profile, *registry.Manifest) {
+	p := &report.Profile{EntryPoints: entryPoints(layout.Entries), Addresses: addresses(effects)}
+	var manifest *registry.Manifest
+	if layout.Package.Ecosystem != report.NPM {
+		p.Dependencies = requirements(a)
+	} else if file := a.File("package.json"); file != nil {
+		text, _ := file.Text() // the layout has a gap for one that cannot be read
+		manifest = &registry.Manifest{}
+		_ = json.Unmarshal([]byte(strings.TrimPrefix(text, "\ufeff")), manifest)
+		for name, spec := range manifest.Requires() {
+			p.Dependencies = append(p.Dependencies, report.Dependency{Name: name, Spec: spec})
+		}
+		maps.DeleteFunc(manifest.Scripts, func(name, _ string) bool { return !slices.Contains(registry.InstallScripts, name) })
+	}
+	return Join(p), manifest
+}
+
+// Join returns the union of profiles, or nil if it is empty.
+func Join(profiles ...*report.Profile) *report.Profile {
+	var all report.Profile
+	seen := map[report.EntryPoint]bool{}
+	for _, p := range profiles {
+		if p == nil {
+			continue
+		}
+		for _, entry := range p.EntryPoints {
+			if key := entryKey(entry); !seen[key] {
+				seen[key] = true
+				all.EntryPoints = append(all.EntryPoints, entry)
+			}
+		}
+		all.Dependencies = append(all.Dependencies, p.Dependencies...)
+		all.Addresses = append(all.Addresses, p.Addresses...)
+	}
+	if len(all.EntryPoints)+len(all.Dependencies)+len(all.Addresses) == 0 {
+		return nil
+	}
+	slices.Sort(all.Addresses)
+	slices.SortFunc(all.Dependencies, func(a, b report.Dependency) int {
+		return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.Spec, b.Spec))
+	})
+	all.Addresses, all.Dependencies = slices.Compact(all.Addresses), slices.Compact(all.Dependencies)
+	return &all
+}
+
+// entryKey leaves out the file that declares code, whose name may hold the version.
+func entryKey(entry report.EntryPoint) report.EntryPoint {
+	if entry.Code != "" {
+		entry.File = ""
+	}
+	return entry
+}
+
+func entryPoints(entries []ecosystem.Entry) (found []report.EntryPoint) {
+	for _, entry := range entries {
+		code := cmp.Or(entry.Code, strings.TrimSuffix(entry.Module+":"+entry.Function, ":"))
+		isHook, isCommand := entry.Phase.Before(report.Import), code != "" || entry.Main
+		if isHook || isCommand && entry.Phase != report.Unreached {
+			found = append(found, report.EntryPoint{Phase: entry.Phase, File: entry.File, Trigger: entry.Trigger, Code: code})
+		}
+	}
+	return found
+}
+
+func addresses(effects []*interp.Effect) (hosts []string) {
+	for _, effect := range effects {
+		isContact := effect.Operation == catalog.NetSend || effect.Operation == catalog.NetConnect || effect.Operation == catalog.DependencyURL
+		if !isContact || effect.Phase == report.Unreached {
+			continue
+		}
+		if host := catalog.NewText(effect.Target.Text).Host; host != "" {
+			hosts = append(hosts, host)
+		}
+	}
+	return hosts
+}
+
+// requirements reads a distribution's core metadata, leaving out what only an extra asks for.
+func requirements(a *artifact.Artifact) (found []report.Dependency) {
+	for _, file := range a.Files {
+		folder, base := path.Split(file.Path)
+		isBuilt := base == "METADATA" && strings.HasSuffix(folder, ".dist-info/") && strings.Count(folder, "/") == 1
+		if !isBuilt && file.Path != "PKG-INFO" {
+			continue
+		}
+		text, _ := file.Text()
+		for line := range strings.Lines(text) {
+			if strings.TrimRight(line, "\r\n") == "" {
+				break
+			}
+			key, value, _ := strings.Cut(line, ":")
+			requirement, marker, _ := strings.Cut(strings.TrimSpace(value), ";")
+			if !strings.EqualFold(key, "Requires-Dist") || strings.Contains(marker, "extra") && !strings.Contains(marker, " or ") {
+				continue
+			}
+			end := strings.IndexAny(requirement+" ", " ([<>=!~@")
+			found = append(found, report.Dependency{Name: release.Normalise(report.PyPI, requirement[:end]), Spec: strings.Trim(requirement[end:], " ()@")})
+		}
+	}
+	return found
+}

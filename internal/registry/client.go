@@ -1,0 +1,184 @@
+// Package registry fetches from npm registries and PyPI indexes as the user's
+// own installers would. It knows no address of its own.
+package registry
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/http"
+	"net/url"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/customs/customs/report"
+)
+
+// DefaultPatience is how long a server may stay silent when Options sets no time.
+const DefaultPatience = 30 * time.Second
+
+// maxDocumentBytes is several times the largest list of versions in use.
+const maxDocumentBytes = 256 << 20
+
+// Options configure a Client. The zero value follows the user's settings.
+type Options struct {
+	// NPM and PyPI, if set, replace the default registry and all indexes.
+	NPM, PyPI string
+	// Project, if set, is the folder whose .npmrc, uv.toml and pyproject.toml apply.
+	Project fs.FS
+	// Getenv defaults to the process's environment.
+	Getenv  func(string) string
+	Offline bool
+	// Patience is how long a server may stay silent.
+	Patience time.Duration
+}
+
+// A Client is safe for concurrent use. It reads settings when it first needs them.
+type Client struct {
+	options  Options
+	settings map[report.Ecosystem]func() (*settings, error)
+	clients  map[report.Ecosystem]func() (*http.Client, error)
+	defaults installerDefaults
+	outages  outages
+}
+
+// The errors that callers tell apart.
+var (
+	ErrNotFound = errors.New("not found")
+	ErrOffline  = errors.New("it is not in the cache, and --offline allows no request")
+)
+
+// New returns a Client. It fails if an address in options is not one.
+func New(options Options) (*Client, error) {
+	for _, address := range []string{options.NPM, options.PyPI} {
+		if _, err := parseAddress(address); address != "" && err != nil {
+			return nil, err
+		}
+	}
+	if options.Getenv == nil {
+		options.Getenv = os.Getenv
+	}
+	options.Patience = cmp.Or(options.Patience, DefaultPatience)
+	c := &Client{options: options, clients: map[report.Ecosystem]func() (*http.Client, error){}}
+	c.settings = map[report.Ecosystem]func() (*settings, error){
+		report.NPM:  sync.OnceValues(func() (*settings, error) { return npmSettings(options) }),
+		report.PyPI: sync.OnceValues(func() (*settings, error) { return pythonSettings(options) }),
+	}
+	for ecosystem := range c.settings {
+		c.clients[ecosystem] = sync.OnceValues(func() (*http.Client, error) { return c.newHTTPClient(ecosystem) })
+	}
+	return c, nil
+}
+
+// Do sends a request with the proxy, certificates and credentials that the user
+// set for its host, and retries what may pass. Any status is a response.
+func (c *Client) Do(ecosystem report.Ecosystem, request *http.Request) (*http.Response, error) {
+	if c.options.Offline {
+		return nil, ErrOffline
+	}
+	if c.clients[ecosystem] == nil {
+		return nil, fmt.Errorf("customs knows no registry for %q: use npm or pypi", ecosystem)
+	}
+	client, err := c.clients[ecosystem]()
+	if err != nil {
+		return nil, err
+	}
+	if err := c.outages.check(request.URL.Host); err != nil {
+		return nil, err
+	}
+	response, err := sendWithRetries(client, request)
+	if !errors.Is(request.Context().Err(), context.Canceled) {
+		c.outages.note(request.URL.Host, response, err)
+	}
+	if failure, ok := errors.AsType[*url.Error](err); ok {
+		err = fmt.Errorf("cannot reach %s (%w): check the address, the network and any proxy", request.URL.Host, rootCause(failure.Err))
+	}
+	return response, err
+}
+
+// Get is Do for an address, and makes any status but 200 a *StatusError.
+func (c *Client) Get(ctx context.Context, ecosystem report.Ecosystem, address, accept string) (*http.Response, error) {
+	if _, err := parseAddress(address); err != nil {
+		return nil, err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil {
+		return nil, err
+	}
+	if accept == "" {
+		// Some servers call a .tar.gz gzip-encoded, and unpacking it would alter its bytes.
+		request.Header.Set("Accept-Encoding", "identity")
+	}
+	request.Header.Set("Accept", cmp.Or(accept, "*/*"))
+	response, err := c.Do(ecosystem, request)
+	if err != nil || response.StatusCode == http.StatusOK {
+		return response, err
+	}
+	defer response.Body.Close()
+	_, _ = io.CopyN(io.Discard, response.Body, 4<<10) // so that the connection is kept
+	return nil, &StatusError{Address: Redact(address), Status: response.StatusCode}
+}
+
+// document returns the body at an address, and the address that it came from in the end.
+func (c *Client) document(ctx context.Context, ecosystem report.Ecosystem, address, accept string) ([]byte, *url.URL, error) {
+	response, err := c.Get(ctx, ecosystem, address, accept)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxDocumentBytes))
+	if err != nil {
+		return nil, nil, fmt.Errorf("the answer from %s broke off (%w): try again", Redact(address), rootCause(err))
+	}
+	return body, response.Request.URL, nil
+}
+
+// A StatusError is a server's refusal.
+type StatusError struct {
+	Address string
+	Status  int
+}
+
+func (e *StatusError) Error() string {
+	next := "try again later"
+	switch {
+	case errors.Is(e, ErrNotFound):
+		next = "check the name and version, and for a private package your registry settings"
+	case e.Status == http.StatusUnauthorized || e.Status == http.StatusForbidden:
+		next = "check the credentials for that host in your own npm, pip or uv settings or netrc"
+	}
+	return fmt.Sprintf("%s answered %d %s: %s", e.Address, e.Status, http.StatusText(e.Status), next)
+}
+
+// Is makes 404 and 410 match ErrNotFound.
+func (e *StatusError) Is(target error) bool {
+	return target == ErrNotFound && (e.Status == http.StatusNotFound || e.Status == http.StatusGone)
+}
+
+// An absence is a package or version that a registry's answer lacks.
+type absence string
+
+func (a absence) Error() string      { return string(a) }
+func (absence) Is(target error) bool { return target == ErrNotFound }
+
+func parseAddress(address string) (*url.URL, error) {
+	parsed, err := url.Parse(address)
+	if err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
+		return nil, fmt.Errorf("%q is not an address that starts with https:// or http://", Redact(address))
+	}
+	return parsed, nil
+}
+
+// Redact drops the parts of an address that can hold a secret.
+func Redact(address string) string {
+	parsed, err := url.Parse(address)
+	if err != nil || parsed.Opaque != "" {
+		return withoutUser(address)
+	}
+	parsed.User, parsed.RawQuery, parsed.Fragment = nil, "", ""
+	return parsed.String()
+}

@@ -1,0 +1,87 @@
+package registry
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/customs/customs/internal/release"
+	"github.com/customs/customs/report"
+)
+
+// A Listing is what a registry says of one version.
+type Listing struct {
+	Version string
+	Release report.Release
+	// Files are sorted: the sdist first, then by name.
+	Files []File
+	// Manifest is npm's copy of package.json, and nil on PyPI.
+	Manifest *Manifest
+}
+
+// A File is an archive in a registry.
+type File struct {
+	Name, URL string
+	Hashes    []release.Hash
+	// The rest is known on PyPI only, and not from every index.
+	Uploaded   time.Time `json:",omitzero"`
+	Yanked     bool      `json:",omitempty"`
+	Provenance string    `json:",omitempty"`
+}
+
+// Resolve returns the version that an installer would pick. The version in p
+// may be a range, an npm tag, or empty for the latest. If registry is empty, the
+// user's settings decide.
+func (c *Client) Resolve(ctx context.Context, p report.Package, registry string) (*Listing, error) {
+	if !release.ValidName(p.Ecosystem, p.Name) {
+		return nil, fmt.Errorf("%q is not the name of an npm or pypi package", p.Name)
+	}
+	registries := []string{strings.TrimRight(registry, "/") + "/"}
+	if registry == "" {
+		var err error
+		if registries, err = c.Registries(ctx, p.Ecosystem, p.Name); err != nil {
+			return nil, err
+		}
+	}
+	if p.Ecosystem == report.NPM {
+		return c.resolveNPM(ctx, registries[0], p.Name, p.Version)
+	}
+	return c.resolvePyPI(ctx, registries, p.Name, p.Version)
+}
+
+// FileName returns the last part of an address's path, fit to name a file.
+func FileName(address string) string {
+	parsed, err := url.Parse(address)
+	if err != nil {
+		return "archive"
+	}
+	return safeName(parsed.Path)
+}
+
+func safeName(name string) string {
+	name = path.Base(strings.Map(func(r rune) rune {
+		if r < ' ' || strings.ContainsRune(`\:*?"<>|`, r) {
+			return '_'
+		}
+		return r
+	}, name))
+	if name == "." || name == ".." || name == "/" {
+		return "archive"
+	}
+	return name
+}
+
+func noSuchVersion(ecosystem report.Ecosystem, registry, name, wanted string, versions []string) error {
+	const shown = 3
+	if len(versions) == 0 {
+		return absence(fmt.Sprintf("%s lists no release of %s: it may have been removed or quarantined, so find out why", Redact(registry), name))
+	}
+	slices.SortFunc(versions, func(a, b string) int { return release.Compare(ecosystem, b, a) })
+	versions = slices.Compact(versions)
+	return absence(fmt.Sprintf("%s has no version %s of %s (the highest: %s): check the version, and if it was removed, find out why",
+		Redact(registry), wanted, name, strings.Join(versions[:min(shown, len(versions))], ", ")))
+}
