@@ -30,7 +30,7 @@ type judgement struct {
 	name string
 	// docket holds what a review would need.
 	docket *review.Docket
-	// filesRead are the paths that the code reads.
+	// filesRead are the package's own files that its code reads as data.
 	filesRead []string
 }
 
@@ -57,7 +57,7 @@ func (s *Scanner) examine(ctx context.Context, target string, allFiles bool, ope
 	j := &judgement{name: target, docket: &review.Docket{}}
 	j.Report = s.engine.judge(ctx, target, func() *artifact.Artifact { return open(ctx) }, func(r *report.Report, a analysis) {
 		r.Profile, j.Manifest = profile.Of(a.artifact, a.layout, a.result.Effects)
-		j.filesRead = filesRead(a.result.Effects)
+		j.filesRead = a.read
 		if s.panel != nil || allFiles {
 			j.docket = review.Gather(r, review.Analysis{Artifact: a.artifact, Entries: a.layout.Entries, Result: a.result, Matches: a.matches}, allFiles)
 		}

@@ -38,6 +38,7 @@ type analysis struct {
 	layout   *ecosystem.Layout
 	result   interp.Result
 	matches  []rules.Match
+	read     []string
 }
 
 // judge opens an artifact and writes its report. A fault of our own becomes a
@@ -78,7 +79,7 @@ func (e engine) judge(ctx context.Context, target string, open func() *artifact.
 	}
 	evidence.Fill(r, result, matches)
 	if inspect != nil {
-		inspect(r, analysis{a, layout, result, matches})
+		inspect(r, analysis{a, layout, result, matches, sources.read})
 	}
 	return r
 }

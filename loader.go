@@ -22,6 +22,8 @@ type loader struct {
 	artifact  *artifact.Artifact
 	gaps      []report.Gap
 	badSyntax int
+	// read holds the files that the code has read as data.
+	read []string
 }
 
 // maxSyntaxGaps keeps a folder of templates from filling the report.
@@ -99,6 +101,7 @@ func (l *loader) Read(name string) (string, bool) {
 	if file == nil {
 		return "", false
 	}
+	l.read = append(l.read, file.Path)
 	content, err := file.Text()
 	return content, err == nil
 }

@@ -11,8 +11,6 @@ import (
 	"sync"
 
 	"github.com/customs/customs/internal/artifact"
-	"github.com/customs/customs/internal/catalog"
-	"github.com/customs/customs/internal/interp"
 	"github.com/customs/customs/internal/profile"
 	"github.com/customs/customs/internal/release"
 	"github.com/customs/customs/internal/review"
@@ -87,18 +85,8 @@ func codeDigest(a *artifact.Artifact) (digest [sha256.Size]byte, leftOut []strin
 
 // standsInFor reports whether a judgement would be the same whatever some files held.
 func (j *judgement) standsInFor(leftOut []string) bool {
-	return j.Report.Complete && !j.Report.Verdict.AtLeast(report.Suspicious) && !slices.ContainsFunc(leftOut, func(file string) bool {
-		return slices.ContainsFunc(j.filesRead, func(read string) bool { return strings.HasSuffix(read, path.Base(file)) })
-	})
-}
-
-func filesRead(effects []*interp.Effect) (paths []string) {
-	for _, effect := range effects {
-		if effect.Operation == catalog.FileRead {
-			paths = append(paths, effect.Target.Text)
-		}
-	}
-	return paths
+	wasRead := func(file string) bool { return slices.Contains(j.filesRead, file) }
+	return j.Report.Complete && !j.Report.Verdict.AtLeast(report.Suspicious) && !slices.ContainsFunc(leftOut, wasRead)
 }
 
 // merge makes one report of those on a release's files. The worst verdict wins,
