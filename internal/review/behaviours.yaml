@@ -2,7 +2,8 @@
 #
 # words     a pattern for the claim, in lower case
 # shown     facts, any of which confirms it: a rule, a family of rules, an effect,
-#           sends:LABEL, reads:LABEL, trait:NAME, phase:NAME, layer or decoded
+#           sends:LABEL, reads:LABEL, trait:NAME, layer, decoded, phase:NAME for a
+#           finding in that phase, or acts:NAME for any effect in it
 # possible  sets of facts that leave it open, so that it is not refuted
 # absent    why it is refuted otherwise
 - name: a reverse shell
@@ -102,10 +103,10 @@
 - name: running at install
   words: '(during|upon|on|at|while|when) (the |it |it is |being )?(package )?install|install[- ]time|(pre|post)-?install'
   shown: ["phase:install"]
-  possible: [["phase:import"], ["phase:startup"]]
-  absent: that code runs only when it is called
+  possible: [["phase:import"], ["phase:startup"], ["acts:install"]]
+  absent: the flagged code runs only when it is called
 - name: running at import
   words: '(upon|on|at|when) (it is |being |the module is |module )?(import|load)|import[- ]time'
   shown: ["phase:import", "phase:startup"]
-  possible: [["phase:install"]]
-  absent: that code runs only when it is called
+  possible: [["phase:install"], ["acts:import"]]
+  absent: the flagged code runs only when it is called

@@ -102,6 +102,8 @@ func TestHowClaimsAreRead(t *testing.T) {
 		{framework, "It fetches https://files.example.invalid/helper.exe.", "Confirmed (report 1): the address"},
 		{framework, "It downloads a program and runs it.", "Confirmed (report 1): downloading and running code"},
 		{framework, "It sends the environment to a server.", "Refuted (report 1): sending the environment"},
+		{stealer, "It has `install.run(self); register_build()`, then `setup(`.", "Confirmed (report 1): the code `setup(`"},
+		{writeFile(t, "tool.py", mild), "It opens a port on import.", "Refuted (report 1): running at import"},
 		{plain, "It steals browser cookies.", "Refuted (report 1): theft of stored secrets"},
 		{opaque, "It opens a reverse shell.", "Could not check (report 1): a reverse shell"},
 	} {

@@ -104,7 +104,7 @@ func (f *facts) read(a report.Assessment) (r reading) {
 	for _, quote := range a.Struck {
 		r.add(claim{status: refuted, what: "the quote " + codeSpan(quote.Quote), why: "it is not in the file or its layers, so it is struck with the claim on it"})
 	}
-	for _, clause := range g.clause.Split(refang.Replace(prose), -1) {
+	for _, clause := range clausesOf(refang.Replace(prose)) {
 		// Names of things, such as a file called download.py, claim no behaviour.
 		words := g.aside.ReplaceAllString(strings.ToLower(g.address.ReplaceAllString(clause, "that address")), "")
 		hedged := g.hedge.MatchString(words)
@@ -113,7 +113,7 @@ func (f *facts) read(a report.Assessment) (r reading) {
 			r.add(c)
 		}
 		const shortestSentence = 4
-		switch sentence := "“" + shorten(oneLine(clause), 140) + "”"; {
+		switch sentence := "“" + shorten(strings.Trim(oneLine(clause), "-*#: "), 140) + "”"; {
 		case hedged:
 			r.guesses = append(r.guesses, sentence)
 		case len(found) == 0 && len(strings.Fields(clause)) >= shortestSentence && !g.innocent.MatchString(words) && !g.guilty.MatchString(words):
@@ -121,6 +121,17 @@ func (f *facts) read(a report.Assessment) (r reading) {
 		}
 	}
 	return r
+}
+
+// clausesOf never splits code between backticks, which has stops and semicolons of its own.
+func clausesOf(prose string) (clauses []string) {
+	g := language()
+	masked := g.code.ReplaceAllStringFunc(prose, func(code string) string { return strings.Repeat("x", len(code)) })
+	start := 0
+	for _, at := range g.clause.FindAllStringIndex(masked, -1) {
+		clauses, start = append(clauses, prose[start:at[0]]), at[1]
+	}
+	return append(clauses, prose[start:])
 }
 
 // isDenied reports whether the words at that place in a clause are said not to hold.
@@ -232,7 +243,7 @@ func stanceOf(a report.Assessment) (harmless, harmful bool) {
 	if conclusion == "" {
 		conclusion = a.Analysis
 	}
-	for _, clause := range g.clause.Split(strings.ToLower(refang.Replace(conclusion)), -1) {
+	for _, clause := range clausesOf(strings.ToLower(refang.Replace(conclusion))) {
 		words := g.aside.ReplaceAllString(clause, "")
 		for pattern, accuses := range map[*regexp.Regexp]bool{g.innocent: false, g.guilty: true} {
 			if at := pattern.FindStringIndex(words); at != nil {

@@ -39,6 +39,8 @@ type sheet struct {
 	*text
 	starts []int
 	chosen []bool
+	// costs are 0 until worked out. Thousands of effects may share one piece.
+	costs []int
 }
 
 // A slicer chooses pieces until its tokens are spent.
@@ -122,7 +124,7 @@ func cut(t *text) *sheet {
 		}
 		start = end
 	}
-	sh.chosen = make([]bool, len(sh.starts))
+	sh.chosen, sh.costs = make([]bool, len(sh.starts)), make([]int, len(sh.starts))
 	return sh
 }
 
@@ -148,7 +150,10 @@ func (sh *sheet) cost(i int) int {
 	if sh.chosen[i] {
 		return 0
 	}
-	return model.Tokens(sh.piece(i)) + labelTokens
+	if sh.costs[i] == 0 {
+		sh.costs[i] = model.Tokens(sh.piece(i)) + labelTokens
+	}
+	return sh.costs[i]
 }
 
 // pieces returns the first and last piece of a span, with radius more on each side.
@@ -165,7 +170,7 @@ func (c *slicer) take(sh *sheet, i int) bool {
 		return true
 	}
 	cost := sh.cost(i)
-	if (i == 0 || !sh.chosen[i-1]) && (i+1 == len(sh.starts) || !sh.chosen[i+1]) {
+	if cost <= c.tokens && (i == 0 || !sh.chosen[i-1]) && (i+1 == len(sh.starts) || !sh.chosen[i+1]) {
 		if cost += gapTokens; !slices.Contains(sh.chosen, true) {
 			cost += gapTokens + model.Tokens(sh.heading())
 		}

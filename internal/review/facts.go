@@ -45,6 +45,7 @@ func factsOf(s *subject) *facts {
 	for _, effect := range s.effects {
 		witness := func() string { return s.cite(effect.Site) }
 		add(string(effect.Operation), witness)
+		add("acts:"+string(effect.Phase), witness)
 		for _, trait := range effect.Traits {
 			add("trait:"+string(trait), witness)
 		}
