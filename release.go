@@ -71,10 +71,7 @@ func ParseRelease(text string) (Release, error) {
 }
 
 func (r Release) target() string {
-	if r.Target == "" && r.Version != "" {
-		return fmt.Sprintf("%s:%s@%s", r.Ecosystem, r.Name, r.Version)
-	}
-	return cmp.Or(r.Target, fmt.Sprintf("%s:%s", r.Ecosystem, r.Name))
+	return cmp.Or(r.Target, release.Spec{Package: r.identity()}.String())
 }
 
 func (r Release) identity() report.Package {

@@ -40,7 +40,9 @@ func pinned(a *registrytest.Archive) customs.Release {
 func scannerFor(t testing.TB, server *registrytest.Server, options customs.Options) *customs.Scanner {
 	t.Helper()
 	options.Registry.NPM, options.Registry.PyPI = server.NPM, server.PyPI
-	options.Registry.Getenv = func(name string) string { return map[string]string{"PIP_CONFIG_FILE": os.DevNull, "UV_NO_CONFIG": "1"}[name] }
+	options.Registry.Getenv = func(name string) string {
+		return map[string]string{"PIP_CONFIG_FILE": os.DevNull, "UV_NO_CONFIG": "1"}[name]
+	}
 	scanner, err := customs.New(options)
 	if err != nil {
 		t.Fatal(err)

@@ -136,7 +136,7 @@ func absorb(all, r *report.Report, name string) {
 	}
 	earlier, isFirst := all.Findings, len(all.Findings)+len(all.Layers) == 0
 	for _, finding := range r.Findings {
-		if slices.ContainsFunc(earlier, func(f report.Finding) bool { return f.Fingerprint == finding.Fingerprint && f.Phase == finding.Phase }) {
+		if slices.ContainsFunc(earlier, func(f report.Finding) bool { return sameFinding(f, finding) }) {
 			continue
 		}
 		place(&finding.Location)
@@ -177,9 +177,18 @@ func absorb(all, r *report.Report, name string) {
 	}
 }
 
+// sameFinding allows for an sdist that keeps its modules in a folder such as src.
+func sameFinding(a, b report.Finding) bool {
+	return a.Rule == b.Rule && a.Phase == b.Phase && a.Message == b.Message && a.Line == b.Line && samePath(a.File, b.File)
+}
+
+func samePath(a, b string) bool {
+	return a == b || strings.HasSuffix(a, "/"+b) || strings.HasSuffix(b, "/"+a)
+}
+
 // repeats counts one wheel's native code as standing for that of the others.
 func repeats(gap, earlier report.Gap) bool {
-	sameWords := gap.File == earlier.File && gap.Detail == earlier.Detail
+	sameWords := samePath(gap.File, earlier.File) && gap.Detail == earlier.Detail
 	return !gap.Blocking && gap.Cause == earlier.Cause && gap.Artifact != earlier.Artifact && (sameWords || gap.Cause == report.NativeCode)
 }
 

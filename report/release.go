@@ -102,6 +102,8 @@ type Behaviour struct {
 	EntryPoints  []EntryPoint `json:"entry_points"`
 	Dependencies []Dependency `json:"dependencies"`
 	Addresses    []string     `json:"addresses"`
+	// Indicators are those of the findings.
+	Indicators []Indicator `json:"indicators"`
 }
 
 // Empty reports whether nothing is listed.

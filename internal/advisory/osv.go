@@ -1,20 +1,16 @@
 package advisory
 
 import (
-	"archive/zip"
 	"cmp"
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"path"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/customs/customs/internal/release"
-	"github.com/customs/customs/internal/textfile"
 	"github.com/customs/customs/report"
 )
 
@@ -64,8 +60,8 @@ type osvEvent struct {
 // embeddedMalice is the weakness by which databases other than OSV's own mark malware.
 const embeddedMalice = "CWE-506"
 
-// ReadJSON adds a record, an array of them, or one a line.
-func (b *Batch) ReadJSON(text string) error {
+// readJSON adds a record, an array of them, or one a line.
+func (b *Batch) readJSON(text string) error {
 	decoder := json.NewDecoder(strings.NewReader(text))
 	for {
 		records := make([]osvRecord, 1)
@@ -91,34 +87,6 @@ func (b *Batch) ReadJSON(text string) error {
 			b.add(record)
 		}
 	}
-}
-
-// ReadZip adds the records in an archive such as OSV's all.zip.
-func (b *Batch) ReadZip(ctx context.Context, in io.ReaderAt, size int64) error {
-	archive, err := zip.NewReader(in, size)
-	if err != nil {
-		return fmt.Errorf("it is not a whole zip archive (%w)", err)
-	}
-	for _, member := range archive.File {
-		if path.Ext(member.Name) != ".json" || strings.HasPrefix(path.Base(member.Name), ".") {
-			continue
-		}
-		if err := cmp.Or(ctx.Err(), b.readMember(member)); err != nil {
-			return fmt.Errorf("%s: %w", member.Name, err)
-		}
-	}
-	return nil
-}
-
-func (b *Batch) readMember(member *zip.File) error {
-	const maxRecordBytes = 64 << 20
-	content, err := member.Open()
-	if err != nil {
-		return err
-	}
-	defer content.Close()
-	text, err := textfile.Read(io.LimitReader(content, maxRecordBytes))
-	return cmp.Or(err, b.ReadJSON(text))
 }
 
 func (b *Batch) add(osv osvRecord) {

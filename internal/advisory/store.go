@@ -140,21 +140,29 @@ func (s *Store) Sources() (sources []Source, err error) {
 	return sources, s.explain(err)
 }
 
-// AddList adds to whatever was imported under that name before.
-func (s *Store) AddList(ctx context.Context, source Source, list *List) error {
+// Add adds to whatever was imported under that name before.
+func (s *Store) Add(ctx context.Context, name string, data Data) error {
+	source := Source{Name: name, Updated: time.Now()}
+	if data.OSV != nil {
+		// An old archive is old, whenever it is imported.
+		if newest := data.OSV.Newest; !newest.IsZero() && newest.Before(source.Updated) {
+			source.Updated = newest
+		}
+		return s.addOSV(ctx, source, data.OSV, false)
+	}
 	return s.change(ctx, func(w *writer) {
 		w.note(source, false)
-		for _, record := range list.Records {
+		for _, record := range data.List.Records {
 			w.exec(`DELETE FROM records WHERE key = ? AND source = ? AND body = ?`, record.key(), source.Name, record.body())
 			w.insert(source, record)
 		}
 	})
 }
 
-// AddOSV keeps each record of a batch, unless a later form of it is known.
+// addOSV keeps each record of a batch, unless a later form of it is known.
 // With whole set, the batch replaces all that came from its source, as
 // withdrawn records can vanish from OSV's archives.
-func (s *Store) AddOSV(ctx context.Context, source Source, batch *Batch, whole bool) error {
+func (s *Store) addOSV(ctx context.Context, source Source, batch *Batch, whole bool) error {
 	return s.change(ctx, func(w *writer) {
 		if whole {
 			w.remove(source.Name)

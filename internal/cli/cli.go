@@ -91,6 +91,8 @@ that prove it. It reads the code and never runs it.
 Every flag can also be set in the environment: --fail-on is CUSTOMS_FAIL_ON.`,
 		Example: `  customs scan demo-1.0.tar.gz
   customs scan --format json --fail-on suspicious dist/*.whl
+  customs scan npm:acorn pypi:requests
+  customs diff npm:acorn@8.14.0 8.15.0
   customs rules`,
 		Version:       customs.Version(),
 		SilenceErrors: true,

@@ -27,9 +27,11 @@ func (a *app) scanCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "scan TARGET...",
 		Short: "Judge packages",
-		Long: `Judge packages: each TARGET is an archive, a folder or one source file.
-Nothing is installed, unpacked to disk or run. No network is used unless
---model names a language model, which is then sent the flagged code.
+		Long: `Judge packages: each TARGET is an archive, a folder, one source file,
+npm:NAME[@VERSION], pypi:NAME[@VERSION] or a purl. Nothing is installed, unpacked
+to disk or run. A package given by name is fetched from where your own npm, pip
+or uv would fetch it. Otherwise no network is used unless --model names a
+language model, which is then sent the flagged code.
 
 Exit status, the first that applies:
   2  wrong usage
@@ -37,6 +39,8 @@ Exit status, the first that applies:
   3  a target could not be read in full, or there was nothing to judge
   0  otherwise`,
 		Example: `  customs scan demo-1.0.tar.gz
+  customs scan npm:acorn@8.15.0 pypi:requests
+  customs scan --platform linux-x86_64 pypi:numpy@2.2.0
   customs scan --fail-on suspicious dist/*.whl
   customs scan --model gpt-4.1-nano demo-1.0.tar.gz
   find downloads -name '*.whl' | customs scan --targets - --format jsonl`,

@@ -22,13 +22,27 @@ func Compare(former, current *report.Report) *report.Change {
 // only returns what r has and other lacks.
 func only(r, other *report.Report) report.Behaviour {
 	own, others := cmp.Or(r.Profile, &report.Profile{}), cmp.Or(other.Profile, &report.Profile{})
+	// Addresses to download from often hold the version.
+	unversioned := withoutVersions(r.Package.Version, other.Package.Version)
 	return report.Behaviour{
-		Findings:     unmatched(r.Findings, other.Findings),
+		Findings:     unmatched(r.Findings, other.Findings, unversioned),
+		Indicators:   without(r.Indicators, other.Indicators, func(i report.Indicator) string { return unversioned(i.Value) }),
 		Capabilities: without(r.Capabilities, other.Capabilities, func(c report.Capability) string { return c.Name + " " + string(c.Phase) }),
 		EntryPoints:  without(own.EntryPoints, others.EntryPoints, entryKey),
 		Dependencies: without(own.Dependencies, others.Dependencies, dependencyKey),
 		Addresses:    without(own.Addresses, others.Addresses, func(host string) string { return host }),
 	}
+}
+
+func withoutVersions(versions ...string) func(string) string {
+	slices.SortFunc(versions, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	var pairs []string
+	for _, version := range versions {
+		if version != "" {
+			pairs = append(pairs, "v"+version, "", "-"+version, "", "/"+version+"/", "/")
+		}
+	}
+	return strings.NewReplacer(pairs...).Replace
 }
 
 // dependencyKey overlooks a new range, but not a new address or alias, which is another package.
@@ -52,7 +66,7 @@ func without[T any, K comparable](items, others []T, key func(T) K) []T {
 // unmatched pairs findings off, so that a second one like an old one is new. A
 // fingerprint holds the file's name, which bundlers change with every build, so
 // those left over are paired again without it.
-func unmatched(findings, others []report.Finding) []report.Finding {
+func unmatched(findings, others []report.Finding, unversioned func(string) string) []report.Finding {
 	type key struct {
 		rule, fingerprint, message string
 		phase                      report.Phase
@@ -62,7 +76,7 @@ func unmatched(findings, others []report.Finding) []report.Finding {
 	for _, byFingerprint := range []bool{true, false} {
 		keyOf := func(f report.Finding) key {
 			if !byFingerprint {
-				f.Fingerprint = ""
+				f.Fingerprint, f.Message = "", unversioned(f.Message)
 			}
 			return key{f.Rule, f.Fingerprint, f.Message, f.Phase, f.Severity}
 		}

@@ -55,7 +55,7 @@ var (
 // New returns a Client. It fails if an address in options is not one.
 func New(options Options) (*Client, error) {
 	for _, address := range []string{options.NPM, options.PyPI} {
-		if _, err := parseAddress(address); address != "" && err != nil {
+		if err := CheckAddress(address); address != "" && err != nil {
 			return nil, err
 		}
 	}
@@ -102,7 +102,7 @@ func (c *Client) Do(ecosystem report.Ecosystem, request *http.Request) (*http.Re
 
 // Get is Do for an address, and makes any status but 200 a *StatusError.
 func (c *Client) Get(ctx context.Context, ecosystem report.Ecosystem, address, accept string) (*http.Response, error) {
-	if _, err := parseAddress(address); err != nil {
+	if err := CheckAddress(address); err != nil {
 		return nil, err
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
@@ -164,6 +164,12 @@ type absence string
 
 func (a absence) Error() string      { return string(a) }
 func (absence) Is(target error) bool { return target == ErrNotFound }
+
+// CheckAddress fails for an address that cannot be fetched.
+func CheckAddress(address string) error {
+	_, err := parseAddress(address)
+	return err
+}
 
 func parseAddress(address string) (*url.URL, error) {
 	parsed, err := url.Parse(address)

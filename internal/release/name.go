@@ -5,6 +5,7 @@ package release
 import (
 	"errors"
 	"fmt"
+	"net/url"
 	"regexp"
 	"strings"
 	"sync"
@@ -43,6 +44,15 @@ type Spec struct {
 	// Registry, URL, FileName and Hashes come from a purl's qualifiers.
 	Registry, URL, FileName string
 	Hashes                  []string
+}
+
+// String returns npm:name@version or the like or, if there is a registry to name, a purl.
+func (s Spec) String() string {
+	text := strings.TrimSuffix(s.Name+"@"+s.Version, "@")
+	if s.Registry == "" {
+		return string(s.Ecosystem) + ":" + text
+	}
+	return "pkg:" + string(s.Ecosystem) + "/" + text + "?repository_url=" + url.QueryEscape(s.Registry)
 }
 
 // IsSpec reports whether text starts like npm:name, pypi:name or a purl.

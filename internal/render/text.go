@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/customs/customs/report"
 )
@@ -25,18 +26,22 @@ type textWriter struct {
 	summary Summary
 	// wasLong says that the last report needs a blank line after it.
 	wasLong bool
+	// advisories is the date of the known-malware data, if any was used.
+	advisories time.Time
 }
 
 func newTextWriter(out io.Writer, style Style) Writer { return &textWriter{out: out, style: style} }
 
 func (w *textWriter) Write(r *report.Report) error {
-	p := &page{Style: w.style, defanger: newDefanger(r.Indicators)}
-	long := r.Verdict != report.Clean || len(r.Reviews) > 0
+	p := &page{Style: w.style, defanger: newDefanger(addresses(r))}
+	long := r.Verdict != report.Clean || len(r.Reviews) > 0 || r.Change != nil
 	if w.summary.Total > 0 && (long || w.wasLong) {
 		p.line()
 	}
 	w.summary.Add(r)
-	w.wasLong = long
+	if w.wasLong = long; r.Advisories != nil {
+		w.advisories = r.Advisories.Updated
+	}
 	p.headline(r)
 	if long {
 		p.details(r)
@@ -49,6 +54,14 @@ func (w *textWriter) Write(r *report.Report) error {
 }
 
 func (w *textWriter) Close() error {
+	err := w.writeTotals()
+	if err == nil && !w.advisories.IsZero() {
+		_, err = fmt.Fprintln(w.out, w.style.paint(faint, "Known-malware data: "+Age(w.advisories, time.Now())))
+	}
+	return err
+}
+
+func (w *textWriter) writeTotals() error {
 	s := w.summary
 	if s.Total < 2 {
 		return nil
@@ -139,6 +152,9 @@ func (p *page) notes(r *report.Report) {
 		}
 		p.prose("  note: ", note)
 	}
+	for _, signal := range first(r.Signals, maxListed) {
+		p.prose("  signal: ", signal.Detail)
+	}
 }
 
 // notableCapabilities leaves out what nearly every package does, or only does when called.
@@ -155,6 +171,10 @@ func notableCapabilities(r *report.Report, phase report.Phase) []string {
 }
 
 func (p *page) details(r *report.Report) {
+	if r.Change != nil {
+		p.change(r)
+		return
+	}
 	p.prose("  ", r.Summary)
 	if s := r.Scores; len(r.Findings) > 0 {
 		p.line(p.paint(faint, fmt.Sprintf("  malware %.2f · security risk %.2f · obfuscated %.2f · confidence %.2f",
@@ -165,20 +185,31 @@ func (p *page) details(r *report.Report) {
 	}
 	if len(r.Findings) > maxFindings {
 		others := r.Findings[maxFindings:]
-		p.section(Count(len(others), "more finding"))
-		for _, f := range first(others, maxListed) {
-			p.line("  ", p.ruleLabel(f), " ", p.safe(place(f.Location)))
-		}
-		p.more(len(others), maxListed)
+		p.findingList(Count(len(others), "more finding"), others)
 	}
 	p.layers(r.Layers)
 	p.indicators(r.Indicators)
+	p.signals(r.Signals)
 	p.gaps(r.Gaps)
-	if len(r.Recommendations) > 0 {
+	p.recommendations(r.Recommendations)
+}
+
+func (p *page) findingList(title string, findings []report.Finding) {
+	if len(findings) > 0 {
+		p.section(title)
+	}
+	for _, f := range first(findings, maxListed) {
+		p.line("  ", p.ruleLabel(f), " ", p.safe(place(f.Location)))
+	}
+	p.more(len(findings), maxListed)
+}
+
+func (p *page) recommendations(advice []string) {
+	if len(advice) > 0 {
 		p.section("What to do now")
-		for i, advice := range r.Recommendations {
-			p.prose(fmt.Sprintf("  %d. ", i+1), advice)
-		}
+	}
+	for i, step := range advice {
+		p.prose(fmt.Sprintf("  %d. ", i+1), step)
 	}
 }
 
@@ -246,8 +277,8 @@ func (p *page) gaps(gaps []report.Gap) {
 		if gap.Blocking {
 			what += " (blocking)"
 		}
-		if gap.File != "" {
-			what += " in " + gap.File
+		if where := strings.Trim(gap.Artifact+"!"+gap.File, "!"); where != "" {
+			what += " in " + where
 		}
 		p.prose("  - ", what+": "+gap.Detail)
 	}

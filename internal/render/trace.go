@@ -52,6 +52,9 @@ func (p *page) finding(f report.Finding) {
 
 	p.line()
 	p.line(p.ruleLabel(f), p.Heading(": "+p.safe(f.Message)))
+	if f.File == "" { // an advisory
+		return
+	}
 	p.line(arrow, p.safe(place(f.Location)), p.paint(faint, " ("+cmp.Or(phaseClauses[f.Phase], string(f.Phase))+")"))
 	previous, shownCode := f.Location, ""
 	for i, step := range f.Trace {

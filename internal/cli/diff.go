@@ -1,0 +1,74 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/customs/customs"
+	"github.com/customs/customs/internal/release"
+	"github.com/customs/customs/internal/render"
+	"github.com/customs/customs/report"
+)
+
+func init() { commands = append(commands, (*app).diffCommand) }
+
+func (a *app) diffCommand() *cobra.Command {
+	failOn := string(report.Malicious)
+	command := &cobra.Command{
+		Use:   "diff OLD NEW",
+		Short: "Show what a new version does that the old one did not",
+		Long: `Show what a new version does that the old one did not: findings, capabilities,
+entry points, dependencies and addresses, and a change of publisher or lost
+provenance. OLD and NEW are targets as for scan. After npm:NAME@VERSION or
+pypi:NAME@VERSION, NEW may be just a version, or "latest".
+
+The exit status is that of a scan of NEW, or 3 if OLD could not be read in full.`,
+		Example: `  customs diff npm:acorn@8.14.0 8.15.0
+  customs diff pypi:requests@2.32.3 latest
+  customs diff --format json demo-1.0.tar.gz demo-1.1.tar.gz`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 2 {
+				return errors.New("name two targets, the old version first")
+			}
+			return nil
+		},
+		RunE: func(command *cobra.Command, args []string) error {
+			return a.diff(command.Context(), []string{args[0], withName(args[0], args[1])}, failOn)
+		},
+	}
+	addFailOn(command, &failOn)
+	a.settings.addScannerFlags(command.Flags())
+	return command
+}
+
+// withName makes a target of a bare version.
+func withName(old, version string) string {
+	spec, err := release.ParseSpec(old)
+	if _, missing := os.Stat(version); err != nil || missing == nil || version != "latest" && !release.IsExact(spec.Ecosystem, version) {
+		return version
+	}
+	return release.Spec{Package: report.Package{Ecosystem: spec.Ecosystem, Name: spec.Name, Version: version}, Registry: spec.Registry}.String()
+}
+
+func (a *app) diff(ctx context.Context, targets []string, failOn string) error {
+	scanner, err := a.newScanner()
+	if err != nil {
+		return err
+	}
+	format, _ := render.Lookup(a.settings.format) // the flag accepts no other
+	return a.withOutput(targets, func(out io.Writer, style render.Style) error {
+		reports := slices.Collect(scanner.ScanAll(ctx, targets))
+		former, current := reports[0], reports[1]
+		customs.Compare(former, current)
+		a.noteStatus(former, failNever)
+		a.noteStatus(current, failOn)
+		writer := format.New(out, style)
+		return cmp.Or(writer.Write(current), writer.Close())
+	})
+}
