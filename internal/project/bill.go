@@ -83,7 +83,7 @@ func (b *bill) addComponent(key, name string, purl *document.Node, line int) *no
 // addChecksum takes only npm's SHA-512: any other may be of an installed file, not of the archive.
 func (n *node) addChecksum(algorithm, digits string) {
 	if n.pkg != nil && n.pkg.Ecosystem == report.NPM && strings.ReplaceAll(strings.ToLower(algorithm), "-", "") == "sha512" {
-		n.pkg.addHashes(NormalHash("sha512:" + digits))
+		n.pkg.addHashes(normalHash("sha512:" + digits))
 	}
 }
 

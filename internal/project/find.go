@@ -32,6 +32,7 @@ func Read(files fs.FS, paths []string, options Options) *Inventory {
 	for _, name := range paths {
 		f.readPath(path.Clean(filepath.ToSlash(name)))
 	}
+	f.readManifests()
 	return f.inventory
 }
 
@@ -47,6 +48,8 @@ type finder struct {
 	inventory *Inventory
 	// seen holds the paths read, and listed the packages and problems, as files can include each other.
 	seen, listed map[string]bool
+	// found counts the files and trees met, whether or not they could be read.
+	found int
 	// locked holds the names that lockfiles provide to each workspace.
 	locked map[workspace]map[string]bool
 	// manifests wait until every lockfile is known.
@@ -59,11 +62,13 @@ func (f *finder) readPath(name string) {
 	case err != nil:
 		f.report(problemOf(name, err))
 	case info.IsDir():
-		f.search(name, true)
+		before := f.found
+		if f.search(name, true); f.found == before {
+			f.report(newProblem(report.Empty, name, 0, "there is nothing to audit, as it holds no lockfile, manifest or installed packages: check the path"))
+		}
 	default:
 		f.readFile(name, formatNamed(name))
 	}
-	f.readManifests()
 }
 
 func (f *finder) report(problems ...Problem) {
@@ -106,6 +111,7 @@ func (f *finder) search(folder string, given bool) {
 		if given || !f.SkipInstalled {
 			s := &source{graph: newGraph(), files: f.files, path: folder}
 			read(s)
+			f.found++
 			f.keep(s)
 		}
 		// An environment may be made in the project's own folder.
@@ -148,7 +154,7 @@ const maxFolderDepth = 128
 
 // readFile goes by the content if format is nil.
 func (f *finder) readFile(name string, format *format) {
-	if f.seen[name] {
+	if f.found++; f.seen[name] {
 		return
 	}
 	f.seen[name] = true
@@ -181,8 +187,12 @@ func (f *finder) readFile(name string, format *format) {
 		return
 	case lockfile:
 		f.locked[workspace{format.ecosystem, path.Dir(name)}] = s.names
-		for _, n := range s.workspaces {
-			f.locked[workspace{format.ecosystem, s.resolve(n.workspace)}] = s.names
+		for _, n := range s.nodes {
+			if n.workspace != "" {
+				f.locked[workspace{format.ecosystem, s.resolve(n.workspace)}] = s.names
+			} else if n.pkg != nil && n.pkg.Origin == Local {
+				f.locked[workspace{format.ecosystem, n.pkg.Location}] = s.names
+			}
 		}
 	}
 	f.keep(s)

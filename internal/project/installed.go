@@ -43,6 +43,27 @@ func (s *source) entriesOf(folder string) []fs.DirEntry {
 	return entries
 }
 
+// InstalledFiles returns the files of a package on disk, relative to its
+// Location and without those of the packages installed inside it. A folder that
+// cannot be listed is among them, so that reading it fails in turn.
+func (p *Package) InstalledFiles(files fs.FS) []string {
+	if p.members != nil {
+		return p.members
+	}
+	names := []string{}
+	_ = fs.WalkDir(files, p.Location, func(name string, entry fs.DirEntry, err error) error {
+		relative := strings.TrimPrefix(name, p.Location+"/")
+		switch {
+		case err != nil || !entry.IsDir():
+			names = append(names, relative)
+		case relative == modulesFolder:
+			return fs.SkipDir
+		}
+		return nil
+	})
+	return names
+}
+
 // readModules lists a node_modules folder. Keys are folders.
 func readModules(s *source) {
 	manifests := map[*node]*document.Node{s.addWorkspace("", "."): s.beside("package.json", document.ParseJSON)}
@@ -81,6 +102,11 @@ func (s *source) addModules(folder string, manifests map[*node]*document.Node) {
 	for _, entry := range s.entriesOf(folder) {
 		name, child := entry.Name(), path.Join(folder, entry.Name())
 		switch {
+		case entry.Type().IsRegular() && slices.Contains([]string{".js", ".cjs", ".mjs", ".node"}, path.Ext(name)) && name[0] != '.':
+			// Node takes a lone file for a package, and even prefers it to the folder of that name.
+			p := s.newPackage(report.NPM, name, 0)
+			p.Origin, p.Location, p.File, p.members = Installed, folder, child, []string{name}
+			s.add(child, p)
 		case !entry.IsDir():
 		case name == ".pnpm" || name == ".bun" || name == ".store" || name == ".deno":
 			for _, stored := range s.entriesOf(child) {
@@ -142,9 +168,9 @@ func (s *source) readSitePackages(folder string) {
 	}
 	rest := &Package{Ecosystem: report.PyPI, Origin: Installed, Location: folder, File: folder}
 	for file := range unclaimed {
-		rest.Members = append(rest.Members, file)
+		rest.members = append(rest.members, file)
 	}
-	if slices.Sort(rest.Members); rest.Members != nil {
+	if slices.Sort(rest.members); rest.members != nil {
 		s.add(folder, rest)
 	}
 }
@@ -196,13 +222,14 @@ func (s *source) addDistribution(folder string, entry fs.DirEntry, unclaimed map
 	claim := func(file string) {
 		if unclaimed[file] {
 			delete(unclaimed, file)
-			p.Members = append(p.Members, file)
+			p.members = append(p.members, file)
 		}
 	}
+	p.members = []string{}
 	claim(metadata)
 	for row, err := rows.Read(); err == nil; row, err = rows.Read() {
 		claim(path.Join(recordBase, strings.ReplaceAll(row[0], `\`, "/")))
 	}
-	slices.Sort(p.Members)
+	slices.Sort(p.members)
 	s.add(p.Name, p).needs = needs
 }

@@ -50,7 +50,7 @@ func (s *source) locateNPM(p *Package, address string) bool {
 	case isWebAddress(address):
 		address, fragment, _ := strings.Cut(address, "#")
 		if len(p.Hashes) == 0 {
-			p.addHashes(NormalHash("sha1:" + fragment))
+			p.addHashes(normalHash("sha1:" + fragment))
 		}
 		p.Origin, p.Location = Remote, address
 		// An address that names another package is the oldest trick to play on a lockfile.
@@ -117,7 +117,7 @@ func readNPMLock(s *source) error {
 // flattenVersion1 files the nested entries of an old lockfile by path, as newer ones do.
 func flattenVersion1(entries *document.Node, folder string, parent *document.Node) {
 	for _, old := range parent.All("dependencies") {
-		entry := &document.Node{Kind: document.Map, Line: old.Line}
+		key, entry := path.Join(folder, modulesFolder, old.Key), &document.Node{Kind: document.Map, Line: old.Line}
 		set := func(key, text string) { entry.Set(key, document.NewScalar(text, old.Line)) }
 		version, address := old.Text("version"), old.Text("resolved")
 		if alias, ok := strings.CutPrefix(version, "npm:"); ok {
@@ -127,6 +127,12 @@ func flattenVersion1(entries *document.Node, folder string, parent *document.Nod
 		} else if !exactVersion.MatchString(version) {
 			version, address = "", cmp.Or(address, version)
 		}
+		if target, local := strings.CutPrefix(address, "file:"); local && matchesWorkspace(workspacePatterns(entries.Get("")), target) {
+			link := &document.Node{Kind: document.Map}
+			link.Set("link", document.NewScalar("true", old.Line))
+			entries.Set(key, link)
+			key = target
+		}
 		set("version", version)
 		set("resolved", strings.TrimPrefix(address, "false"))
 		set("integrity", old.Text("integrity"))
@@ -134,7 +140,6 @@ func flattenVersion1(entries *document.Node, folder string, parent *document.Nod
 		if requires := old.Get("requires"); requires != nil {
 			entry.Set("requires", requires)
 		}
-		key := path.Join(folder, modulesFolder, old.Key)
 		entries.Set(key, entry)
 		flattenVersion1(entries, key, old)
 	}

@@ -5,8 +5,7 @@ package project
 
 import (
 	"cmp"
-	"encoding/base64"
-	"encoding/hex"
+	"fmt"
 	"net/url"
 	"regexp"
 	"slices"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/package-url/packageurl-go"
 
+	"github.com/customs/customs/internal/release"
 	"github.com/customs/customs/report"
 )
 
@@ -31,6 +31,13 @@ type Problem struct {
 	report.Gap
 	// Line is 0 for the whole file.
 	Line int
+}
+
+func (p Problem) String() string {
+	if p.Line == 0 {
+		return p.File + ": " + p.Detail
+	}
+	return fmt.Sprintf("%s:%d: %s", p.File, p.Line, p.Detail)
 }
 
 // An Origin is the kind of place that a package comes from.
@@ -62,15 +69,15 @@ type Package struct {
 	Version, Range string
 	Origin         Origin
 	Location       string
-	// Indexes are the Python indexes that the file names, the main one first.
+	// Indexes are the registries or indexes that the project names for it, the main one first.
 	// An empty first entry, or none, stands for the user's own.
 	Indexes []string
 	// Hashes are those that the file accepts, each as "sha256:" and so on, then hexadecimal.
 	Hashes []string
 	// Archives are the files of a Python release, where the lockfile names them.
 	Archives []Archive
-	// Members are the files of an installed Python package, relative to Location.
-	Members []string
+	// members are the files of an installed Python package.
+	members []string
 
 	// File and Line say where the package is listed. Paths use slashes, and start as the path given did.
 	File string
@@ -109,12 +116,29 @@ func (p *Package) PURL() string {
 // Identity is the same for two packages just when installing them fetches the same thing.
 func (p *Package) Identity() string {
 	parts := []string{string(p.Ecosystem), p.Name, p.Version, p.Range, string(p.Origin), p.Location, strings.Join(p.Indexes, " ")}
-	parts = append(parts, p.Hashes...)
+	if parts = append(parts, p.Hashes...); p.members != nil {
+		parts = append(parts, p.File)
+	}
 	for _, archive := range p.Archives {
 		parts = append(parts, archive.Name, archive.URL)
 	}
 	return strings.Join(parts, "\x00")
 }
+
+// NameInLocation returns the npm package that the address or folder names, which
+// need not be the one that it claims to be. What it does not tell is empty.
+func (p *Package) NameInLocation() (name, version string) {
+	if i := strings.LastIndex(p.Location, modulesFolder+"/"); i >= 0 && p.Origin == Installed {
+		return p.Location[i+len(modulesFolder)+1:], ""
+	}
+	parts := tarballAddress.FindStringSubmatch(unescaped(p.Location))
+	if parts == nil || p.Origin != Remote {
+		return "", ""
+	}
+	return parts[1] + parts[2], strings.TrimPrefix(parts[3], parts[2]+"-")
+}
+
+var tarballAddress = regexp.MustCompile(`/(@[^/]+/)?([^/]+)/-/(?:@[^/]+/)?([^/]+)\.tgz`)
 
 // PURLs returns the package URLs, sorted and without repeats.
 func (inv *Inventory) PURLs() []string {
@@ -133,43 +157,19 @@ var credentials = regexp.MustCompile(`://[^/?#\s]*@`)
 // WithoutCredentials drops the user and password from the addresses in text.
 func WithoutCredentials(text string) string { return credentials.ReplaceAllString(text, "://") }
 
-var nameSeparators = regexp.MustCompile(`[-_.]+`)
+func pythonName(name string) string { return release.Normalise(report.PyPI, name) }
 
-// NormalName returns a name as its ecosystem compares it.
-func NormalName(ecosystem report.Ecosystem, name string) string {
-	if ecosystem == report.PyPI {
-		return nameSeparators.ReplaceAllString(strings.ToLower(name), "-")
-	}
-	return name
-}
-
-func pythonName(name string) string { return NormalName(report.PyPI, name) }
-
-// NormalHash turns "sha512-BASE64", "sha256=HEX" or "SHA256:HEX" into the form of
-// Package.Hashes. It returns "" for anything else.
-func NormalHash(text string) string {
-	sizes := map[string]int{"md5": 16, "sha1": 20, "sha224": 28, "sha256": 32, "sha384": 48, "sha512": 64}
-	i := strings.IndexAny(text, ":=-")
-	if i < 0 {
-		return ""
-	}
-	algorithm, digits := strings.ToLower(text[:i]), text[i+1:]
-	sum, err := hex.DecodeString(digits)
-	if err != nil || len(sum) != sizes[algorithm] {
-		digits, _, _ = strings.Cut(digits, "?")
-		sum, err = base64.RawStdEncoding.DecodeString(strings.TrimRight(digits, "="))
-	}
-	if err != nil || len(sum) == 0 || len(sum) != sizes[algorithm] {
-		return ""
-	}
-	return algorithm + ":" + hex.EncodeToString(sum)
+// normalHash returns "" for what is no hash.
+func normalHash(text string) string {
+	hash, _ := release.ParseHash(text)
+	return string(hash)
 }
 
 // addHashes keeps a hash that it cannot read as it is: nothing will match it, as for the installer.
 func (p *Package) addHashes(hashes ...string) {
 	for _, hash := range hashes {
 		if hash != "" {
-			p.Hashes = append(p.Hashes, cmp.Or(NormalHash(hash), hash))
+			p.Hashes = append(p.Hashes, cmp.Or(normalHash(hash), hash))
 		}
 	}
 }

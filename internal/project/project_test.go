@@ -29,7 +29,7 @@ func describe(inv *Inventory) string {
 		for _, archive := range p.Archives {
 			fields = append(fields, archive.Name)
 		}
-		fields = append(append(fields, p.Indexes...), p.Members...)
+		fields = append(append(fields, p.Indexes...), p.members...)
 		fields = append(fields, "in", p.Workspace, "by", strings.Join(p.Chain, " > "))
 		text.WriteString(strings.Join(strings.Fields(strings.Join(fields, " ")), " ") + "\n")
 	}

@@ -44,7 +44,7 @@ func (p *Package) addArchive(name, address, hash string) {
 	}
 	p.addHashes(hash)
 	if p.Origin == Registry {
-		p.Archives = append(p.Archives, Archive{Name: name, URL: address, Hash: cmp.Or(NormalHash(hash), hash)})
+		p.Archives = append(p.Archives, Archive{Name: name, URL: address, Hash: cmp.Or(normalHash(hash), hash)})
 	}
 }
 

@@ -83,7 +83,7 @@ func (s *source) locatePython(p *Package, address string) {
 		p.Name = pythonName(egg[1])
 	}
 	for key := range fields {
-		p.addHashes(NormalHash(key + ":" + fields.Get(key)))
+		p.addHashes(normalHash(key + ":" + fields.Get(key)))
 	}
 	switch {
 	case pythonRepository.MatchString(address):

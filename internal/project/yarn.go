@@ -129,6 +129,7 @@ func readBerryLock(s *source) error {
 	if err != nil {
 		return err
 	}
+	settings := s.beside(".yarnrc.yml", firstYAML)
 	needs := map[*node][]*document.Node{}
 	byName := map[string]string{}
 	for _, root := range documents {
@@ -138,6 +139,9 @@ func readBerryLock(s *source) error {
 				continue
 			}
 			n, descriptors := s.addBerryEntry(entry), splitDescriptors(entry.Key)
+			if n.pkg != nil && n.pkg.Origin == Registry {
+				n.pkg.Indexes = berryRegistry(settings, n.pkg.Name)
+			}
 			needs[n] = entry.All("dependencies")
 			s.addDescriptors(n, descriptors)
 			name, _ := splitNPM(descriptors[0])
@@ -149,6 +153,15 @@ func readBerryLock(s *source) error {
 			// A resolution or a path changes the descriptor, and leaves only the name to go by.
 			n.needs = append(n.needs, s.firstKnown(d.Key+"@"+d.Text(), d.Key+"@npm:"+d.Text(), byName[d.Key]))
 		}
+	}
+	return nil
+}
+
+// berryRegistry is needed as Berry reads no .npmrc, and records no address.
+func berryRegistry(settings *document.Node, name string) []string {
+	scope := strings.TrimPrefix(path.Dir(name), "@")
+	if registry := cmp.Or(settings.Text("npmScopes", scope, "npmRegistryServer"), settings.Text("npmRegistryServer")); isWebAddress(registry) {
+		return []string{registry}
 	}
 	return nil
 }
