@@ -6,6 +6,8 @@ const (
 	Unlocked Cause = "unlocked"
 	// OtherEcosystem is packages that are neither npm's nor PyPI's.
 	OtherEcosystem Cause = "other-ecosystem"
+	// ChangedSettings is a change to customs.toml or an installer's settings that was not obeyed.
+	ChangedSettings Cause = "changed-settings"
 )
 
 // Project says how a package stands in the project that was audited.
@@ -13,14 +15,14 @@ type Project struct {
 	// Uses are the places that list the package. For a report on a file of the
 	// project itself, such as a broken lockfile, it is the place of the fault.
 	Uses []Use `json:"uses"`
-	// Previous is the version that the package replaces, in an audit of a change.
-	Previous string `json:"previous,omitempty"`
 	// History is what added the package and removed it, oldest first, if that was asked for.
 	History []Commit `json:"history,omitempty"`
 	// Exceptions are those of customs.toml that apply to the report.
 	Exceptions []Exception `json:"exceptions"`
 	// Excused says that they cover all that would fail the run.
 	Excused bool `json:"excused"`
+	// Lift is the text for customs.toml that would excuse a failing package, once it is given a reason.
+	Lift string `json:"lift,omitempty"`
 }
 
 // A Use is one place that lists a package.
