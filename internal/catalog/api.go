@@ -35,6 +35,7 @@ const (
 	ClipboardWrite Operation = "clipboard.write"
 	Capture        Operation = "input.capture"
 	Decrypt        Operation = "secret.decrypt"
+	WalletOpen     Operation = "wallet.open"
 	Hook           Operation = "api.hook"
 	DependencyURL  Operation = "dependency.url"
 	BinShadow      Operation = "bin.shadow"
@@ -45,7 +46,7 @@ const (
 
 var operations = []Operation{
 	NetSend, NetConnect, NetListen, ProcessStart, StreamRedirect, CodeEval, NativeLoad, FileRead,
-	FileList, FileWrite, FileDelete, EnvRead, RegistryWrite, ClipboardWrite, Capture, Decrypt, Hook,
+	FileList, FileWrite, FileDelete, EnvRead, RegistryWrite, ClipboardWrite, Capture, Decrypt, WalletOpen, Hook,
 	DependencyURL, BinShadow, Comment, Obfuscation,
 }
 

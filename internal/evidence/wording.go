@@ -123,7 +123,7 @@ var operationLabels = map[catalog.Operation]string{
 	catalog.ProcessStart: "starts {}", catalog.StreamRedirect: "redirects a standard stream", catalog.CodeEval: "runs it as code",
 	catalog.NativeLoad: "loads native code", catalog.FileRead: "reads {}", catalog.FileList: "lists {}", catalog.FileWrite: "writes {}",
 	catalog.FileDelete: "deletes {}", catalog.EnvRead: "reads the environment", catalog.RegistryWrite: "sets {}",
-	catalog.ClipboardWrite: "writes to the clipboard", catalog.Capture: "watches the user's input", catalog.Decrypt: "decrypts stored secrets",
+	catalog.ClipboardWrite: "writes to the clipboard", catalog.Capture: "watches the user's input", catalog.Decrypt: "decrypts stored secrets", catalog.WalletOpen: "opens a wallet with it",
 	catalog.Hook: "replaces {}", catalog.DependencyURL: "depends on code from {}", catalog.BinShadow: "installs a program named {}",
 	catalog.Comment: "speaks to a reviewer", catalog.Obfuscation: "hides the names that it uses",
 }

@@ -99,10 +99,13 @@ func (m *machine) noteSpent() { m.ranOut = true }
 // allocate reports whether the run may have that many more bytes. Small
 // requests always succeed, so that a hog does not blind the code after it.
 func (m *machine) allocate(bytes int) bool {
-	const small = 1024
+	const small = 4096
 	m.steps += bytes / bytesPerStep
+	if bytes <= small { // paid for in steps
+		return true
+	}
 	m.limit += bytes / bytesPerStep
-	if bytes > small && (bytes > maxTextBytes || bytes > m.bytes) {
+	if bytes > maxTextBytes || bytes > m.bytes {
 		m.noteSpent()
 		return false
 	}

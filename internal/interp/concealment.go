@@ -97,21 +97,31 @@ func (m *machine) noteObfuscation() {
 // isConcealed reports whether a reader of the source would not find the text
 // there. A label alone does not say so, as only a small part may be decoded.
 func (m *machine) isConcealed(text string, taint *Taint) bool {
-	const shortestScrambled, enoughProof = 8, 16
+	const shortestScrambled = 8
 	sample, unit := sampleOf(text), m.site(&ir.Node{}).Unit
 	if origin := taint.Origin(catalog.Decoded); origin != nil {
 		unit = origin.Site.Unit
 	} else if len(sample) < shortestScrambled || taint.Labels()&catalog.Bundled != 0 && strings.Contains(m.lastRead.content.text(), sample) {
 		return false
 	}
-	// Each search that fails reads the whole source, and after a few the answer is plain.
-	if unit.concealed < enoughProof {
-		if strings.Contains(unit.Source, sample) {
-			return false
+	return unit.lacks(sample)
+}
+
+// lacks reports whether the source is without a text. Each search that fails
+// reads all of it, and after many the answer is plain.
+func (u *Unit) lacks(sample string) bool {
+	const enoughProof = 256
+	lacking, known := u.searched[sample]
+	if !known {
+		if u.searched == nil {
+			u.searched = map[string]bool{}
 		}
-		unit.concealed++
+		lacking = u.concealed >= enoughProof || !strings.Contains(u.Source, sample)
+		if u.searched[sample] = lacking; lacking {
+			u.concealed++
+		}
 	}
-	return true
+	return lacking
 }
 
 // sampleOf returns a part of text that a plain string literal would spell as it is.

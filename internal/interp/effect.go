@@ -116,7 +116,8 @@ type Unit struct {
 	// lookups and guesses count computed member names, and those left unknown.
 	lookups, guesses int
 	firstLookup      ir.Span
-	// concealed counts the texts found to be so.
+	// searched says which texts the source lacks, and concealed counts those.
+	searched  map[string]bool
 	concealed int
 	salvaged  bool
 }

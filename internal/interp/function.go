@@ -40,6 +40,7 @@ const (
 // A frame is the state of one call, module or layer.
 type frame struct {
 	call     *call
+	caller   *frame
 	closure  *closure
 	this     value
 	result   value
@@ -97,7 +98,7 @@ func (m *machine) runClosure(c *call, f *closure) value {
 		m.calls = append(m.calls, Step{m.site(c.node), "calls", calleeName(c, f)})
 	}
 	m.unit, m.scope, m.frame = f.unit, m.newScope(f.scope), m.newFrame()
-	m.frame.call, m.frame.closure, m.frame.this = c, f, c.this
+	m.frame.call, m.frame.caller, m.frame.closure, m.frame.this = c, outerFrame, f, c.this
 	if f.node.Has(ir.Arrow) {
 		m.frame.this = f.this
 	}

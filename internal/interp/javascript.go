@@ -239,6 +239,14 @@ func toNumber(m *machine, c *call) value {
 	return unknown
 }
 
+func toBoolean(m *machine, c *call) value {
+	taint := c.arg(0).taint.only(conditionLabels)
+	if holds, known := m.truth(c.arg(0)); known {
+		return boolean(holds).with(taint)
+	}
+	return value{taint: taint}
+}
+
 func rounding(m *machine, c *call) value {
 	round := map[string]func(float64) float64{"floor": math.Floor, "ceil": math.Ceil, "trunc": math.Trunc, "abs": math.Abs}[c.api.LastName()]
 	if n, known := m.toNumber(c.arg(0)); known {

@@ -16,6 +16,8 @@ type layerKey struct {
 const (
 	// maxLayerRuns bounds how often one place runs one text.
 	maxLayerRuns = 3
+	// maxTemplateRuns bounds how often it runs texts with holes and no labels.
+	maxTemplateRuns = 64
 	// Packers run thousands of scraps. Within hidden code, those up to shortLayer
 	// bytes are run but not listed, like any after the first maxLayers.
 	shortLayer = 64
@@ -71,7 +73,7 @@ func (m *machine) runCode(c *call, language ir.Language, code value, in *scope, 
 func (m *machine) runText(c *call, language ir.Language, code value, in *scope) value {
 	site := m.site(c.node)
 	key := layerKey{site, code.text()}
-	if m.layerRuns[key]++; m.layerRuns[key] > maxLayerRuns || dialects[language] == nil {
+	if dialects[language] == nil || m.isRerun(key, code) {
 		return m.fresh(code.taint)
 	}
 	if m.unit.depth >= maxLayerDepth || !m.allocate(len(key.text)) {
@@ -101,6 +103,21 @@ func (m *machine) runText(c *call, language ir.Language, code value, in *scope) 
 		defer func() { m.calls = m.calls[:len(m.calls)-1] }()
 	}
 	return m.runTree(tree, unit, in)
+}
+
+// isRerun counts a run of a text, and reports whether it can tell nothing new.
+// A template compiler makes a text with other holes each time that it is called,
+// and each would bring steps for yet more calls.
+func (m *machine) isRerun(key layerKey, code value) bool {
+	if code.kind == partialKind {
+		key.text = m.fillHoles(key.text) + code.taint.traced().Name()
+		template := layerKey{site: key.site}
+		if m.layerRuns[template]++; m.layerRuns[template] > maxTemplateRuns && code.taint.traced() == 0 {
+			return true
+		}
+	}
+	m.layerRuns[key]++
+	return m.layerRuns[key] > maxLayerRuns
 }
 
 func (m *machine) addLayer(unit *Unit, site Site, code value) {

@@ -64,7 +64,7 @@ func init() {
 
 		// JavaScript.
 		"buffer": bufferFrom, "concat-buffers": concatBuffers, "atob": fromBase64, "parse-integer": pure(parseInteger),
-		"number": pure(toNumber), "round": pure(rounding), "array": newArray, "array-from": arrayFrom,
+		"boolean": toBoolean, "number": pure(toNumber), "round": pure(rounding), "array": newArray, "array-from": arrayFrom,
 		"borrowed": borrowedMethod, "apply": reflectApply, "function": newFunction, "regexp": newRegexp, "test": testRegexp,
 		"url": newURL, "url-part": partOfURL, "require": require, "resolve": resolveModule, "main-module": mainModule,
 		"keys":    func(m *machine, c *call) value { return m.keyList(c.arg(0)) },

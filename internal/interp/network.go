@@ -114,10 +114,19 @@ func (m *machine) send(c *call, address value) value {
 	return m.receive(c, address, 0)
 }
 
-// isUnheard reports whether the call is a statement of its own, but for an await or a catch.
+// isUnheard reports whether the answer to a request is thrown away.
 func (m *machine) isUnheard(c *call) bool {
-	n := m.frame.statement
-	for n != nil && n != c.node {
+	return m.frame.discards(c.node) && c.api.Target.Has(catalog.Choice{Position: 0}) && !slices.ContainsFunc(c.args, isCallback)
+}
+
+// discards reports whether a call is a statement of its own, but for an await or
+// a catch, or is returned to one that is.
+func (f *frame) discards(call *ir.Node) bool {
+	n := f.statement
+	if n != nil && n.Op == ir.Return {
+		return n.Kids[0] == call && f.caller != nil && f.caller.discards(f.call.node)
+	}
+	for n != nil && n != call {
 		switch {
 		case n.Op == ir.Unary, n.Op == ir.Member && n.Text == "catch", n.Op == ir.Call:
 			n = n.Kids[0]
@@ -125,7 +134,7 @@ func (m *machine) isUnheard(c *call) bool {
 			return false
 		}
 	}
-	return n != nil && c.api.Target.Has(catalog.Choice{Position: 0}) && !slices.ContainsFunc(c.args, isCallback)
+	return n != nil
 }
 
 // attachment reads the file that an option such as curl's -d @path names.

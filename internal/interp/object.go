@@ -110,7 +110,7 @@ func (t *table) search(name string) int {
 		return -1
 	}
 	for i := range t.slots {
-		if other := t.slots[i].name; len(other) == len(name) && (name == "" || other[0] == name[0] && other == name) {
+		if other := t.slots[i].name; len(other) == len(name) && (name == "" || other[len(other)-1] == name[len(name)-1] && other == name) {
 			return i
 		}
 	}

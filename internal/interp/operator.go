@@ -44,6 +44,7 @@ func (m *machine) evalUnary(n *ir.Node) value {
 	case n.Operator == ir.BitNot:
 		operand = -operand - 1
 	}
+	n.Fold(operand)
 	return number(operand).with(v.taint)
 }
 
@@ -79,9 +80,13 @@ func typeName(v value) value {
 }
 
 func (m *machine) evalBinary(n *ir.Node) value {
-	const longChain = 64
-	if n.Kids[0].Op != ir.Binary || m.nesting < longChain {
-		return m.binary(n, n.Operator, m.eval(n.Kids[0]), m.eval(n.Kids[1]))
+	const deepNesting = maxNesting / 10
+	if n.Kids[0].Op != ir.Binary || m.nesting < deepNesting {
+		v := m.binary(n, n.Operator, m.eval(n.Kids[0]), m.eval(n.Kids[1]))
+		if v.kind == numberKind { // obfuscators spell each number of a decoder's loops as a sum
+			n.Fold(v.number())
+		}
+		return v
 	}
 	// a+b+c+… can be a million long, and leans left: walk it without recursion.
 	var chain []*ir.Node

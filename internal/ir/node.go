@@ -83,6 +83,13 @@ func (n *Node) Number() float64 {
 	return value
 }
 
+// Fold turns a node whose operands are all numbers into its result, if that is a small whole one.
+func (n *Node) Fold(result float64) {
+	if small := int32(result); float64(small) == result && n.Kids[0].Op == Number && n.Kids[len(n.Kids)-1].Op == Number {
+		*n = Node{Op: Number, Span: n.Span, small: small}
+	}
+}
+
 // Mark returns what SetMark stored, at first 0.
 func (n *Node) Mark() int32 {
 	if n.Op == Number {

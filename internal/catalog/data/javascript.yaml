@@ -18,7 +18,8 @@ globalThis.String.{fromCharCode,fromCodePoint}: {model: character}
 globalThis.parseInt globalThis.Number.parseInt: {model: parse-integer}
 globalThis.{Number,parseFloat}: {model: number}
 globalThis.Math.{floor,ceil,trunc,abs}: {model: round}
-globalThis.{Boolean,isNaN,Symbol} globalThis.Array.isArray globalThis.Buffer.{byteLength,isBuffer} globalThis.console.{log,warn,error,info,debug}: {model: nothing}
+globalThis.Boolean: {model: boolean}
+globalThis.{isNaN,Symbol} globalThis.Array.isArray globalThis.Buffer.{byteLength,isBuffer} globalThis.console.{log,warn,error,info,debug}: {model: nothing}
 globalThis.Array: {model: array}
 globalThis.Array.from: {model: array-from}
 globalThis.Set: {model: list}
@@ -98,6 +99,9 @@ crypto.{createHmac,createSign,sign} jsonwebtoken.sign: {returns: <signer>, hides
 <signer>.{update}: {model: receiver}
 <signer>.{digest,sign}: {model: nothing}
 win-dpapi.unprotectData @primno.dpapi.Dpapi.unprotectData: {effect: secret.decrypt, data: 0}
+bip39.{mnemonicToSeed,mnemonicToSeedSync,mnemonicToEntropy} @scure.bip39.{mnemonicToSeed,mnemonicToSeedSync}: {effect: wallet.open, data: 0}
+<any>.{fromPhrase,fromMnemonic,fromSecretKey,privateKeyToAccount,mnemonicToAccount} ethers.Wallet: {effect: wallet.open, data: 0}
+ethers.ethers: {same: ethers}
 
 # The host
 process.env bun.env: {model: environment, property: true}

@@ -145,6 +145,7 @@ hashlib.new <hash>.update: {model: digest, returns: <hash>}
 hashlib.pbkdf2_hmac: {model: derive-key, target: 1, data: 2, with: 0 3 4}
 hmac.{new,digest,HMAC} uuid.{uuid3,uuid5} hashlib.{sha224,sha384,blake2b,blake2s,sha3_256} zlib.crc32 jwt.encode: {model: nothing}
 win32crypt.CryptUnprotectData ctypes.windll.crypt32.CryptUnprotectData: {effect: secret.decrypt, data: 0}
+<any>.{from_mnemonic,from_key,privateKeyToAccount,from_secret_key,from_base58_string} tronpy.keys.PrivateKey: {effect: wallet.open, data: 0}
 
 # The host
 os.{environ,environb}: {model: environment, property: true}

@@ -11,6 +11,7 @@ when:
   - {effect: net.send, data: argument.key, target: site|ip|address.rented, malware: 0.9}
   - {effect: net.send, data: argument.key, target: fixed concealed, malware: 0.85}
   - {effect: net.send, data: argument.key, traits: unheard, target: fixed not:overridable, malware: 0.8}
+  - {effect: net.send, data: argument, traits: unheard, target: fixed not:overridable, with: {effect: wallet.open, data: argument}, malware: 0.8}
   - {effect: net.send, data: argument.wallet, target: fixed not:overridable, malware: 0.8}
   - {effect: net.send, data: argument, target: site.catcher|site.tunnel|site.chat not:overridable, malware: 0.6}
   - {effect: net.send, data: argument, target: fixed concealed, malware: 0.55}
