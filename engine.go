@@ -68,7 +68,7 @@ func (e engine) judge(ctx context.Context, target string, open func() *artifact.
 
 	r.Package = layout.Package
 	r.Gaps = slices.Concat(r.Gaps, a.Gaps, layout.Gaps, sources.gaps)
-	if i := slices.IndexFunc(matches, func(m rules.Match) bool { return m.Effect.Coarse }); i >= 0 {
+	if i := slices.IndexFunc(matches, rules.Match.IsWeightyGuess); i >= 0 {
 		r.Gaps = append(r.Gaps, report.Gap{
 			Cause: report.Budget, Blocking: true, File: matches[i].Effect.Site.Unit.File,
 			Detail: "A flow here could only be guessed, as the code took too many steps to follow. Read it by hand.",

@@ -48,6 +48,8 @@ const (
 	Gate
 	// Prompted marks the answer to a question that the user was asked.
 	Prompted
+	// Hashed marks a digest, which tells nothing of what went into it.
+	Hashed
 	Bundled
 	Scrambled
 	// Started marks what tells a main program from an imported module.
@@ -68,7 +70,7 @@ var labelNames = []string{
 	"clipboard", "keystrokes", "screen", "intercepted", "typed",
 	"host.name", "host.user", "host.path", "host.address",
 	"command.output", "file.content", "file.listing", "network", "socket", "decoded", "encrypted",
-	"env.variable", "platform", "argument", "command-line", "gate", "prompted", "bundled", "scrambled",
+	"env.variable", "platform", "argument", "command-line", "gate", "prompted", "hashed", "bundled", "scrambled",
 	"started", "uncertain", "overridable",
 }
 

@@ -50,50 +50,6 @@ func (m *machine) noteComments(tree *ir.Tree) {
 	}
 }
 
-// noteLookup counts a member whose name a call computes.
-func (m *machine) noteLookup(n *ir.Node, known bool) {
-	if n != nil && n.Op == ir.Index && n.Kids[1].Op == ir.Call && isConstantCall(n.Kids[1]) && n.Kids[1].Mark() == unseen {
-		markRan(n.Kids[1])
-		if m.unit.lookups++; m.unit.lookups == 1 {
-			m.unit.firstLookup = n.Span
-		}
-		if !known {
-			m.unit.guesses++
-		}
-	}
-}
-
-// isConstantCall reports whether a call is of a plain name, with literals
-// for arguments and a number among them. A translation, _("text"), has none.
-func isConstantCall(n *ir.Node) bool {
-	plain, numbered := n.Kids[0].Op == ir.Name, false
-	for _, argument := range n.Kids[1:] {
-		ir.Walk(argument, func(part *ir.Node) bool {
-			table := part.Op == ir.Member && part.Kids[0].Op == ir.Name && strings.HasPrefix(part.Text, "_0x")
-			plain = plain && (table || part.Op == ir.Number || part.Op == ir.String || part.Op == ir.Unary || part.Op == ir.Binary)
-			numbered = numbered || table || part.Op == ir.Number || strings.HasPrefix(part.Text, "0x")
-			return plain && !table
-		})
-	}
-	return plain && numbered
-}
-
-// noteObfuscation reports the units that hide the names of the members that
-// they use behind a decoder, as obfuscators do and minifiers never.
-func (m *machine) noteObfuscation() {
-	const fewestLookups, mostBytesPerLookup = 8, 2000
-	for _, unit := range m.units {
-		if unit.lookups < fewestLookups || len(unit.Source)/unit.lookups > mostBytesPerLookup && unit.lookups < 20*fewestLookups {
-			continue
-		}
-		effect := &Effect{Operation: catalog.Obfuscation, Phase: unit.phase, Site: Site{unit, unit.firstLookup}}
-		if unit.guesses*2 > unit.lookups {
-			effect.Traits = []Trait{Unresolved}
-		}
-		m.result.Effects = append(m.result.Effects, effect)
-	}
-}
-
 // isConcealed reports whether a reader of the source would not find the text
 // there. A label alone does not say so, as only a small part may be decoded.
 func (m *machine) isConcealed(text string, taint *Taint) bool {

@@ -22,6 +22,8 @@ const (
 	// bytes are run but not listed, like any after the first maxLayers.
 	shortLayer = 64
 	maxLayers  = 500
+	// longLayer is a text that may be obfuscated although it is spelled out.
+	longLayer = 4096
 )
 
 // evalCode is exec, eval and their kin. The second argument, if a dictionary,
@@ -93,7 +95,9 @@ func (m *machine) runText(c *call, language ir.Language, code value, in *scope) 
 	case (len(key.text) > shortLayer || !unit.hidden) && len(m.result.Layers) < maxLayers && code.has(catalog.Decoded|catalog.Scrambled) && m.operand(code).Concealed:
 		m.addLayer(unit, site, code)
 	default:
-		unit.anchor = site
+		if unit.anchor = site; len(key.text) > longLayer {
+			m.units = append(m.units, unit)
+		}
 	}
 	if unit.dialect != m.unit.dialect || in == nil {
 		in = m.newModule(unit, true).scope
@@ -112,7 +116,8 @@ func (m *machine) isRerun(key layerKey, code value) bool {
 	if code.kind == partialKind {
 		key.text = m.fillHoles(key.text) + code.taint.traced().Name()
 		template := layerKey{site: key.site}
-		if m.layerRuns[template]++; m.layerRuns[template] > maxTemplateRuns && code.taint.traced() == 0 {
+		if m.layerRuns[template]++; m.layerRuns[template] > maxTemplateRuns && code.taint.traced() == 0 && code.has(catalog.Uncertain) {
+			m.noteSpent()
 			return true
 		}
 	}

@@ -85,7 +85,7 @@ func init() {
 		"extract": extractArchive, "pack": packFolder, "package-data": packageData,
 
 		// Programs.
-		"interpreter": interpret, "wrapper": wrap, "echo": echo, "cat": concatenate, "filter-codec": filterCodec,
+		"interpreter": interpret, "wrapper": wrap, "echo": echo, "printf": printf, "read-variables": readVariables, "cat": concatenate, "filter-codec": filterCodec,
 		"download": download, "retrieve": retrieve, "join-url": joinURL, "netcat": netcat, "remove": removeFiles, "pipe": pipe, "feed": feedProcess,
 	}
 }

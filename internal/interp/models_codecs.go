@@ -248,8 +248,9 @@ func finishDigest(m *machine, c *call) value {
 		return unknown
 	}
 	name, _ := hash.get("<algorithm>")
-	if !codec.Known(name.text()) {
-		return m.fresh(nil)
+	if !codec.Known(name.text()) || !hash.rest.isKnownText() {
+		m.doubts++
+		return m.fresh(untraced(catalog.Hashed))
 	}
 	sum := m.transcode(c, name.text(), hash.rest)
 	if c.api.Codec != "" {

@@ -115,6 +115,23 @@ func echo(m *machine, c *call) value {
 	return m.joinTexts(c.args, str(" "))
 }
 
+func printf(m *machine, c *call) value {
+	if len(c.args) < 2 || !c.args[0].isKnownText() {
+		return echo(m, c)
+	}
+	return m.formatPercent(c.args[0], m.listOf(c.args[1:]...)).with(c.argumentTaint())
+}
+
+// readVariables is the shell's read, which fills variables from its input.
+func readVariables(m *machine, c *call) value {
+	input, _ := c.keyword("input")
+	for _, name := range c.args {
+		m.bind(&ir.Node{Op: ir.Name, Flags: ir.Global, Text: name.text()}, m.fresh(input.carried().without(catalog.Decoded)))
+	}
+	m.doubts++
+	return unknown
+}
+
 // concatenate is cat: the content of its files, or else its input.
 func concatenate(m *machine, c *call) value {
 	files := c.args

@@ -26,14 +26,20 @@ type Condition struct {
 	Traits traitTest   `yaml:"traits"`
 	// With needs another effect, from the same entry point or in the same file.
 	With *Condition `yaml:"with"`
+	// Without needs there to be no such effect.
+	Without *Condition `yaml:"without"`
 }
 
 func (c *Condition) check() error {
-	switch {
-	case len(c.Effect) == 0:
+	if len(c.Effect) == 0 {
 		return errors.New("it names no effect")
-	case c.With != nil:
-		return c.With.check()
+	}
+	for _, other := range []*Condition{c.With, c.Without} {
+		if other != nil {
+			if err := other.check(); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }
@@ -99,15 +105,14 @@ func (c *Condition) match(s *subject, all *subjectSet) (certainty, *subject) {
 		}
 		result = c.Source.test(&source, result)
 	}
-	if c.With == nil || result == no {
+	if result == no || c.Without != nil && all.companion(s, c.Without) != nil {
+		return no, nil
+	}
+	if c.With == nil {
 		return result, nil
 	}
-	for _, other := range all.matching(c.With) {
-		if other != s && (other.Run == s.Run || other.Site.Unit == s.Site.Unit && isNear(other, s)) {
-			return result, other
-		}
-	}
-	return no, nil
+	companion := all.companion(s, c.With)
+	return min(result, certainIf(companion != nil)), companion
 }
 
 // A subjectSet is a package's effects. It remembers which meet a With, as many may ask.
@@ -127,6 +132,16 @@ func (all *subjectSet) matching(c *Condition) []*subject {
 		all.met[c] = found
 	}
 	return found
+}
+
+// companion returns an effect that goes with s and meets the condition, or nil.
+func (all *subjectSet) companion(s *subject, c *Condition) *subject {
+	for _, other := range all.matching(c) {
+		if other != s && (other.Run == s.Run || other.Site.Unit == s.Site.Unit && isNear(other, s)) {
+			return other
+		}
+	}
+	return nil
 }
 
 // isNear keeps the unrelated libraries of one bundle apart.

@@ -26,11 +26,16 @@ const (
 	// doubtfulCeiling is the most that a guessed flow, or code that nothing
 	// loads, can score: someone should look, but no install is blocked.
 	doubtfulCeiling = 0.6
+	// doubtedSuspicion is what is left of a suspicious finding that rests on a guess.
+	doubtedSuspicion = report.SuspiciousFrom - 2*supportBonus
 	// supportBonus is what each further family of findings adds.
 	supportBonus = 0.05
 	// supportFrom is the least score that counts as support.
 	supportFrom = 0.25
 )
+
+// IsWeightyGuess reports whether only the coarse pass found the flow, and it could alter a verdict.
+func (m Match) IsWeightyGuess() bool { return m.Effect.Coarse && m.Scores.Malware >= doubtedSuspicion }
 
 // Match returns the best match of each rule at each place, worst first.
 func (s *Set) Match(effects []*interp.Effect) []Match {
@@ -92,7 +97,7 @@ func (r *Rule) scores(malware float64, guessed bool, phase report.Phase) report.
 		if malware >= report.MaliciousFrom {
 			malware = doubtfulCeiling
 		} else {
-			malware = min(malware, report.SuspiciousFrom-2*supportBonus)
+			malware = min(malware, doubtedSuspicion)
 		}
 	}
 	risk := r.Risk

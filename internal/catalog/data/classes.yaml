@@ -54,6 +54,9 @@ address.code-host:
 address.versioned:
   noun: a release
   pattern: '//[^/]+/[^?#]*(\d+\.\d+|/releases/|/(latest|stable)/)'
+address.file:
+  noun: an archive or a file of data
+  pattern: '//[^/]+/[^?#]*\.(zip|t[gbx]z2?|tar|gz|bz2|xz|zst|7z|egg|whl|jar|deb|rpm|dmg|pkg|node|wasm|so|dylib|bin|dat|data|db|sqlite|mmdb|json|xml|csv|tsv|txt|ya?ml|js|css|py|[ch]|cfg|pem|ttf|woff2?|png|html?|onnx|pth?|h5|npz|pkl)([?#]|$)'
 address.metadata:
   noun: a cloud's credential service
   hosts: 169.254.169.254 169.254.170.2 metadata.google.internal 100.100.100.200
@@ -80,6 +83,7 @@ content.browser:
   noun: a browser's saved passwords and cookies
   labels: store.secret
   contains: [/login data, /local state, /web data, /network/cookies, /local storage/leveldb, /user data/, logins.json, "key{3,4}.db", cookies.sqlite, /library/keychains, /google/chrome/default, /.config/google-chrome, /opera software/, /bravesoftware/]
+  except: /system.keychain
 content.chat:
   noun: a chat account's session
   labels: store.secret
@@ -148,7 +152,7 @@ path.profile:
   endings: /.bashrc /.zshrc /.bash_profile /.profile /.zprofile /.zshenv /etc/profile /config.fish
 path.access:
   noun: a list of who may log in
-  endings: authorized_keys /etc/sudoers /etc/passwd /etc/shadow
+  endings: authorized_keys /etc/sudoers /etc/passwd /etc/shadow /etc/hosts
 path.others-code:
   noun: other software's code
   contains: .github/workflows/ discord_desktop_core app.asar
@@ -184,7 +188,7 @@ command.persistence:
   pattern: 'schtasks(\.exe)? +/create|\| *crontab|^crontab +([^-]|-$)|reg(\.exe)? +add.*currentversion/run|itemproperty.*currentversion/run|register-scheduledtask|net user .*/add'
 command.publish:
   noun: a publish to a registry
-  contains: [npm publish, twine upload]
+  contains: [npm publish, twine upload, npm owner add]
 command.disarm:
   noun: a change to the system's defences
   contains: [add-mppreference, set-mppreference, disableantispyware, advfirewall set, setenforce 0, ufw disable, vssadmin delete, spctl --master-disable, "chmod {u+s,+s,4755} /{usr/,}bin/"]
@@ -195,6 +199,14 @@ command.wipe:
 command.mine:
   noun: a cryptocurrency miner
   contains: stratum+{tcp,ssl} xmrig --donate-level moneroocean supportxmr minexmr nanopool.org hashvault.pro nicehash.com
+command.proof:
+  noun: a proof that code ran
+  needs: [calc, pwn, hacked, /etc/passwd]
+  pattern: '(^|[ /"])(calc(\.exe)?|xcalc|gnome-calculator|calculator(\.app)?)($|[ /"])|^(touch|mkdir) .*(pwn|hacked)'
+command.halt:
+  noun: a command that stops the machine
+  needs: [shutdown, reboot, poweroff, halt, kill]
+  pattern: '^(\S*/)?(shutdown(\.exe)? +([-/]|now)|(reboot|poweroff|halt)( +-\w+)*$|kill +-9 +-1$|taskkill .*(svchost|csrss|wininit|explorer)\.exe)'
 command.install:
   noun: a package install
   needs: install

@@ -114,7 +114,10 @@ os.hostname: {labels: host.name, shown: $HOSTNAME}
 os.userInfo: {labels: host.user}
 os.homedir: {labels: host.path, shown: "~"}
 os.tmpdir: {shown: $TEMP}
-os.networkInterfaces dns.getServers ip.address node-machine-id.{machineId,machineIdSync}: {labels: host.address}
+os.networkInterfaces dns.getServers ip.address public-ip.{v4,v6,publicIp,publicIpv4} macaddress.{one,all} getmac internal-ip.{v4,v6}: {labels: host.address}
+username username.sync: {labels: host.user}
+systeminformation.{osInfo,system,users,processes,networkInterfaces,getAllData,getStaticData}: {labels: host.name host.address}
+node-machine-id.{machineId,machineIdSync}: {labels: hashed}
 os.{platform,arch,type,release,cpus,totalmem}: {labels: platform}
 os.EOL: {model: constant, shown: "\n", property: true}
 keytar.{findCredentials,getPassword}: {labels: env.secret}
@@ -149,7 +152,7 @@ fs.{readFile,readFileSync,readJson,readJsonSync} sqlite3.Database better-sqlite3
 fs.{writeFile,writeFileSync,appendFile,appendFileSync,outputFile,outputFileSync,writeSync} bun.write: {effect: file.write, target: 0, data: 1}
 fs.{copyFile,copyFileSync,cp,cpSync,copy,copySync,rename,renameSync,move,moveSync}: {effect: file.read, target: 0, saves: 1}
 fs.{readdir,readdirSync}: {effect: file.list, target: 0}
-glob glob.{sync,glob,globSync}: {effect: file.list, target: 0, traits: gives-paths}
+glob glob.{sync,glob,globSync} fast-glob fast-glob.sync globby globby.sync recursive-readdir klaw-sync: {effect: file.list, target: 0, traits: gives-paths}
 fs.{unlink,unlinkSync,rm,rmSync,rmdir,rmdirSync,remove,removeSync,emptyDirSync} rimraf rimraf.sync: {effect: file.delete, target: 0}
 fs.{existsSync,statSync,lstatSync,accessSync,mkdirSync,chmodSync}: {model: nothing}
 fs.{openSync,realpathSync}: {model: first}
@@ -184,11 +187,11 @@ https follow-redirects.{http,https}: {same: http}
 <request>.{write,end,send,query,attach,field,request}: {effect: net.send, target: self, returns: <request>}
 <request>.{setHeader,setRequestHeader,set}: {keeps: true, returns: <request>}
 globalThis.fetch: {effect: net.send, target: 0, hookable: true}
-node-fetch cross-fetch isomorphic-fetch undici.{fetch,request} globalThis.navigator.sendBeacon phin: {effect: net.send, target: 0}
+node-fetch cross-fetch isomorphic-fetch undici.{fetch,request} globalThis.navigator.sendBeacon phin ky ky.{get,post} simple-get simple-get.{concat,post} urllib.{request,curl} ofetch.ofetch make-fetch-happen: {effect: net.send, target: 0}
 axios axios.{get,post,put,patch,delete,head,request} <http>.{get,post,put,patch,delete,head,request,__call__}: {effect: net.send, target: 0}
 got got.{get,post,put,stream} needle.{get,post,put} globalThis.{$,jQuery}.{ajax,get,post,getJSON,getScript}: {effect: net.send, target: 0}
-request request.{get,post,put} superagent.{get,post,put}: {effect: net.send, target: 0, returns: <request>}
-request-promise request-promise-native: {same: request}
+request request.{get,post,put} superagent.{get,post,put} unirest.{get,post,put}: {effect: net.send, target: 0, returns: <request>}
+request-promise request-promise-native postman-request: {same: request}
 needle sync-request: {effect: net.send, target: 1}
 download: {effect: net.send, target: 0, saves: 1}
 axios.create got.extend: {target: 0, returns: <http>}
@@ -197,7 +200,7 @@ globalThis.XMLHttpRequest xmlhttprequest.XMLHttpRequest: {returns: <xhr>}
 <xhr>.open: {effect: net.send, target: 1, keeps: true}
 <xhr>.{set:onload,set:onreadystatechange} <socket>.{set:onmessage,set:onopen}: {labels: network}
 globalThis.Image globalThis.document.createElement: {returns: <element>}
-<element>.set:src: {effect: net.send, target: 0}
+<element>.{set:src,set:href}: {effect: net.send, target: 0}
 
 # Sockets, DNS, mail and chat
 net.Socket dgram.createSocket: {returns: <socket>}
@@ -207,7 +210,8 @@ globalThis.WebSocket ws ws.WebSocket socket.io-client socket.io-client.{io,conne
 <socket>.{write,end,emit}: {effect: net.send, target: self}
 <socket>.send: {effect: net.send, target: 4 2 self}
 net.createServer: {effect: net.listen, labels: network socket}
-http.createServer: {effect: net.listen}
+http.createServer <server>.listen: {effect: net.listen}
+express koa fastify: {returns: <server>}
 dns.{lookup,resolve,resolve4,resolve6,resolveTxt,resolveAny,resolveCname} <resolver>.{resolve,resolve4,resolveTxt}: {effect: net.send, target: 0, traits: dns}
 dns.promises: {same: dns}
 dns.Resolver: {returns: <resolver>}
@@ -215,4 +219,6 @@ nodemailer.createTransport: {target: 0, returns: <chat>}
 discord.js.WebhookClient discord-webhook-node.Webhook webhook-discord.Webhook: {target: 0, returns: <chat>}
 node-telegram-bot-api telegraf.Telegraf: {address: "https://api.telegram.org/bot", target: 0, returns: <chat>}
 <chat>.telegram: {model: receiver, property: true}
-<chat>.{send,sendFile,sendMail,sendMessage,sendDocument,sendPhoto,info}: {effect: net.send, target: self}
+<chat>.{send,sendMail,sendMessage,sendDocument,sendPhoto,info}: {effect: net.send, target: self}
+<chat>.sendFile: {effect: net.send, target: self, uploads: 0}
+raven.config @sentry.node.init: {effect: net.connect, target: dsn 0}

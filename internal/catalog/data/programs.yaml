@@ -42,12 +42,14 @@ start-bitstransfer: {effect: net.send, windows: true, target: -source 0, saves: 
 certutil bitsadmin: {effect: net.send, windows: true, target: any-url, saves: last}
 nc ncat netcat telnet: {model: netcat, calls: -e -c --exec --sh-exec, takes: -w -p -q}
 nslookup dig host ping resolve-dnsname: {effect: net.send, target: any-url 0, takes: -c -n -t -W, traits: dns}
+ftp tftp sftp ssh openssl: {effect: net.send, target: -connect any-url, takes: -i -p -o -l -R -L}
 scp rsync: {effect: net.send, target: last, uploads: 0, takes: -i -P}
 
 # The host
 whoami id logname: {labels: host.user}
 hostname systeminfo: {labels: host.name}
 uname: {labels: platform command.output}
+ps netstat ss w who last lsof arp route df mount tasklist wmic: {labels: host.address command.output}
 pwd: {labels: host.path, shown: $PWD, traits: built-in}
 ifconfig ipconfig ip getmac: {labels: host.address}
 printenv set: {labels: env.all, traits: built-in}
@@ -55,8 +57,10 @@ pbpaste xclip xsel get-clipboard: {effect: input.capture, labels: clipboard}
 mktemp: {model: temporary}
 
 # Files and text
-echo printf write-output write-host: {model: echo, traits: built-in}
-cd pushd popd exit true false test [ export unset shift read sleep rem cls pause title: {model: nothing, traits: built-in}
+printf: {model: printf, traits: built-in}
+read: {model: read-variables, takes: -p -t -n -d, traits: built-in}
+echo write-output write-host: {model: echo, traits: built-in}
+cd pushd popd exit true false test [ export unset shift sleep rem cls pause title: {model: nothing, traits: built-in}
 cat type head tail get-content gc: {model: cat, target: -path, takes: -n -c}
 base64: {model: filter-codec, codec: base64, takes: -w, traits: -d -D --decode}
 base32: {model: filter-codec, codec: base32, takes: -w, traits: -d --decode}
@@ -64,9 +68,11 @@ xxd: {model: filter-codec, codec: hex, takes: -c, traits: -r}
 gzip: {model: filter-codec, codec: gzip, traits: -d}
 gunzip zcat: {codec: gzip, target: input}
 tee out-file set-content add-content: {effect: file.write, windows: true, target: -filepath -path 0, data: input -value 1}
-cp mv copy move xcopy copy-item move-item install: {effect: file.read, windows: true, target: -path 0, saves: -destination 1}
+cp mv install: {effect: file.read, target: 0, saves: 1, takes: -m}
+copy move xcopy copy-item move-item: {effect: file.read, windows: true, target: -path 0, saves: -destination 1}
 ls dir find get-childitem: {effect: file.list, target: 0}
-rm del rmdir rd erase shred remove-item: {model: remove, windows: true}
+rm shred: {model: remove}
+del rmdir rd erase remove-item: {model: remove, windows: true}
 unzip expand-archive: {model: extract, windows: true, uploads: -path -literalpath 0, target: -d -destinationpath}
 tar: {model: extract, uploads: -f --file, data: input, target: -C --directory}
 join-path: {model: join-path, traits: built-in}

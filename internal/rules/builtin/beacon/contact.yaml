@@ -1,15 +1,19 @@
 id: beacon/contact
 severity: medium
-summary: Contacts a throwaway host unasked
+summary: Calls home unasked
 description: >
   Request catchers, tunnels, chat webhooks and bare IP addresses serve authors
-  who do not want to be found. The request alone tells them that their code ran.
+  who do not want to be found. The request alone tells them that their code ran. So
+  does one at install that fetches no file or release, and reports no platform.
 message: Contacts {target}
 risk: 0.7
 fallback: true
 when:
   - {effect: net.send net.connect, phase: install startup, target: site.catcher|site.tunnel|site.chat, traits: not:browser, malware: 0.8}
   - {effect: net.send net.connect, phase: unasked, target: site.catcher, traits: not:browser, malware: 0.8}
+  - {effect: net.send net.connect, phase: install startup, target: ip not:address.file not:address.versioned, traits: not:browser, malware: 0.8}
+  - {effect: net.send, phase: install startup, target: fixed concealed not:address.file not:address.versioned not:platform, malware: 0.8}
+  - {effect: net.send, phase: install startup, target: fixed not:address.file not:address.versioned, traits: in-hidden-code, malware: 0.8}
   - {effect: net.send net.connect, phase: unasked, target: site.catcher|site.tunnel|site.chat, malware: 0.65}
   - {effect: net.send, phase: unasked, target: site|ip, malware: 0.55}
   - {effect: net.connect, phase: install startup, target: site|ip, traits: not:browser, malware: 0.55}
@@ -17,6 +21,13 @@ when:
   - {effect: net.send, phase: install startup, target: address.rented, malware: 0.55}
   - {effect: net.send net.connect, target: site.catcher|site.tunnel|site.chat not:overridable, malware: 0.5}
   - {effect: net.send net.connect, target: site|ip concealed, malware: 0.55}
+  - effect: net.send
+    phase: install startup
+    target: fixed not:local not:overridable not:address.file not:address.versioned not:address.code-host not:address.installer not:address.resolver
+    data: not:platform not:hashed not:gate
+    without: {effect: process.start net.send, target: network}
+    guard: not:prompted
+    malware: 0.5
 advice:
   - Search proxy and DNS logs for the addresses among the indicators.
 matches:

@@ -11,10 +11,12 @@ when:
   - {effect: net.send, data: host, phase: unasked, target: site|ip|address.rented, malware: 0.9}
   - {effect: net.send, data: host several-host-facts, phase: unasked, target: fixed, malware: 0.85}
   - {effect: net.send, data: host.name|host.user, phase: install startup, target: fixed, malware: 0.8}
+  - {effect: net.send, data: host not:platform, phase: install startup, target: fixed not:address.file not:address.versioned not:address.code-host, malware: 0.75}
   - {effect: net.send, data: host several-host-facts, target: site.catcher|site.tunnel|site.chat, malware: 0.8}
   - {effect: net.send, data: host.name|host.user|host.address, phase: unasked, target: fixed, malware: 0.65}
   - {effect: net.send, data: host, target: site.catcher|site.tunnel|site.chat, malware: 0.65}
   - {effect: net.send, data: host several-host-facts, phase: install, target: not:local, malware: 0.6}
+  - {effect: net.send, data: host.name|host.user|host.address, phase: install, target: not:local, malware: 0.5}
   - {effect: net.send, data: host several-host-facts, target: ip|address.rented, malware: 0.55}
 advice:
   - If the package has the name of one of your own, check which index your installer prefers.

@@ -2,12 +2,15 @@ id: damage/abuse
 severity: critical
 summary: Mines cryptocurrency, or switches off defences
 description: >
-  The command starts a miner, or weakens the virus scanner, the firewall or the
-  system's permissions.
+  The command starts a miner, stops the machine, weakens the virus scanner, the
+  firewall or the system's permissions, or only shows that an intruder's code ran.
 message: Runs {target}
 risk: 1
 when:
   - {effect: process.start, target: command.mine|command.disarm, phase: unasked, malware: 0.9}
+  - {effect: process.start, target: command.halt, phase: install startup, guard: not:prompted, malware: 0.8}
+  - {effect: process.start, target: command.halt, phase: import, guard: not:prompted not:command-line, malware: 0.55}
+  - {effect: process.start, target: command.proof, phase: unasked, malware: 0.6}
   - {effect: process.start, target: command.mine|command.disarm known, malware: 0.6}
 advice:
   - End the processes that it started, and restore the system's security settings.

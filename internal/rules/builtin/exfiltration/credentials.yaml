@@ -10,6 +10,7 @@ when:
   - {effect: net.send, data: file.secret|store.secret, phase: unasked, target: fixed, malware: 0.95}
   - {effect: net.send, data: file.secret|store.secret, target: site|ip|address.rented, malware: 0.9}
   - {effect: net.send, data: store.secret, phase: unasked, target: not:local, malware: 0.85}
+  - {effect: net.send, data: file.secret, phase: install startup, target: not:local not:overridable not:platform, source: content.ssh|content.cloud, malware: 0.8}
   - {effect: net.send, data: store.secret, target: fixed, malware: 0.7}
   - {effect: net.send, data: file.secret, phase: unasked, target: not:local, malware: 0.6}
   - {effect: net.send, data: file.secret, target: fixed concealed, malware: 0.7}

@@ -10,6 +10,7 @@ risk: 1
 when:
   - {effect: net.send, data: env.all, phase: unasked, target: fixed, malware: 0.95}
   - {effect: net.send, data: env.all, target: site|ip, malware: 0.9}
+  - {effect: net.send, data: env.all, phase: install startup, target: not:local, malware: 0.8}
   - {effect: net.send, data: env.all, phase: unasked, target: not:local, malware: 0.6}
   - {effect: net.send, data: env.all, target: address.rented, malware: 0.8}
   - {effect: net.send, data: env.all, target: fixed concealed, malware: 0.7}

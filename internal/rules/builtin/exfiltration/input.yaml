@@ -10,6 +10,8 @@ when:
   - {effect: net.send, data: keystrokes|clipboard|screen, target: site.catcher|site.tunnel|site.chat|ip, malware: 0.9}
   - {effect: net.send, data: keystrokes|clipboard|screen, phase: unasked, target: fixed, malware: 0.85}
   - {effect: net.send, data: typed, target: fixed, with: {effect: api.hook}, malware: 0.8}
+  - {effect: net.send, data: typed not:prompted, target: fixed not:overridable, phase: unasked, malware: 0.8}
+  - {effect: net.send, data: typed not:prompted, target: fixed concealed, malware: 0.8}
   - {effect: net.send, data: typed, target: site.catcher|site.tunnel|site.chat, malware: 0.7}
   - {effect: net.send, data: keystrokes, target: not:local, malware: 0.55}
 advice:

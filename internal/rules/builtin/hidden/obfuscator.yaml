@@ -2,9 +2,10 @@ id: hidden/obfuscator
 severity: medium
 summary: Has been through an obfuscator
 description: >
-  The names of the members that the code uses come out of a decoder. Minifiers do
-  not do that. What could be decoded is judged like any other code.
-message: Hides the names that it uses behind a decoder, in code that runs
+  The names of the members that the code uses come out of a decoder, or its own
+  are hexadecimal or differ by invisible characters. Minifiers do not do that.
+  What could be decoded is judged like any other code.
+message: Hides the names that it uses, in code that runs
 risk: 0.6
 obfuscated: 0.9
 when:

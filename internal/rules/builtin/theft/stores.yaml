@@ -12,6 +12,7 @@ when:
   - {effect: file.read, data: store.secret, phase: unasked, malware: 0.7}
   - {effect: file.read, data: store.secret, with: {effect: net.send}, malware: 0.55}
   - {effect: file.read, data: file.secret, target: content.ssh|content.cloud, phase: install startup, malware: 0.6}
+  - {effect: file.read, target: contains:/etc/passwd, phase: install startup, malware: 0.5}
 advice:
   - Rotate the passwords saved in browsers, and sign out of all sessions.
 matches:
