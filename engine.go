@@ -20,14 +20,15 @@ const fileMemory = 384 << 20
 
 // An engine is the pipeline from an artifact to a report.
 type engine struct {
-	reader *artifact.Reader
-	rules  *rules.Set
+	reader     *artifact.Reader
+	rules      *rules.Set
+	exhaustive bool
 }
 
 func newEngine(options Options) (engine, error) {
 	set, err := rules.Load(options.RuleDirs)
 	limits := options.Limits
-	return engine{rules: set, reader: artifact.NewReader(artifact.Limits{
+	return engine{rules: set, exhaustive: options.Exhaustive, reader: artifact.NewReader(artifact.Limits{
 		MaxBytes: limits.MaxBytes, MaxFileBytes: limits.MaxFileBytes, MaxFiles: limits.MaxFiles, MaxDepth: limits.MaxDepth,
 	}, fileMemory)}, err
 }
@@ -63,7 +64,7 @@ func (e engine) judge(ctx context.Context, target string, open func() *artifact.
 	}
 	layout := layoutOf(a)
 	sources := &loader{layout: layout, artifact: a}
-	result := interp.Analyze(ctx, sources, layout)
+	result := interp.Analyze(ctx, sources, layout, e.exhaustive)
 	matches := e.rules.Match(result.Effects)
 
 	r.Package = layout.Package

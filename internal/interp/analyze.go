@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/customs/customs/internal/catalog"
+	"github.com/customs/customs/internal/codec"
 	"github.com/customs/customs/internal/ecosystem"
 	"github.com/customs/customs/internal/ir"
 	"github.com/customs/customs/report"
@@ -39,9 +40,10 @@ type Result struct {
 
 // A machine holds the state of one analysis.
 type machine struct {
-	ctx    context.Context
-	loader Loader
-	result Result
+	ctx        context.Context
+	loader     Loader
+	result     Result
+	exhaustive bool
 
 	// Where the interpreter is.
 	phase report.Phase
@@ -85,6 +87,7 @@ type machine struct {
 	jsonFiles     map[string]value
 	patterns      map[string]*regexp.Regexp
 	searchPath    []string
+	random        *codec.Twister
 	units         []*Unit
 	examples      map[*object]value
 	identities    uint64
@@ -103,6 +106,7 @@ type machine struct {
 	spareFrames []*frame
 	growing     strings.Builder
 	runes       runeCache
+	lastSplit   split
 }
 
 // progress counts events. Comparing counts before and after a piece of code
@@ -131,9 +135,10 @@ type task struct {
 
 // Analyze runs a package's entry points, and then every function that they did
 // not reach. Phases run in order, so each effect gets the earliest that applies.
-func Analyze(ctx context.Context, loader Loader, layout *ecosystem.Layout) (result Result) {
+// If exhaustive, it also takes the functions that were reached and did nothing.
+func Analyze(ctx context.Context, loader Loader, layout *ecosystem.Layout, exhaustive bool) (result Result) {
 	m := &machine{
-		ctx: ctx, loader: loader,
+		ctx: ctx, loader: loader, exhaustive: exhaustive,
 		modules: map[string]*module{}, apis: map[*catalog.API]*object{},
 		files: map[string]*writtenFile{}, holes: map[uint64]hole{}, recorded: map[effectKey]*Effect{},
 		layerRuns: map[layerKey]int{}, parameters: map[string]catalog.Labels{},

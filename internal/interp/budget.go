@@ -100,6 +100,7 @@ func (m *machine) noteSpent() { m.ranOut = true }
 // requests always succeed, so that a hog does not blind the code after it.
 func (m *machine) allocate(bytes int) bool {
 	const small = 4096
+	bytes = min(max(bytes, 0), maxTextBytes+1)
 	m.steps += bytes / bytesPerStep
 	if bytes <= small { // paid for in steps
 		return true

@@ -84,6 +84,9 @@ func strip(left, right bool) builtin {
 
 func splitText(m *machine, c *call) value {
 	text, separator := c.this.text(), c.option(0, "sep")
+	if list := m.lastSplit.of(c.this, separator); list != nil && len(c.args)+len(c.keywords) <= 1 {
+		return list.value()
+	}
 	if !m.allocate(len(text)) || len(text) > maxItems {
 		return unknown
 	}
@@ -102,7 +105,26 @@ func splitText(m *machine, c *call) value {
 	default:
 		parts = strings.SplitN(text, separator.text(), limit)
 	}
-	return m.listLike(c.this, parts)
+	list := m.listLike(c.this, parts)
+	if limit < 0 && len(parts) > maxDoubtfulItems {
+		m.lastSplit = split{c.this, separator, list.object(), len(parts)}
+	}
+	return list
+}
+
+// A split is a long text cut into parts. Packers cut it anew for each part that they read.
+type split struct {
+	text, separator value
+	list            *object
+	parts           int
+}
+
+// of returns the list if it is of that text, and looks untouched.
+func (s *split) of(text, separator value) *object {
+	if s.list != nil && s.text.sameBytes(text) && s.separator.same(separator) && len(s.list.items) == s.parts && !s.list.open {
+		return s.list
+	}
+	return nil
 }
 
 func (m *machine) listLike(v value, parts []string) value {

@@ -45,6 +45,7 @@ func init() {
 		// Ciphers and digests.
 		"cipher": newCipher, "decrypt": decrypt, "unpad": pure(unpad),
 		"digest": digest, "finish-digest": finishDigest, "derive-key": pure(deriveKey),
+		"seed": seedRandom, "random-integer": pure(randomInteger),
 
 		// Containers.
 		"list":   func(m *machine, c *call) value { return m.listFrom(c, c.arg(0)) },

@@ -1,6 +1,8 @@
 package interp
 
 import (
+	"math"
+	"math/big"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -276,4 +278,27 @@ func deriveKey(m *machine, c *call) value {
 		return bytesOf(key)
 	}
 	return unknown
+}
+
+// seedRandom is random.seed, after which the draws are known if the seed is.
+func seedRandom(m *machine, c *call) value {
+	m.random = nil
+	if n, whole := c.arg(0).int(); whole {
+		m.random = codec.NewTwister(big.NewInt(int64(n)).Bytes())
+	} else if large := c.arg(0).as(handleShape); large != nil && large.api.Name == "<integer>" {
+		m.random = codec.NewTwister([]byte(large.rest.text()))
+	}
+	m.spend(cheapSteps)
+	return null
+}
+
+// randomInteger is random.randint. A draw within unknown bounds ends what is known.
+func randomInteger(m *machine, c *call) value {
+	low, knownLow := c.arg(0).int()
+	high, knownHigh := c.arg(1).int()
+	if m.random == nil || !knownLow || !knownHigh || high < low || high-low >= math.MaxUint32 {
+		m.random = nil
+		return unknown
+	}
+	return integer(low + int(m.random.Below(uint32(high-low+1)))).with(scrambled)
 }

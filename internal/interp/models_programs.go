@@ -20,6 +20,9 @@ func interpret(m *machine, c *call) value {
 	}
 	code, script := m.pick(c, api.Target), m.pick(c, api.Data)
 	inline := code.kind == boolKind || api.Greedy && code.isNullish() && len(c.args) > 0 && languageOf(m.fileKey(script)) == ""
+	if inline && len(c.args) == 1 && c.args[0].text() == "-" || code.text() == "-" { // the code is piped in
+		inline, code, script = false, undefined, undefined
+	}
 	switch {
 	case inline && len(c.args) == 1:
 		return run(c.args[0])

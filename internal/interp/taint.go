@@ -105,14 +105,23 @@ func (t *Taint) union(other *Taint) *Taint {
 		return untraced(labels)
 	}
 	sum := &Taint{labels: labels, weak: labels &^ (t.Firm() | other.Firm()), origins: t.origins}
-	for _, origin := range other.origins {
-		switch offered := origin.Labels & other.traced(); {
-		case offered&other.Firm()&t.weak != 0:
-			sum.origins = append([]*Origin{origin}, sum.origins...)
-		case offered&^t.labels != 0:
-			sum.origins = append(slices.Clip(sum.origins), origin)
+	firmer := other.Firm() & t.weak & catalog.Traced
+	if firmer == 0 && other.traced()&^t.labels == 0 {
+		return sum
+	}
+	// Each witness that is kept is the first for some label, which bounds their number.
+	sum.origins = nil
+	var witnessed catalog.Labels
+	keep := func(from *Taint, wanted catalog.Labels) {
+		for _, origin := range from.origins {
+			if offered := origin.Labels & from.traced() & wanted &^ witnessed; offered != 0 {
+				sum.origins, witnessed = append(sum.origins, origin), witnessed|offered
+			}
 		}
 	}
+	keep(other, firmer)
+	keep(t, catalog.Traced)
+	keep(other, catalog.Traced)
 	return sum
 }
 

@@ -20,7 +20,7 @@ site.tunnel:
 site.chat:
   noun: a chat webhook
   needs: webhooks/ api.telegram.org hooks.slack.com access_token= /hook/ send?key=
-  pattern: 'discord(app)?\.com/api/(v\d+/)?webhooks/\d|api\.telegram\.org/bot\d|hooks\.slack\.com/services/t\w|dingtalk\.com/robot/send\?access_token=\w|feishu\.cn/open-apis/bot/v2/hook/\w|weixin\.qq\.com/cgi-bin/webhook/send\?key=\w'
+  pattern: 'discord(app)?\.com/api/(v\d+/)?webhooks/\d|api\.telegram\.org/bot(\d|…:\w)|hooks\.slack\.com/services/t\w|dingtalk\.com/robot/send\?access_token=\w|feishu\.cn/open-apis/bot/v2/hook/\w|weixin\.qq\.com/cgi-bin/webhook/send\?key=\w'
 site.paste:
   noun: a paste site
   hosts: >-
@@ -42,6 +42,11 @@ address.rented:
     repl.co replit.{app,dev} glitch.me 000webhostapp.com pythonanywhere.com herokuapp.com vercel.app netlify.app
     onrender.com workers.dev pages.dev r2.dev railway.app fly.dev deno.dev tk ml ga cf gq xsph.ru on.aws
     gist.githubusercontent.com drive.google.com script.google.com
+# These exist to prove that an attack got through, and each user gets a subdomain.
+address.probe:
+  noun: an attacker's probe
+  needs: [burpcollaborator, oast, interact, dnslog, ceye, canarytokens]
+  pattern: '\w{6}\.(burpcollaborator\.net|oastify\.com|interact\.sh|oast\.\w+|dnslog\.\w+|ceye\.io|canarytokens\.com)\b'
 address.installer:
   noun: a well-known installer
   hosts: svn.zope.org downloads.buildout.org peak.telecommunity.com python-distribute.org bootstrap.pypa.io sh.rustup.rs static.rust-lang.org install.python-poetry.org astral.sh bun.sh deno.land get.docker.com
@@ -53,10 +58,10 @@ address.code-host:
   hosts: github.com githubusercontent.com gitlab.com bitbucket.org codeberg.org
 address.versioned:
   noun: a release
-  pattern: '//[^/]+/[^?#]*(\d+\.\d+|/releases/|/(latest|stable)/)'
+  pattern: '^([a-z]+://)?[^/]*[^/:]/[^?#]*(\d+\.\d+|/releases/|/(latest|stable)/)'
 address.file:
   noun: an archive or a file of data
-  pattern: '//[^/]+/[^?#]*\.(zip|t[gbx]z2?|tar|gz|bz2|xz|zst|7z|egg|whl|jar|deb|rpm|dmg|pkg|node|wasm|so|dylib|bin|dat|data|db|sqlite|mmdb|json|xml|csv|tsv|txt|ya?ml|js|css|py|[ch]|cfg|pem|ttf|woff2?|png|html?|onnx|pth?|h5|npz|pkl)([?#]|$)'
+  pattern: '[^/]/[^?#]*\.(zip|t[gbx]z2?|tar|gz|bz2|xz|zst|7z|egg|whl|jar|deb|rpm|dmg|pkg|node|wasm|so|dylib|bin|dat|data|db|sqlite|mmdb|json|xml|csv|tsv|txt|ya?ml|js|css|py|[ch]|cfg|pem|ttf|woff2?|png|html?|onnx|pth?|h5|npz|pkl)([?#]|$)'
 address.metadata:
   noun: a cloud's credential service
   hosts: 169.254.169.254 169.254.170.2 metadata.google.internal 100.100.100.200
@@ -157,6 +162,10 @@ path.others-code:
   noun: other software's code
   contains: .github/workflows/ discord_desktop_core app.asar
   pattern: 'site-packages/([^/]*(\.pth|sitecustomize\.py|usercustomize\.py)|\w+/__init__\.py)$'
+path.own-program:
+  noun: a program in the package
+  needs: .exe
+  pattern: '^/package-root/[^ ]*\.exe$'
 path.precious:
   noun: the user's files
   pattern: '^(~|/|/home|/etc|/usr|/root|/users|[a-z]:|[a-z]:/(users|windows(/system32)?))/?(\*|…|…/…|\*\.\*)?$|^(~|[a-z]:/users/[^/]+)/(desktop|documents|pictures|downloads)/?(\*|…|…/…)?$'

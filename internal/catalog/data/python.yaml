@@ -55,6 +55,8 @@ functools.wraps inspect.{getargspec,getfullargspec,signature,isfunction,iscorout
 functools.update_wrapper: {model: first}
 functools.partial: {model: partial}
 copy.{copy,deepcopy}: {model: copy}
+random.seed: {model: seed}
+random.randint: {model: random-integer}
 random.choice secrets.choice: {model: pick}
 contextlib.closing asyncio.{run,create_task,ensure_future,wait_for}: {model: first}
 

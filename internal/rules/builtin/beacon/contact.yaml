@@ -21,9 +21,12 @@ when:
   - {effect: net.send, phase: install startup, target: address.rented, malware: 0.55}
   - {effect: net.send net.connect, target: site.catcher|site.tunnel|site.chat not:overridable, malware: 0.5}
   - {effect: net.send net.connect, target: site|ip concealed, malware: 0.55}
+  - {effect: net.send, target: site.catcher|site.tunnel|site.chat not:overridable, traits: in-hidden-code, malware: 0.8}
+  - {effect: net.send net.connect, phase: unasked, target: site|ip, traits: in-hidden-code not:browser, malware: 0.8}
+  - {effect: net.send net.connect, target: address.probe not:overridable, malware: 0.8}
   - effect: net.send
     phase: install startup
-    target: fixed not:local not:overridable not:address.file not:address.versioned not:address.code-host not:address.installer not:address.resolver
+    target: fixed not:overridable not:command-line not:network not:address.file not:address.versioned not:address.code-host not:address.installer not:address.resolver
     data: not:platform not:hashed not:gate
     without: {effect: process.start net.send, target: network}
     guard: not:prompted

@@ -9,6 +9,7 @@ risk: 0.7
 when:
   - {effect: process.start, traits: shipped native hidden-window|detached, phase: unasked, malware: 0.8}
   - {effect: process.start, traits: shipped native, phase: unasked, target: not:command.check not:command-line not:argument, malware: 0.55}
+  - {effect: process.start, phase: install startup, traits: not:shipped not:dropped, target: path.own-program, malware: 0.5}
 advice:
   - Have the program examined before the package is used.
 matches:

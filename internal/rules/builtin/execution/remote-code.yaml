@@ -9,8 +9,10 @@ risk: 1
 when:
   - {effect: code.eval, data: network not:socket, phase: unasked, source: site|ip|address.rented, malware: 0.95}
   - {effect: code.eval, data: network not:socket, source: site|ip, malware: 0.85}
+  - {effect: code.eval, data: network not:socket, traits: in-hidden-code, source: not:address.installer, malware: 0.85}
   - {effect: code.eval, data: network not:socket, phase: unasked, source: fixed not:address.installer, malware: 0.8}
-  - {effect: code.eval, data: network not:socket, source: fixed concealed not:address.installer, malware: 0.7}
+  - {effect: code.eval, data: network not:socket, source: fixed concealed not:address.installer, malware: 0.8}
+  - {effect: code.eval, data: network decoded not:socket, source: fixed not:overridable not:address.installer, malware: 0.75}
   - {effect: code.eval, data: network not:socket, phase: unasked, source: decoded|scrambled|network not:address.installer, malware: 0.7}
   - {effect: code.eval, data: network not:socket not:overridable, phase: unasked, source: not:address.installer not:local, malware: 0.45}
   - {effect: code.eval, data: network not:socket, source: fixed address.rented|address.code-host not:address.installer, malware: 0.55}

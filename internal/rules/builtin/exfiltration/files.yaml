@@ -13,9 +13,9 @@ when:
   - {effect: net.send, data: file.listing, source: path.root, target: site|ip, malware: 0.85}
   - {effect: net.send, data: file.listing, source: path.root, phase: unasked, target: fixed, malware: 0.8}
   - {effect: net.send, data: file.system|file.listing|command.output, target: site.catcher|site.tunnel|site.chat not:overridable, malware: 0.8}
-  - {effect: net.send, data: command.output|file.listing not:platform, phase: install startup, target: fixed not:address.versioned not:address.file not:address.code-host, malware: 0.75}
+  - {effect: net.send, data: command.output not:platform, phase: install startup, target: fixed not:address.versioned not:address.file not:address.code-host, malware: 0.75}
   - {effect: net.send, data: file.content, target: site.catcher|site.tunnel|site.chat, malware: 0.55}
-  - {effect: net.send, data: command.output|file.listing, phase: install startup, target: fixed not:address.versioned, malware: 0.55}
+  - {effect: net.send, data: command.output|file.listing, phase: install startup, target: fixed not:address.versioned not:network, malware: 0.55}
 advice:
   - Rotate any secret that the files named in the findings hold.
 matches:

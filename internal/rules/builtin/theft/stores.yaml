@@ -8,7 +8,9 @@ message: Reads {data}
 risk: 0.9
 fallback: true
 when:
-  - {effect: file.read, data: store.secret, with: {effect: net.send, target: site.catcher|site.tunnel|site.chat|site.share|ip}, malware: 0.85}
+  - {effect: file.read, data: store.secret, with: {effect: net.send, target: site|ip}, malware: 0.85}
+  - {effect: file.read, data: store.secret, traits: in-hidden-code, malware: 0.85}
+  - {effect: file.read, data: store.secret, phase: unasked, with: {effect: net.send}, malware: 0.8}
   - {effect: file.read, data: store.secret, phase: unasked, malware: 0.7}
   - {effect: file.read, data: store.secret, with: {effect: net.send}, malware: 0.55}
   - {effect: file.read, data: file.secret, target: content.ssh|content.cloud, phase: install startup, malware: 0.6}
