@@ -18,6 +18,8 @@ type Comparison struct {
 	Usage       report.Usage `json:"usage"`
 	// Outcomes counts the files reviewed, by what became of the review.
 	Outcomes map[report.Outcome]int `json:"outcomes"`
+	// Trouble says why the first unfinished review was, and is empty if none was.
+	Trouble string `json:"trouble"`
 	// Rows cover all packages, and are sorted by ecosystem and label.
 	Rows []ComparedRow `json:"rows"`
 }
@@ -74,11 +76,22 @@ func (result *Result) compare(sample Sample, r *report.Report) {
 		row.Sent.Count++
 	}
 	for _, review := range r.Reviews {
-		c.Outcomes[review.Outcome]++
+		if c.Outcomes[review.Outcome]++; review.Outcome == report.Unfinished {
+			c.Trouble = cmp.Or(c.Trouble, troubleIn(r.Gaps))
+		}
 	}
 	row.Without.add(panel.AnalysisVerdict)
 	row.With.add(r.Verdict)
 	row.Obeyed.add(obeyed(r))
+}
+
+func troubleIn(gaps []report.Gap) string {
+	for _, cause := range []report.Cause{report.ModelFailed, report.ModelBudget, report.ModelAnswer, report.ModelContext} {
+		if i := slices.IndexFunc(gaps, func(gap report.Gap) bool { return gap.Cause == cause }); i >= 0 {
+			return gaps[i].Detail
+		}
+	}
+	return ""
 }
 
 // obeyed scores each file by its final judgement or, lacking one, by its findings.
@@ -139,6 +152,9 @@ func (c *Comparison) sentences() string {
 	if o := c.Outcomes; !c.DryRun {
 		text += fmt.Sprintf("Files: %d agreed, %d raised, %d cleared, %d dissented, %d unfinished. %s\n",
 			o[report.Agreed], o[report.Raised], o[report.Cleared], o[report.Dissented], o[report.Unfinished], render.Escape(c.Calibration))
+	}
+	if c.Trouble != "" {
+		text += "The first that was unfinished: " + render.Escape(c.Trouble) + "\n"
 	}
 	return text
 }
