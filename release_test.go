@@ -3,6 +3,7 @@ package customs_test
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"os"
@@ -13,6 +14,7 @@ import (
 	"time"
 
 	"github.com/customs/customs"
+	"github.com/customs/customs/internal/advisory"
 	"github.com/customs/customs/internal/cache"
 	"github.com/customs/customs/internal/registry/registrytest"
 	"github.com/customs/customs/report"
@@ -260,4 +262,78 @@ func TestSlowRegistryAndInterruption(t *testing.T) {
 
 	server.Intercept(nil)
 	wantVerdict(t, scanner.ScanRelease(t.Context(), releases[1]), report.Clean)
+}
+
+func signalKinds(r *report.Report) string {
+	var kinds []string
+	for _, signal := range r.Signals {
+		kinds = append(kinds, string(signal.Kind))
+	}
+	return strings.Join(kinds, " ")
+}
+
+func TestSignalsAloneLeaveAPackageClean(t *testing.T) {
+	server := registrytest.New(t)
+	p := npmPackage("lodahs", "1.0.0", quietJS)
+	p.Published, p.Scripts, p.Listed = time.Now(), map[string]string{"postinstall": "echo done"}, map[string]string{"scripts": "{}"}
+	server.AddNPM(p)
+	scanner := scannerFor(t, server, customs.Options{CacheDir: t.TempDir()})
+	for range 2 {
+		r := scanner.Scan(t.Context(), "npm:lodahs@1.0.0")
+		if wantVerdict(t, r, report.Clean); signalKinds(r) != "metadata-mismatch young-release similar-name" || r.Scores.Malware != 0 {
+			t.Errorf("got signals %v and scores %v", r.Signals, r.Scores)
+		}
+	}
+}
+
+func TestCompareNoticesAChangeOfHands(t *testing.T) {
+	server := registrytest.New(t)
+	server.AddNPM(registrytest.Package{Name: "demo-kit", Version: "1.0.0", Publisher: "ci", Provenance: true})
+	server.AddNPM(registrytest.Package{Name: "demo-kit", Version: "1.0.1", Publisher: "other"})
+	server.AddWheel(registrytest.Package{Name: "demo-kit", Version: "1.0.0", Provenance: true, Dependencies: map[string]string{"A.b": ">=1"}})
+	server.AddWheel(registrytest.Package{Name: "demo-kit", Version: "1.0.1", Dependencies: map[string]string{"a-b": " (>=2)", "c": "", "d": "; extra == 'x'"},
+		Files: map[string]string{"demo.pth": "import demo_kit\n"}})
+	scanner := scannerFor(t, server, customs.Options{})
+	for name, want := range map[string]string{
+		"npm:demo-kit":  "new-publisher lost-provenance []",
+		"pypi:demo-kit": "new-hook new-dependency lost-provenance [{c }]",
+	} {
+		r := scanner.Scan(t.Context(), name+"@1.0.1")
+		change := customs.Compare(scanner.Scan(t.Context(), name+"@1.0.0"), r)
+		if got := fmt.Sprint(signalKinds(r), " ", change.Added.Dependencies); got != want || change.Weight != report.High {
+			t.Errorf("%s: got %s of %s weight, want %s", name, got, change.Weight, want)
+		}
+		wantVerdict(t, r, report.Clean)
+	}
+}
+
+func TestAdvisoriesApplyToCachedVerdictsAndMindTheOrigin(t *testing.T) {
+	server, folder := registrytest.New(t), t.TempDir()
+	named, hashed := server.AddNPM(npmPackage("demo-kit", "1.0.0", quietJS)), server.AddNPM(npmPackage("other-kit", "1.0.0", quietJS))
+	scanner := scannerFor(t, server, customs.Options{CacheDir: folder, AdvisoryDir: folder})
+	wantVerdict(t, scanner.ScanRelease(t.Context(), pinned(named)), report.Clean)
+
+	store := advisory.NewStore(folder)
+	list := advisory.ParseList("list", "demo-kit@1.0.0\n"+hashed.SHA256())
+	if err := errors.Join(store.Add(t.Context(), "list", advisory.Data{List: list}), store.Close()); err != nil {
+		t.Fatal(err)
+	}
+	private := func(a *registrytest.Archive) customs.Release {
+		r := pinned(a)
+		r.Private = true
+		return r
+	}
+	for _, r := range []*report.Report{
+		scanner.ScanRelease(t.Context(), pinned(named)),
+		scanner.ScanArchive(t.Context(), pinned(named), named.FileName, named.Data),
+		scanner.ScanRelease(t.Context(), private(hashed)),
+	} {
+		if wantVerdict(t, r, report.Malicious); r.DecidedBy != report.ByAdvisory || len(r.Advisories.Matches) != 1 {
+			t.Errorf("%s was decided by %s, with %+v", r.Target, r.DecidedBy, r.Advisories)
+		}
+	}
+	r := scanner.ScanRelease(t.Context(), private(named))
+	if wantVerdict(t, r, report.Clean); signalKinds(r) != "advisory-namesake" {
+		t.Errorf("got signals %v", r.Signals)
+	}
 }

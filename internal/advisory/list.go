@@ -66,17 +66,19 @@ func (l *List) Match(subject Subject) (matches []Match) {
 	return matches
 }
 
-type patterns struct{ comment, bullet, link, operator, span, date, archive *regexp.Regexp }
+type patterns struct{ comment, bullet, link, operator, span, tightSpan, every, date, archive *regexp.Regexp }
 
 var listPatterns = sync.OnceValue(func() patterns {
 	return patterns{
-		comment:  regexp.MustCompile("(^|\\s)(#|//|```).*"),
-		bullet:   regexp.MustCompile(`^([-*+•–]\s+|\|?\s*\d+\s*[.)|,;\t]\s+|\|\s*\d+\s*\||> )+`),
-		link:     regexp.MustCompile(`\]\(https?://[^)]*\)|(^|\s)https?://\S+`),
-		operator: regexp.MustCompile(`\s*(===?|[<>~!]=|[<>])\s*(v?\d)`),
-		span:     regexp.MustCompile(`(\d\.[\w.]+)(?:\s+(?:-|to|through)\s+|\s*[–—]\s*)(v?\d+\.\d)`),
-		date:     regexp.MustCompile(`^\d{4}-\d\d-\d\d`),
-		archive:  regexp.MustCompile(`^(.+?)-(\d+\.\d+.*?)(\.tgz|\.tar\.gz|(-[\w.]+){3}\.whl)$`),
+		comment:   regexp.MustCompile("(^|\\s)(#|//|```).*"),
+		bullet:    regexp.MustCompile(`^([-*+•–>]\s+|\d+[.)]\s+|\|?\s*"?\d+"? *[|,;\t]\s*)+`),
+		link:      regexp.MustCompile(`\]\(https?://[^)]*\)|(^|\s)https?://\S+`),
+		operator:  regexp.MustCompile(`@?\s*(===?|[<>~!]=|[<>])\s*(v?\d)`),
+		span:      regexp.MustCompile(`(\d\.[\w.]+)(?:\s+(?:-|to|through)\s+|\s*[–—]\s*)(v?\d+\.\d)`),
+		tightSpan: regexp.MustCompile(`([\s@(]v?\d+\.\d+\.\d+)-(\d+\.\d+\.\d+)`),
+		every:     regexp.MustCompile(`(?i)\b(all|any) versions?\b`),
+		date:      regexp.MustCompile(`^\d{4}-\d\d-\d\d`),
+		archive:   regexp.MustCompile(`^(.+?)-(\d+\.\d+.*?)(\.tgz|\.tar\.gz|(-[\w.]+){3}\.whl)$`),
 	}
 })
 
@@ -101,6 +103,7 @@ func (l *lineReader) read(line string) {
 	line = strings.NewReplacer("[.]", ".", "[@]", "@", "**", "", "\u200b", "", "‑", "-", `\_`, "_", "≥", ">=", "≤", "<=").Replace(line)
 	line = p.link.ReplaceAllString(p.bullet.ReplaceAllString(line, ""), " ")
 	line = p.span.ReplaceAllString(p.operator.ReplaceAllString(line, " $1$2"), "$1 …$2")
+	line = p.every.ReplaceAllString(p.tightSpan.ReplaceAllString(line, "$1 …$2"), "*")
 	words := strings.FieldsFunc(line, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",;|()[]{}\"'`“”‘’", r) })
 	first := true
 	for _, word := range words {
@@ -147,14 +150,15 @@ func (l *lineReader) readWord(word string, first bool) {
 	}
 }
 
-// readVersion reports whether word is a version or a clause of a range.
+// readVersion reports whether word is a version or a clause of a range. The
+// operator … marks the end of a run, as read has rewritten it.
 func (l *lineReader) readVersion(word string) bool {
 	word = strings.TrimPrefix(word, "@")
 	bound := strings.TrimLeft(word, "=<>!~^…")
 	operator, version := strings.TrimSuffix(word, bound), strings.TrimPrefix(strings.ToLower(bound), "v")
-	wildcard := strings.HasSuffix(version, ".x") || strings.HasSuffix(version, ".*")
+	series, wildcard := seriesOf(version)
 	exact := release.IsExact(report.NPM, version) || release.IsExact(report.PyPI, version) && (strings.Contains(version, ".") || operator != "")
-	if !exact && version != "*" && (!wildcard || version[0] < '0' || version[0] > '9') {
+	if !exact && version != "*" && !wildcard {
 		return false
 	}
 	if release.IsExact(report.NPM, bound) { // on npm, letter case counts
@@ -173,7 +177,7 @@ func (l *lineReader) readVersion(word string) bool {
 	case version == "*":
 		r.Spans = append(r.Spans, Span{})
 	case wildcard:
-		r.Range = append(r.Range, version[:len(version)-1]+"*")
+		r.Spans = append(r.Spans, series)
 	case operator == "…" && last >= 0:
 		r.Spans = append(r.Spans, Span{From: r.Versions[last], Through: version})
 	case strings.Trim(operator, "=…") == "":
@@ -182,6 +186,20 @@ func (l *lineReader) readVersion(word string) bool {
 		r.Range = append(r.Range, operator+version)
 	}
 	return true
+}
+
+// seriesOf reads 1.x or 1.2.*.
+func seriesOf(version string) (Span, bool) {
+	var major, minor int
+	numbers, _ := fmt.Sscanf(version, "%d.%d", &major, &minor)
+	if numbers == 1 {
+		return Span{From: fmt.Sprintf("%d.0.0", major), Before: fmt.Sprintf("%d.0.0", major+1)}, isWildcard(version)
+	}
+	return Span{From: fmt.Sprintf("%d.%d.0", major, minor), Before: fmt.Sprintf("%d.%d.0", major, minor+1)}, numbers == 2 && isWildcard(version)
+}
+
+func isWildcard(version string) bool {
+	return strings.HasSuffix(version, ".x") || strings.HasSuffix(version, ".*")
 }
 
 func (l *lineReader) finish() {

@@ -37,8 +37,7 @@ func pythonSettings(options Options) (*settings, error) {
 		authorities: []string{cmp.Or(getenv("PIP_CERT"), pip["cert"], getenv("REQUESTS_CA_BUNDLE"))},
 	}
 	for _, index := range slices.Concat(variables.Index, user.Index, project.Index) {
-		prefix := "UV_INDEX_" + strings.ToUpper(strings.NewReplacer("-", "_", ".", "_").Replace(index.Name))
-		if name, password := getenv(prefix+"_USERNAME"), getenv(prefix+"_PASSWORD"); name+password != "" && !claimed(index, variables, user) {
+		if name, password := getenv(index.variable()+"_USERNAME"), getenv(index.variable()+"_PASSWORD"); name+password != "" && !claimed(index, variables, user) {
 			s.logins[folderAddress(index.URL)] = basic(name, password)
 		}
 		_, _ = s.add(index.URL) // for its credentials: a lockfile may name it
@@ -72,7 +71,7 @@ func pythonSettings(options Options) (*settings, error) {
 // claimed reports whether the user has given an index's name, and so its credentials, to another address.
 func claimed(index uvIndex, own ...uvConfig) bool {
 	for _, config := range own {
-		if i := slices.IndexFunc(config.Index, func(other uvIndex) bool { return other.Name == index.Name }); i >= 0 {
+		if i := slices.IndexFunc(config.Index, func(other uvIndex) bool { return other.variable() == index.variable() }); i >= 0 {
 			return config.Index[i].URL != index.URL
 		}
 	}
@@ -142,6 +141,11 @@ type uvIndex struct {
 	Name, URL, Format string
 	// An Explicit index serves only the packages pinned to it, which a lockfile records.
 	Default, Explicit bool
+}
+
+// variable is the start of the names of the variables that hold the index's credentials.
+func (i uvIndex) variable() string {
+	return "UV_INDEX_" + strings.ToUpper(strings.NewReplacer("-", "_", ".", "_").Replace(i.Name))
 }
 
 func (c uvConfig) main() string {

@@ -51,7 +51,19 @@ func (s *settings) add(address string) (string, error) {
 	return bare, nil
 }
 
-func folderAddress(address string) string { return strings.TrimRight(Redact(address), "/") + "/" }
+func folderAddress(address string) string {
+	if parsed, err := parseAddress(address); err == nil {
+		address = canonical(parsed).String()
+	}
+	return strings.TrimRight(Redact(address), "/") + "/"
+}
+
+// canonical spells a host one way: in lower case, and without its scheme's own port.
+func canonical(address *url.URL) *url.URL {
+	plain := *address
+	plain.Host = strings.TrimSuffix(strings.ToLower(plain.Host), map[string]string{"http": ":80", "https": ":443"}[plain.Scheme])
+	return &plain
+}
 
 func basic(user, password string) string {
 	return "Basic " + base64.StdEncoding.EncodeToString([]byte(user+":"+password))
@@ -60,6 +72,7 @@ func basic(user, password string) string {
 // authorization returns the header for an address: that of the closest path on
 // its host or, as archives often lie outside an index's path, that of the host's registry.
 func (s *settings) authorization(address *url.URL) string {
+	address = canonical(address)
 	origin, closest := address.Scheme+"://"+address.Host+"/", ""
 	for prefix := range s.logins {
 		if strings.HasPrefix(address.String(), prefix) && len(prefix) > len(closest) {
@@ -78,7 +91,7 @@ func (s *settings) authorization(address *url.URL) string {
 		parsed, _ := url.Parse(registry)
 		header = cmp.Or(header, s.logins[registry], s.npm.authorization(parsed))
 	}
-	return cmp.Or(header, s.netrc[strings.ToLower(address.Host)], s.netrc[strings.ToLower(address.Hostname())])
+	return cmp.Or(header, s.netrc[address.Host], s.netrc[address.Hostname()])
 }
 
 func isLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }
