@@ -118,14 +118,18 @@ func (s *Scanner) analyseOnce(ctx context.Context, name, digest string, twins *t
 		return s.examine(ctx, name, s.reviewsAllFiles(), open)
 	})
 	r := j.Report
-	passing := slices.ContainsFunc(r.Gaps, func(gap report.Gap) bool {
-		return gap.Cause == report.Interrupted || gap.Cause == report.Unreadable || gap.Cause == report.Internal
-	})
 	// The hashes differ if the file changed while it was being read.
-	if digest != "" && !passing && len(r.Artifacts) == 1 && r.Artifacts[0].SHA256 == digest {
+	if digest != "" && isLasting(r) && len(r.Artifacts) == 1 && r.Artifacts[0].SHA256 == digest {
 		cache.Put(s.cache, s.analysisKey(name, digest), j)
 	}
 	return j
+}
+
+// isLasting reports whether another scan of the same bytes would give the same report.
+func isLasting(r *report.Report) bool {
+	return !slices.ContainsFunc(r.Gaps, func(gap report.Gap) bool {
+		return gap.Cause == report.Interrupted || gap.Cause == report.Unreadable || gap.Cause == report.Internal
+	})
 }
 
 // recall returns nil if there is no judgement in the cache, or a model needs the code behind it.

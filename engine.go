@@ -87,6 +87,10 @@ func (e engine) judge(ctx context.Context, target string, open func() *artifact.
 
 func layoutOf(a *artifact.Artifact) *ecosystem.Layout {
 	switch {
+	case a.InstalledAs == report.NPM:
+		return npm.ReadInstalled(a)
+	case a.InstalledAs == report.PyPI:
+		return pypi.Read(a)
 	case npm.Recognises(a):
 		return npm.Read(a)
 	case pypi.Recognises(a):

@@ -41,6 +41,10 @@ func (s *Scanner) fetchAndJudge(ctx context.Context, o *origin) []*judgement {
 // pickFiles asks the registry only for what the release does not say.
 func (s *Scanner) pickFiles(ctx context.Context, o *origin) (err error) {
 	switch exact := release.IsExact(o.Ecosystem, o.Version); {
+	case o.Files != nil:
+		if err := s.pickRecorded(o); err != nil {
+			return err
+		}
 	case o.URL != "":
 		o.files = []registry.File{{Name: registry.FileName(o.URL), URL: o.URL, Hashes: o.hashes}}
 		if o.Ecosystem == report.NPM && !strings.Contains(o.files[0].Name, ".t") {
@@ -57,6 +61,23 @@ func (s *Scanner) pickFiles(ctx context.Context, o *origin) (err error) {
 	}
 	if o.Metadata && !o.Private && o.Version != "" {
 		o.listing, _ = s.list(ctx, o) // the archive can be judged without
+	}
+	return nil
+}
+
+// pickRecorded does not go by the index, as the installer would not: a lockfile can add a file of its own.
+func (s *Scanner) pickRecorded(o *origin) error {
+	for _, file := range o.Files {
+		hashes, err := release.ParseHashes(file.Hash)
+		if err != nil {
+			return err
+		}
+		if name := cmp.Or(file.Name, registry.FileName(file.URL)); s.platform.Takes(name) {
+			o.files = append(o.files, registry.File{Name: name, URL: file.URL, Hashes: hashes})
+		}
+	}
+	if len(o.files) == 0 {
+		return fmt.Errorf("none of its %d files is for that platform: check --platform", len(o.Files))
 	}
 	return nil
 }
@@ -109,13 +130,13 @@ func (s *Scanner) list(ctx context.Context, o *origin) (listing *registry.Listin
 		}
 	}
 	keyFor := func(version string) cache.Key {
-		return cache.NewKey("listing", cache.Build(), fmt.Sprint(sources, o.Ecosystem, o.hashes), release.Normalise(o.Ecosystem, o.Name), version)
+		return cache.NewKey("listing", cache.Build(), fmt.Sprint(sources, o.ExtraIndexes, o.Ecosystem, o.hashes), release.Normalise(o.Ecosystem, o.Name), version)
 	}
 	listing, age, found := cache.Get[*registry.Listing](s.cache, keyFor(o.Version))
 	if found && (s.options.Registry.Offline || age < o.trusts(listing)) {
 		return listing, nil
 	}
-	if listing, err = s.registry.Resolve(ctx, o.identity(), o.Registry); err != nil {
+	if listing, err = s.registry.Resolve(ctx, o.identity(), o.Registry, o.ExtraIndexes...); err != nil {
 		return nil, err
 	}
 	if i := slices.IndexFunc(listing.Files, func(file registry.File) bool { return file.Provenance != "" }); i >= 0 {
@@ -193,6 +214,7 @@ func (s *Scanner) download(ctx context.Context, o *origin, file registry.File) (
 	defer cancel()
 	var failure error
 	var tried []string
+	recorded := o.recorded(file)
 	for _, locate := range s.places(ctx, o, file) {
 		var archive *registry.Archive
 		var err error
@@ -209,11 +231,19 @@ func (s *Scanner) download(ctx context.Context, o *origin, file registry.File) (
 			failure = err
 		}
 		// Only a lockfile's own address is worth trying after a registry has failed.
-		if !errors.Is(err, registry.ErrNotFound) && (o.URL == "" || slices.Contains(tried, o.URL)) {
+		if !errors.Is(err, registry.ErrNotFound) && (recorded == "" || slices.Contains(tried, recorded)) {
 			break
 		}
 	}
 	return nil, failure
+}
+
+// recorded returns a file's address if a lockfile gave it, and not a listing.
+func (o *origin) recorded(file registry.File) string {
+	if o.URL == "" && o.Files == nil {
+		return ""
+	}
+	return file.URL
 }
 
 // places returns the ways to find a file's address, in the order to try them.
@@ -227,7 +257,7 @@ func (s *Scanner) places(ctx context.Context, o *origin, file registry.File) []f
 		return registry.TarballURL(cmp.Or(registries...), o.Name, o.Version), err
 	}
 	listed := func() (string, error) {
-		listing, err := s.registry.Resolve(ctx, o.identity(), o.Registry)
+		listing, err := s.registry.Resolve(ctx, o.identity(), o.Registry, o.ExtraIndexes...)
 		if err != nil {
 			return "", err
 		}
@@ -244,7 +274,7 @@ func (s *Scanner) places(ctx context.Context, o *origin, file registry.File) []f
 	switch {
 	case file.URL == "":
 		return []func() (string, error){own, listed}
-	case o.URL != "" && s.hasMirrorFor(ctx, o):
+	case o.recorded(file) != "" && s.hasMirrorFor(ctx, o, file):
 		return []func() (string, error){own, recorded}
 	}
 	return []func() (string, error){recorded}
@@ -252,9 +282,9 @@ func (s *Scanner) places(ctx context.Context, o *origin, file registry.File) []f
 
 // hasMirrorFor reports whether the user's registry should be tried before a
 // lockfile's address on another host, as npm does. The hash makes that safe.
-func (s *Scanner) hasMirrorFor(ctx context.Context, o *origin) bool {
-	address, err := url.Parse(o.URL)
-	if err != nil || o.Private || len(release.Strongest(o.hashes)) != 1 || !release.ValidName(o.Ecosystem, o.Name) || !s.registry.Chosen(o.Ecosystem, o.Name) {
+func (s *Scanner) hasMirrorFor(ctx context.Context, o *origin, file registry.File) bool {
+	address, err := url.Parse(file.URL)
+	if err != nil || o.Private || len(release.Strongest(file.Hashes)) != 1 || !release.ValidName(o.Ecosystem, o.Name) || !s.registry.Chosen(o.Ecosystem, o.Name) {
 		return false
 	}
 	registries, err := s.registry.Registries(ctx, o.Ecosystem, o.Name)

@@ -46,10 +46,16 @@ type Release struct {
 	Hashes []string
 	// URL is the address of the one archive to judge.
 	URL string
+	// Files, if set, are the archives to judge, for a lockfile that gives the address of each.
+	Files []ReleaseFile
 	// Path is an archive or folder on this machine to judge instead of a download.
 	Path string
+	// Installed, if not nil, names the files below Path that an installer put there for it.
+	Installed []string
 	// Registry is the registry or index that it comes from, if not the user's usual one.
 	Registry string
+	// ExtraIndexes are further Python indexes that it may come from.
+	ExtraIndexes []string
 	// Private says that it comes from no public registry or mirror, but from git,
 	// say. An advisory on the public package of its name then decides nothing.
 	Private bool
@@ -60,6 +66,9 @@ type Release struct {
 	// fileName, from a purl, picks one file of the release.
 	fileName string
 }
+
+// A ReleaseFile is one archive of a release. Its Hash may be empty.
+type ReleaseFile struct{ Name, URL, Hash string }
 
 // ParseRelease reads npm:name[@version], pypi:name[@version] or a purl.
 func ParseRelease(text string) (Release, error) {
@@ -86,6 +95,9 @@ func (s *Scanner) ScanRelease(ctx context.Context, r Release) *report.Report {
 	var err error
 	if o.hashes, err = release.ParseHashes(r.Hashes...); err != nil {
 		return s.conclude(ctx, o, s.unfetched(ctx, "", err))
+	}
+	if r.Installed != nil {
+		return s.conclude(ctx, o, s.reviewed(ctx, s.analyseInstalled(ctx, r)))
 	}
 	if r.Path != "" {
 		return s.conclude(ctx, o, s.reviewed(ctx, s.analysePath(ctx, r.Path)))

@@ -31,6 +31,8 @@ type Artifact struct {
 	// SHA256 is in hexadecimal, and empty for a folder.
 	SHA256 string
 	Kind   Kind
+	// InstalledAs is set for a folder that an installer of that ecosystem filled.
+	InstalledAs report.Ecosystem
 	// Root is the top folder that was stripped from paths, with no trailing slash.
 	Root string
 	// Files are sorted by Path.

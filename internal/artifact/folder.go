@@ -1,6 +1,7 @@
 package artifact
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -53,22 +54,48 @@ func (l *loader) walk(list *listing, onDisk, folder string) {
 		if !l.admitEntry(name) {
 			return
 		}
-		switch {
-		case entry.IsDir():
-			if entry.Name() != ".git" {
-				l.walk(list, child, name)
-			}
-		case entry.Type()&fs.ModeSymlink != 0:
-			target, _ := os.Readlink(child)
-			list.link(name, filepath.ToSlash(target), true)
-		case !entry.Type().IsRegular():
-			list.special(name)
-		default:
-			if err := l.readFromDisk(list, child, name); err != nil {
-				list.unreadable(name, err)
-			}
+		l.readEntry(list, child, name, entry.Type())
+	}
+}
+
+func (l *loader) readEntry(list *listing, onDisk, name string, mode fs.FileMode) {
+	switch {
+	case mode.IsDir():
+		if path.Base(name) != ".git" {
+			l.walk(list, onDisk, name)
+		}
+	case mode&fs.ModeSymlink != 0:
+		target, _ := os.Readlink(onDisk)
+		list.link(name, filepath.ToSlash(target), true)
+	case !mode.IsRegular():
+		list.special(name)
+	default:
+		if err := l.readFromDisk(list, onDisk, name); err != nil {
+			list.unreadable(name, err)
 		}
 	}
+}
+
+// OpenInstalled reads the named files of a folder, which other packages may
+// share. The caller must Close the result.
+func (r *Reader) OpenInstalled(ctx context.Context, ecosystem report.Ecosystem, folder string, names []string) *Artifact {
+	return r.load(ctx, filepath.Base(folder), func(l *loader) {
+		l.artifact.Kind, l.artifact.InstalledAs = Folder, ecosystem
+		var list listing
+		for _, name := range names {
+			if !l.admitEntry(name) {
+				break
+			}
+			onDisk := filepath.Join(folder, name)
+			if info, err := os.Lstat(onDisk); err != nil {
+				list.unreadable(name, err)
+			} else {
+				l.readEntry(&list, onDisk, name, info.Mode())
+			}
+		}
+		l.allowance = l.limits.allowance(l.artifact.UnpackedBytes)
+		l.place(&list, rootRule{})
+	})
 }
 
 func (l *loader) readFromDisk(list *listing, onDisk, name string) error {

@@ -35,8 +35,8 @@ type File struct {
 
 // Resolve returns the version that an installer would pick. The version in p
 // may be a range, an npm tag, or empty for the latest. If registry is empty, the
-// user's settings decide.
-func (c *Client) Resolve(ctx context.Context, p report.Package, registry string) (*Listing, error) {
+// user's settings decide. Any extras are further Python indexes.
+func (c *Client) Resolve(ctx context.Context, p report.Package, registry string, extras ...string) (*Listing, error) {
 	if !release.ValidName(p.Ecosystem, p.Name) {
 		return nil, fmt.Errorf("%q is not the name of an npm or pypi package", p.Name)
 	}
@@ -49,6 +49,9 @@ func (c *Client) Resolve(ctx context.Context, p report.Package, registry string)
 	}
 	if p.Ecosystem == report.NPM {
 		return c.resolveNPM(ctx, registries[0], p.Name, p.Version)
+	}
+	for _, extra := range extras {
+		registries = append(registries, strings.TrimRight(extra, "/")+"/")
 	}
 	return c.resolvePyPI(ctx, registries, p.Name, p.Version)
 }

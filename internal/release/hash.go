@@ -125,14 +125,18 @@ func (e *MismatchError) Error() string {
 	return fmt.Sprintf("its hash is %s, but %s was expected", e.Got, e.Expected)
 }
 
+// Sum returns the hash of what was written, by the algorithm of those expected.
+func (v *Verifier) Sum() Hash {
+	if v.other == nil {
+		return SHA256(hex.EncodeToString(v.sha256.Sum(nil)))
+	}
+	return Hash(v.expected[0].Algorithm() + ":" + hex.EncodeToString(v.other.Sum(nil)))
+}
+
 // Check returns the SHA-256 of what was written, and a *MismatchError if that was not expected.
 func (v *Verifier) Check() (digits string, err error) {
 	digits = hex.EncodeToString(v.sha256.Sum(nil))
-	got := SHA256(digits)
-	if v.other != nil {
-		got = Hash(v.expected[0].Algorithm() + ":" + hex.EncodeToString(v.other.Sum(nil)))
-	}
-	if len(v.expected) > 0 && !slices.Contains(v.expected, got) {
+	if got := v.Sum(); len(v.expected) > 0 && !slices.Contains(v.expected, got) {
 		return digits, &MismatchError{Expected: v.expected[0], Got: got}
 	}
 	return digits, nil
