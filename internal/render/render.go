@@ -25,6 +25,9 @@ var formats = []Format{
 	{"text", newTextWriter},
 	{"json", newJSONWriter},
 	{"jsonl", newLinesWriter},
+	{"sarif", newSARIFWriter},
+	{"markdown", newMarkdownWriter},
+	{"html", newHTMLWriter},
 }
 
 // Lookup returns the format of that name.
@@ -51,6 +54,8 @@ type Summary struct {
 	Suspicious int `json:"suspicious"`
 	Incomplete int `json:"incomplete"`
 	Clean      int `json:"clean"`
+	// Excused counts those among them that exceptions let through.
+	Excused int `json:"excused,omitempty"`
 	// Usage is what a model cost in all, and is left out if none was called.
 	Usage  report.Usage `json:"usage,omitzero"`
 	dryRun bool
@@ -59,6 +64,7 @@ type Summary struct {
 // Add counts r.
 func (s *Summary) Add(r *report.Report) {
 	s.Total++
+	s.Excused += rank(isExcused(r))
 	if r.Panel != nil {
 		s.Usage.Add(r.Panel.Usage)
 		s.dryRun = r.Panel.DryRun

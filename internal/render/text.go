@@ -26,6 +26,8 @@ type textWriter struct {
 	summary Summary
 	// wasLong says that the last report needs a blank line after it.
 	wasLong bool
+	// started says that something is printed. In a project, clean packages are only counted.
+	started, inProject bool
 	// advisories is the date of the known-malware data, if any was used.
 	advisories time.Time
 }
@@ -35,18 +37,28 @@ func newTextWriter(out io.Writer, style Style) Writer { return &textWriter{out: 
 func (w *textWriter) Write(r *report.Report) error {
 	p := &page{Style: w.style, defanger: newDefanger(addresses(r))}
 	long := r.Verdict != report.Clean || len(r.Reviews) > 0 || r.Change != nil
-	if w.summary.Total > 0 && (long || w.wasLong) {
-		p.line()
-	}
 	w.summary.Add(r)
-	if w.wasLong = long; r.Advisories != nil {
+	if r.Advisories != nil {
 		w.advisories = r.Advisories.Updated
 	}
-	p.headline(r)
-	if long {
+	if w.inProject = r.Project != nil; isRoutine(r) {
+		return nil
+	}
+	if w.started && (long || w.wasLong) {
+		p.line()
+	}
+	w.started, w.wasLong = true, long
+	switch {
+	case isNote(r):
+		p.prose("note: ", r.Target+": "+r.Gaps[0].Detail)
+	case long:
+		p.headline(r)
+		p.project(r)
 		p.details(r)
 		p.panel(r)
-	} else {
+		p.lift(r)
+	default:
+		p.headline(r)
 		p.notes(r)
 	}
 	_, err := io.WriteString(w.out, p.text.String())
@@ -63,7 +75,7 @@ func (w *textWriter) Close() error {
 
 func (w *textWriter) writeTotals() error {
 	s := w.summary
-	if s.Total < 2 {
+	if s.Total < 2 && !w.inProject {
 		return nil
 	}
 	var counts []string
@@ -76,7 +88,14 @@ func (w *textWriter) writeTotals() error {
 	add(report.Suspicious, s.Suspicious)
 	add(report.Incomplete, s.Incomplete)
 	add(report.Clean, s.Clean)
-	_, err := fmt.Fprintf(w.out, "\n%s %s\n", w.style.Heading(Count(s.Total, "target")+":"), strings.Join(counts, ", "))
+	totals := w.style.Heading(Count(s.Total, "target")+":") + " " + strings.Join(counts, ", ")
+	if s.Excused > 0 {
+		totals += fmt.Sprintf(" (%d excused)", s.Excused)
+	}
+	if w.started {
+		totals = "\n" + totals
+	}
+	_, err := fmt.Fprintln(w.out, totals)
 	if err == nil && s.Usage != (report.Usage{}) {
 		_, err = fmt.Fprintln(w.out, Usage(s.Usage, s.dryRun))
 	}
@@ -119,7 +138,7 @@ func first[T any](list []T, n int) []T { return list[:min(n, len(list))] }
 
 func (p *page) headline(r *report.Report) {
 	identity := ""
-	if r.Package.Name != "" {
+	if r.Package.Name != "" && !targetNamesPackage(r) {
 		identity = strings.TrimSpace(fmt.Sprintf("%s %s %s", r.Package.Ecosystem, r.Package.Name, r.Package.Version))
 		identity = p.paint(faint, " ("+(&page{}).safe(identity)+")")
 	}

@@ -18,6 +18,8 @@ var phaseClauses = map[report.Phase]string{
 	report.Unreached: "nothing in the package runs it",
 }
 
+func phaseClause(phase report.Phase) string { return cmp.Or(phaseClauses[phase], string(phase)) }
+
 // place prints a location as editors and terminals link it.
 func place(at report.Location) string {
 	text := at.File
@@ -55,7 +57,7 @@ func (p *page) finding(f report.Finding) {
 	if f.File == "" { // an advisory
 		return
 	}
-	p.line(arrow, p.safe(place(f.Location)), p.paint(faint, " ("+cmp.Or(phaseClauses[f.Phase], string(f.Phase))+")"))
+	p.line(arrow, p.safe(place(f.Location)), p.paint(faint, " ("+phaseClause(f.Phase)+")"))
 	previous, shownCode := f.Location, ""
 	for i, step := range f.Trace {
 		moved := !sameText(step.Location, previous)
@@ -89,20 +91,26 @@ func (p *page) codeWidth(gutter int) int { return max(cmp.Or(p.Width, 120)-gutte
 
 // excerpt returns a step's line as printed, and the columns that the step takes in it.
 func (p *page) excerpt(step report.Step, limit int) (code string, column, width int) {
+	cells, start, end := p.marked(step)
+	return window(cells, start, end, limit)
+}
+
+// marked returns the cells of a step's line without its indentation, of which the step takes [start:end].
+func (p *page) marked(step report.Step) (cells []string, start, end int) {
 	line := strings.TrimRight(step.Code, " \t\r\n")
 	indentation := len(line) - len(strings.TrimLeft(line, " \t"))
 	line = line[indentation:]
-	cells := p.cells(line)
-	start := min(max(step.CodeColumn-1-indentation, 0), len(cells))
+	cells = p.cells(line)
+	start = min(max(step.CodeColumn-1-indentation, 0), len(cells))
 
-	end, covered := 0, 0
+	covered := 0
 	for rest := line; rest != "" && (end < start || covered < step.Length); end++ {
 		_, size := utf8.DecodeRuneInString(rest)
 		if rest = rest[size:]; end >= start {
 			covered += size
 		}
 	}
-	return window(cells, start, end, limit)
+	return cells, start, end
 }
 
 // window joins as many cells as fit in limit columns, keeping start in view,

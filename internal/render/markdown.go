@@ -1,0 +1,132 @@
+package render
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/customs/customs/report"
+)
+
+// maxComment keeps the output within what GitHub takes for a comment, 65,536 characters.
+const maxComment = 60_000
+
+type markdownWriter struct {
+	digest
+	out io.Writer
+}
+
+func newMarkdownWriter(out io.Writer, _ Style) Writer { return &markdownWriter{out: out} }
+
+func (w *markdownWriter) Close() error {
+	w.sortWorstFirst()
+	var text strings.Builder
+	fmt.Fprintf(&text, "## customs: %s\n", w.Outcome())
+	for i, r := range w.Notable {
+		section := markdownSection(r)
+		if text.Len()+len(section) > maxComment {
+			fmt.Fprintf(&text, "\n… and %s, which `--format html` shows.\n", Count(len(w.Notable)-i, "more report"))
+			break
+		}
+		text.WriteString(section)
+	}
+	fmt.Fprintf(&text, "\n<sub>%s judged by %s.</sub>\n", Count(w.Total, "target"), markdownText(Escape(w.Colophon())))
+	_, err := io.WriteString(w.out, text.String())
+	return err
+}
+
+func markdownSection(r *report.Report) string {
+	p := &page{defanger: newDefanger(addresses(r))}
+	p.line()
+	p.line("### ", markdownText(standing(r)), ": ", markdownCode((&page{}).safe(r.Target)))
+	if r.Summary != "" && !isNote(r) {
+		p.line()
+		p.line(markdownText(p.safe(r.Summary)))
+	}
+	if facts := allFacts(r); facts != nil {
+		p.line()
+		for _, f := range facts {
+			p.line("- **", markdownText(p.safe(f.Label)), "** ", markdownText(p.safe(f.Text)))
+		}
+	}
+	traces := &page{defanger: p.defanger, Style: Style{Width: 110}}
+	for _, finding := range first(r.Findings, maxFindings) {
+		traces.finding(finding)
+	}
+	traces.more(len(r.Findings), maxFindings)
+	if len(r.Findings) > 0 {
+		p.folded(Count(len(r.Findings), "finding"), r.Verdict == report.Malicious && !isExcused(r), fenced("text", traces.text.String()))
+	}
+	if len(r.Recommendations) > 0 {
+		var advice strings.Builder
+		for i, step := range r.Recommendations {
+			fmt.Fprintf(&advice, "%d. %s\n", i+1, markdownText(p.safe(step)))
+		}
+		p.folded("What to do now", false, advice.String())
+	}
+	if lines := liftLines(r); lines != nil {
+		p.folded(liftAdvice, false, fenced("toml", strings.Join(lines, "\n")))
+	}
+	return p.text.String()
+}
+
+// standing is the word that heads a report.
+func standing(r *report.Report) string {
+	switch {
+	case isNote(r):
+		return "note"
+	case isExcused(r):
+		return string(r.Verdict) + ", excused"
+	}
+	return string(r.Verdict)
+}
+
+func (p *page) folded(title string, open bool, body string) {
+	attribute := ""
+	if open {
+		attribute = " open"
+	}
+	fmt.Fprintf(&p.text, "\n<details%s><summary>%s</summary>\n\n%s\n</details>\n", attribute, title, body)
+}
+
+// markdownText makes one escaped line plain text. A forge links @names and
+// #numbers even when they are escaped, so those get an invisible break.
+func markdownText(line string) string {
+	var text strings.Builder
+	for i, c := range strings.TrimSpace(line) {
+		switch {
+		case c == '@' || c == '#':
+			text.WriteString(`\` + string(c) + "&#8203;")
+		case c == '<' || c == '>' || c == '&':
+			fmt.Fprintf(&text, "&#%d;", c)
+		case strings.ContainsRune("\\`*_[]|~$!", c), i == 0 && strings.ContainsRune("-+=", c):
+			text.WriteString(`\` + string(c))
+		default:
+			text.WriteRune(c)
+		}
+	}
+	return text.String()
+}
+
+// backticksFor returns a run of backticks that text cannot close.
+func backticksFor(text string, least int) string {
+	longest, run := 0, 0
+	for _, c := range text {
+		run = (run + 1) * rank(c == '`')
+		longest = max(longest, run)
+	}
+	return strings.Repeat("`", max(least, longest+1))
+}
+
+func markdownCode(line string) string {
+	ticks := backticksFor(line, 1)
+	if len(ticks) > 1 || line == "" {
+		line = " " + line + " "
+	}
+	return ticks + line + ticks
+}
+
+func fenced(language, text string) string {
+	fence := backticksFor(text, 3)
+	return fence + language + "\n" + strings.Trim(text, "\n") + "\n" + fence + "\n"
+}

@@ -1,0 +1,239 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/customs/customs/report"
+)
+
+// isRoutine reports whether a person would only scroll past r: one of a
+// project's many packages, clean, and no different from before.
+func isRoutine(r *report.Report) bool {
+	return r.Project != nil && r.Verdict == report.Clean && !isNote(r) && (r.Change == nil || r.Change.Weight == "" && len(r.Change.Gaps) == 0)
+}
+
+// isNote reports whether r only says what one of the project's own files leaves out.
+func isNote(r *report.Report) bool {
+	return r.Project != nil && r.Verdict == report.Clean && r.Package.Ecosystem == "" && len(r.Gaps) > 0
+}
+
+// targetNamesPackage reports whether naming the package of a project's report would only repeat its target.
+func targetNamesPackage(r *report.Report) bool {
+	return r.Project != nil && strings.HasSuffix(r.Target, ":"+r.Package.Name+"@"+r.Package.Version)
+}
+
+func isExcused(r *report.Report) bool { return r.Project != nil && r.Project.Excused }
+
+func fileAndLine(file string, line int) string {
+	if line == 0 {
+		return file
+	}
+	return fmt.Sprintf("%s:%d", file, line)
+}
+
+// A fact is a line about a report, in plain words that every format can show. Its Text is not escaped.
+type fact struct{ Label, Text string }
+
+// projectFacts say how the package came into the project, and what the project says of it.
+func projectFacts(r *report.Report) []fact {
+	if r.Project == nil {
+		return nil
+	}
+	var facts []fact
+	for _, use := range first(r.Project.Uses, maxListed) {
+		if use.File == r.Target {
+			if use.Line > 0 {
+				facts = append(facts, fact{"at", fileAndLine(use.File, use.Line)})
+			}
+			continue
+		}
+		text := fileAndLine(use.File, use.Line)
+		if use.Workspace != "" && use.Workspace != "." {
+			text += ", for workspace " + use.Workspace
+		}
+		if facts = append(facts, fact{"listed in", text}); len(use.Chain) > 1 {
+			facts = append(facts, fact{"through", strings.Join(use.Chain, " → ")})
+		}
+	}
+	if more := len(r.Project.Uses) - maxListed; more > 0 {
+		facts = append(facts, fact{"listed in", Count(more, "more place")})
+	}
+	for _, c := range r.Project.History {
+		facts = append(facts, fact{c.Action, fmt.Sprintf("%.10s in %.12s (%s): %s", c.Date, c.Hash, c.File, c.Subject)})
+	}
+	for _, e := range r.Project.Exceptions {
+		label, text := "exception", fmt.Sprintf("%s (%s", e.Reason, fileAndLine(e.File, e.Line))
+		if r.Project.Excused {
+			label = "excused"
+		}
+		if e.Expires != "" {
+			text += ", until " + e.Expires
+		}
+		facts = append(facts, fact{label, text + ")"})
+	}
+	return facts
+}
+
+// allFacts adds what the text format has sections of its own for.
+func allFacts(r *report.Report) []fact {
+	facts := projectFacts(r)
+	if c := r.Change; c != nil {
+		facts = append(facts, fact{"change", ChangeSummary(c)})
+		facts = append(append(facts, behaviourFacts("new", c.Added)...), behaviourFacts("lost", c.Removed)...)
+	}
+	for _, signal := range r.Signals {
+		facts = append(facts, fact{"signal", signal.Detail})
+	}
+	for _, indicator := range first(r.Indicators, maxListed) {
+		facts = append(facts, fact{indicator.Kind, indicator.Value})
+	}
+	gaps := slices.Clone(r.Gaps)
+	slices.SortStableFunc(gaps, func(a, b report.Gap) int { return rank(b.Blocking) - rank(a.Blocking) })
+	for _, gap := range first(gaps, maxListed) {
+		facts = append(facts, fact{"not judged", gapSentence(gap)})
+	}
+	return facts
+}
+
+func rank(is bool) int {
+	if is {
+		return 1
+	}
+	return 0
+}
+
+func gapSentence(gap report.Gap) string {
+	if gap.File == "" {
+		return fmt.Sprintf("%s: %s", gap.Cause, gap.Detail)
+	}
+	return fmt.Sprintf("%s in %s: %s", gap.Cause, gap.File, gap.Detail)
+}
+
+func behaviourFacts(label string, b report.Behaviour) []fact {
+	var facts []fact
+	add := func(parts ...string) {
+		facts = append(facts, fact{label, strings.TrimSpace(strings.Join(parts, " "))})
+	}
+	for _, f := range first(b.Findings, maxListed) {
+		add("finding", f.Rule, "in", place(f.Location))
+	}
+	for _, e := range first(b.EntryPoints, maxListed) {
+		add("entry point", e.Trigger, "in", e.File)
+	}
+	for _, c := range first(b.Capabilities, maxListed) {
+		add("capability", c.Name, "at", string(c.Phase), "in", place(c.Location))
+	}
+	for _, d := range first(b.Dependencies, maxListed) {
+		add("dependency", d.Name, d.Spec)
+	}
+	for _, address := range first(b.Addresses, maxListed) {
+		add("address", address)
+	}
+	return facts
+}
+
+// liftLines returns the exception that would let r through, fit to be pasted:
+// escaping it any further would change what it names.
+func liftLines(r *report.Report) []string {
+	if r.Project == nil || r.Project.Lift == "" {
+		return nil
+	}
+	printable := strings.Map(func(c rune) rune {
+		if c != '\n' && isHidden(c) {
+			return '?'
+		}
+		return c
+	}, r.Project.Lift)
+	return strings.Split(strings.TrimSpace(printable), "\n")
+}
+
+const liftAdvice = "If you have checked it and accept it, add this to customs.toml with your reason"
+
+func (p *page) project(r *report.Report) {
+	for _, f := range projectFacts(r) {
+		p.prose(fmt.Sprintf("  %-10s", f.Label), f.Text)
+	}
+}
+
+func (p *page) lift(r *report.Report) {
+	if lines := liftLines(r); lines != nil {
+		p.section(liftAdvice)
+		for _, line := range lines {
+			p.line("  ", line)
+		}
+	}
+}
+
+// A digest gathers a run for the formats that lead with its outcome.
+type digest struct {
+	Summary
+	Engine report.Engine
+	// Advisories is that of any report that had known-malware data to go by.
+	Advisories *report.Advisories
+	// Notable are the reports to show in full, and Routine the targets of the rest.
+	Notable []*report.Report
+	Routine []string
+}
+
+func (d *digest) Write(r *report.Report) error {
+	d.Add(r)
+	if r.Engine.Version != "" {
+		d.Engine = r.Engine
+	}
+	if r.Advisories != nil {
+		d.Advisories = r.Advisories
+	}
+	if isRoutine(r) {
+		d.Routine = append(d.Routine, r.Target)
+	} else {
+		d.Notable = append(d.Notable, r)
+	}
+	return nil
+}
+
+func (d *digest) sortWorstFirst() {
+	slices.SortStableFunc(d.Notable, func(a, b *report.Report) int {
+		if order := rank(isExcused(a)) - rank(isExcused(b)); order != 0 {
+			return order
+		}
+		return rank(b.Verdict.AtLeast(a.Verdict)) - rank(a.Verdict.AtLeast(b.Verdict))
+	})
+}
+
+// A tally is how many reports have a verdict.
+type tally struct {
+	Verdict report.Verdict
+	Count   int
+}
+
+// Tallies leaves out the verdicts that no report has.
+func (d *digest) Tallies() []tally {
+	all := []tally{{report.Malicious, d.Malicious}, {report.Suspicious, d.Suspicious}, {report.Incomplete, d.Incomplete}, {report.Clean, d.Clean}}
+	return slices.DeleteFunc(all, func(t tally) bool { return t.Count == 0 })
+}
+
+// Outcome is the run in a few words.
+func (d *digest) Outcome() string {
+	if d.Total == 0 {
+		return "nothing was judged"
+	}
+	var counts []string
+	for _, t := range d.Tallies() {
+		counts = append(counts, fmt.Sprintf("%d %s", t.Count, t.Verdict))
+	}
+	if d.Excused > 0 {
+		return fmt.Sprintf("%s (%d excused)", strings.Join(counts, ", "), d.Excused)
+	}
+	return strings.Join(counts, ", ")
+}
+
+// Colophon says what did the judging.
+func (d *digest) Colophon() string {
+	text := strings.TrimSpace("customs " + d.Engine.Version)
+	if d.Advisories != nil {
+		text += ", with known-malware data of " + d.Advisories.Updated.UTC().Format("2006-01-02")
+	}
+	return text
+}
