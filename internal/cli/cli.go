@@ -3,6 +3,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -99,6 +100,9 @@ Every flag can also be set in the environment: --fail-on is CUSTOMS_FAIL_ON.`,
 		SilenceUsage:  true,
 		PersistentPreRunE: func(command *cobra.Command, _ []string) error {
 			if err := applyEnvironment(command.Flags(), a.Getenv); err != nil {
+				return err
+			}
+			if err := cmp.Or(a.applyUserConfig(command.Flags()), a.settings.checkFormat(command)); err != nil {
 				return err
 			}
 			return a.startProfile()

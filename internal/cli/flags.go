@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -55,17 +56,33 @@ func (s *settings) addScannerFlags(flags *pflag.FlagSet) {
 	flags.Var(count{&options.Limits.MaxDepth, 1}, "max-depth", "open archives within archives `N` deep")
 }
 
+// checkFormat refuses a view of reports to a command that prints none, and would print something else.
+func (s *settings) checkFormat(command *cobra.Command) error {
+	for command.HasParent() && command.Parent().HasParent() {
+		command = command.Parent()
+	}
+	if slices.Contains([]string{"rules", "db", "version"}, command.Name()) && slices.Contains([]string{"sarif", "markdown", "html"}, s.format) &&
+		command.Root().PersistentFlags().Changed("format") {
+		return fmt.Errorf("%s prints no reports, and so no %s: use text, json or jsonl", command.Name(), s.format)
+	}
+	return nil
+}
+
 func addChoice(command *cobra.Command, flags *pflag.FlagSet, value *string, name, shorthand, usage string, choices []string) {
 	flags.VarP(choice{value, choices}, name, shorthand, usage+": "+oneOf(choices))
 	// This fails only for a flag that is missing, and it was just added.
 	_ = command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
 }
 
+func variableOf(flag *pflag.Flag) string {
+	return "CUSTOMS_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
+}
+
 // applyEnvironment sets each flag that was not given from CUSTOMS_<FLAG>.
 func applyEnvironment(flags *pflag.FlagSet, getenv func(string) string) error {
 	var problems []error
 	flags.VisitAll(func(flag *pflag.Flag) {
-		name := "CUSTOMS_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
+		name := variableOf(flag)
 		text := strings.TrimSpace(getenv(name))
 		// Install scripts commonly hold the release to fetch in CUSTOMS_VERSION.
 		if text == "" || flag.Changed || flag.Name == "help" || flag.Name == "version" {

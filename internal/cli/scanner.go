@@ -12,25 +12,38 @@ import (
 )
 
 // newScanner returns the Scanner that the flags ask for. Run closes it.
-func (a *app) newScanner() (*customs.Scanner, error) {
+func (a *app) newScanner() (*customs.Scanner, error) { return a.newScannerWith(a.cachingOptions()) }
+
+func (a *app) cachingOptions() customs.Options {
 	options := a.settings.scanner
 	if options.AdvisoryDir = a.cacheDir(); !a.settings.noCache {
 		options.CacheDir = a.cacheDir()
 	}
-	return a.newScannerWith(options)
+	return options
 }
 
 // newBareScanner is for measuring the analysis, which a cache or advisories would flatter.
 func (a *app) newBareScanner() (*customs.Scanner, error) { return a.newScannerWith(a.settings.scanner) }
 
-// newScannerWith completes the options that depend on other flags or on the environment.
 func (a *app) newScannerWith(options customs.Options) (*customs.Scanner, error) {
+	if err := a.complete(&options); err != nil {
+		return nil, err
+	}
+	scanner, err := customs.New(options)
+	if err == nil {
+		a.scanners = append(a.scanners, scanner)
+	}
+	return scanner, err
+}
+
+// complete fills in the options that depend on other flags or on the environment.
+func (a *app) complete(options *customs.Options) error {
 	s, m := &a.settings, &options.Model
 	m.Getenv, m.Offline, m.AllFiles = a.Getenv, s.offline, s.reviewScope == reviewAll
 	options.Registry.Getenv, options.Registry.Offline, options.Warn = a.Getenv, s.offline, a.warn
 	switch wanted := m.Name != "" || m.DryRun; {
 	case !wanted && m.AllFiles:
-		return nil, errors.New("--review all needs a model: name one with --model")
+		return errors.New("--review all needs a model: name one with --model")
 	case !wanted && m.URL != "":
 		a.warn("--model-url is set but --model is not, so no model is used")
 	case wanted && !s.noCache:
@@ -38,11 +51,7 @@ func (a *app) newScannerWith(options customs.Options) (*customs.Scanner, error) 
 			a.warn("the model's answers are not kept, as you have no cache folder: name one with --cache-dir")
 		}
 	}
-	scanner, err := customs.New(options)
-	if err == nil {
-		a.scanners = append(a.scanners, scanner)
-	}
-	return scanner, err
+	return nil
 }
 
 // newRegistryClient returns a client that fetches as the Scanner does. The project may be nil.

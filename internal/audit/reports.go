@@ -1,0 +1,90 @@
+package audit
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/customs/customs"
+	"github.com/customs/customs/internal/project"
+	"github.com/customs/customs/report"
+)
+
+// targetOf returns what a report calls a package.
+func targetOf(pkg *project.Package) string {
+	switch {
+	case pkg.Origin == project.Installed && slices.Contains([]string{"package.json", "METADATA", "PKG-INFO"}, path.Base(pkg.File)):
+		return path.Dir(pkg.File)
+	case pkg.Origin == project.Installed:
+		return pkg.File
+	case pkg.Origin == project.Local || pkg.Name == "":
+		return project.WithoutCredentials(pkg.Location)
+	}
+	return fmt.Sprintf("%s:%s", pkg.Ecosystem, pkg)
+}
+
+// releaseOf leaves out the file's indexes if the user has named one to replace them all.
+func releaseOf(pkg *project.Package, named customs.RegistryOptions) customs.Release {
+	r := customs.Release{
+		Ecosystem: pkg.Ecosystem, Name: pkg.Name, Version: cmp.Or(pkg.Version, pkg.Range), Target: targetOf(pkg), Hashes: pkg.Hashes,
+		Private: pkg.Origin == project.Remote || pkg.Origin == project.Local,
+	}
+	switch pkg.Origin {
+	case project.Installed:
+		r.Path, r.Installed = pkg.Location, pkg.InstalledFiles(project.Disk)
+	case project.Local:
+		r.Path = pkg.Location
+	default:
+		r.URL = withoutVariables(pkg.Location)
+	}
+	if replaced := pkg.Ecosystem == report.PyPI && named.PyPI != "" || pkg.Ecosystem == report.NPM && named.NPM != ""; !replaced && len(pkg.Indexes) > 0 {
+		r.Registry = withoutVariables(pkg.Indexes[0])
+		for _, index := range pkg.Indexes[1:] {
+			r.ExtraIndexes = append(r.ExtraIndexes, withoutVariables(index))
+		}
+	}
+	for _, archive := range pkg.Archives {
+		if archive.URL != "" {
+			r.Files = append(r.Files, customs.ReleaseFile{Name: archive.Name, URL: archive.URL, Hash: archive.Hash})
+		}
+	}
+	return r
+}
+
+// withoutVariables drops a login such as ${USER}:${TOKEN}. Filling it in would
+// let whoever edits the file send any variable anywhere; netrc serves instead.
+func withoutVariables(address string) string {
+	if strings.Contains(address, "$") {
+		return project.WithoutCredentials(address)
+	}
+	return address
+}
+
+func newReport(target string) *report.Report {
+	return &report.Report{
+		Schema: report.Schema, Target: target, Engine: report.Engine{Version: customs.Version()}, DecidedBy: report.ByAnalysis,
+		Artifacts: []report.Artifact{}, Findings: []report.Finding{}, Capabilities: []report.Capability{},
+		Indicators: []report.Indicator{}, Layers: []report.Layer{}, Recommendations: []string{}, Gaps: []report.Gap{},
+	}
+}
+
+// problemReport is about a file of the project itself, and so names no package.
+func problemReport(problem *project.Problem) *report.Report {
+	r := newReport(problem.File)
+	r.Gaps, r.Complete = []report.Gap{problem.Gap}, !problem.Blocking
+	r.Verdict, r.Summary = report.VerdictFor(0, r.Complete), "Not all that the project depends on was judged."
+	if problem.Cause == report.ChangedSettings {
+		r.Summary = "The change alters settings that the audit took from the base revision."
+	}
+	return r
+}
+
+func gapReport(pkg *project.Package, cause report.Cause, detail string) *report.Report {
+	r := newReport(targetOf(pkg))
+	r.Package = report.Package{Ecosystem: pkg.Ecosystem, Name: pkg.Name, Version: pkg.Version}
+	r.Gaps = []report.Gap{{Cause: cause, Blocking: true, Detail: detail}}
+	r.Verdict, r.Summary = report.Incomplete, "It was not judged."
+	return r
+}
