@@ -293,8 +293,11 @@ func TestCompareNoticesAChangeOfHands(t *testing.T) {
 	server.AddWheel(registrytest.Package{Name: "demo-kit", Version: "1.0.0", Provenance: true, Dependencies: map[string]string{"A.b": ">=1"}})
 	server.AddWheel(registrytest.Package{Name: "demo-kit", Version: "1.0.1", Dependencies: map[string]string{"a-b": " (>=2)", "c": "", "d": "; extra == 'x'"},
 		Files: map[string]string{"demo.pth": "import demo_kit\n"}})
+	server.AddWheel(registrytest.Package{Name: "moved", Version: "1.0.0", Provenance: true, Publisher: "a/moved"})
+	server.AddWheel(registrytest.Package{Name: "moved", Version: "1.0.1", Provenance: true, Publisher: "b/moved", Dependencies: map[string]string{"c": ""}})
 	scanner := scannerFor(t, server, customs.Options{})
 	for name, want := range map[string]string{
+		"pypi:moved":    "new-dependency new-publisher [{c }]",
 		"npm:demo-kit":  "new-publisher lost-provenance []",
 		"pypi:demo-kit": "new-hook new-dependency lost-provenance [{c }]",
 	} {

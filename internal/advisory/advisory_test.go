@@ -46,6 +46,10 @@ func TestListsAsPasted(t *testing.T) {
 		{"| 3 | [demo](https://example.invalid/demo) | 1.0.1, 1.0.2 | 2025-09-08 |", "npm:demo@1.0.2", "pypi:demo@2025"},
 		{`"demo","= 1.0.1 || = 1.0.2"`, "npm:demo@1.0.1 npm:demo@1.0.2", ""},
 		{"npm\tdemo\t1.0.1", "npm:demo@1.0.1", "pypi:demo@1.0.1"},
+		{"| # | Version | Package | Fixed in |\n|-|-|-|-|\n| 1 | 1.0.1<br>1.0.2 | <b>demo</b> | 1.0.3 |", "npm:demo@1.0.2", "npm:demo@1.0.3"},
+		{"Ecosystem,Namespace,Name,Version\nnpm,@a,b,1.0.1\npypi,,c,\"1.0, 1.1\"", "npm:@a/b@1.0.1 pypi:c@1.1", "npm:b@1.0.1"},
+		{"package,versions\ndemo,1.0.1,1.0.2", "npm:demo@1.0.2", ""},
+		{"\x1b[31mdemo\x1b[0m@1.0.1", "npm:demo@1.0.1", ""},
 		{"npm,demo,1.0.1", "npm:demo@1.0.1", ""},
 		{"1,demo,1.0.1", "npm:demo@1.0.1", ""},
 		{"demo;1.0.1", "npm:demo@1.0.1", ""},
@@ -83,7 +87,7 @@ func TestLinesNotUnderstoodAreNamed(t *testing.T) {
 	for _, line := range list.Skipped {
 		numbers = append(numbers, line.Number)
 	}
-	if got := fmt.Sprint(numbers); got != "[2 4 5 6 8]" {
+	if got := fmt.Sprint(numbers); got != "[4 5 6 8]" {
 		t.Errorf("skipped lines %s", got)
 	}
 	check(t, "the list", list.Match, "npm:demo@1.0.1", "npm:demo@1.0.2 npm:demo@1.0.3 npm:Package@1.0.0 npm:in@1.0.2")

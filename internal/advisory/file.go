@@ -43,6 +43,7 @@ func Read(ctx context.Context, source string, in io.Reader) (Data, error) {
 	if err != nil {
 		return Data{}, err
 	}
+	text = regexp.MustCompile("(?m)^```.*").ReplaceAllString(text, "")
 	if regexp.MustCompile(`^[\s\[]*\{`).MatchString(text) {
 		batch := &Batch{}
 		return Data{OSV: batch}, batch.readJSON(text)

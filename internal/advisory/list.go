@@ -34,9 +34,15 @@ type Line struct {
 // purl, since any word of prose could be a name. Each ID is source:line.
 func ParseList(source, text string) *List {
 	list := &List{byKey: map[string][]Record{}}
+	var columns *table
 	for i, line := range strings.Split(text, "\n") {
 		line = textfile.Trim(line)
-		content := listPatterns().comment.ReplaceAllString(line, "")
+		content := listPatterns().markup.ReplaceAllString(line, " ")
+		if header := tableUnder(content); header != nil {
+			columns = header
+			continue
+		}
+		content = listPatterns().comment.ReplaceAllString(columns.row(content), "")
 		if !strings.ContainsFunc(content, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) {
 			continue
 		}
@@ -66,10 +72,11 @@ func (l *List) Match(subject Subject) (matches []Match) {
 	return matches
 }
 
-type patterns struct{ comment, bullet, link, operator, span, tightSpan, every, date, archive *regexp.Regexp }
+type patterns struct{ markup, comment, bullet, link, operator, span, tightSpan, every, date, archive *regexp.Regexp }
 
 var listPatterns = sync.OnceValue(func() patterns {
 	return patterns{
+		markup:    regexp.MustCompile(`\x1b\[[\d;]*m|</?[a-z]+( [^<>]*)?/?>|&nbsp;`),
 		comment:   regexp.MustCompile("(^|\\s)(#|//|```).*"),
 		bullet:    regexp.MustCompile(`^([-*+•–>]\s+|\d+[.)]\s+|\|?\s*"?\d+"? *[|,;\t]\s*)+`),
 		link:      regexp.MustCompile(`\]\(https?://[^)]*\)|(^|\s)https?://\S+`),

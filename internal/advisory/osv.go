@@ -35,9 +35,8 @@ type entry struct {
 func (b *Batch) Len() int { return len(b.entries) - b.Withdrawn }
 
 type osvRecord struct {
-	ID, Summary, Withdrawn string
-	Modified               time.Time
-	Affected               []struct {
+	ID, Summary, Modified, Withdrawn string
+	Affected                         []struct {
 		Package  struct{ Ecosystem, Name string }
 		Versions []string
 		Ranges   []struct {
@@ -90,10 +89,12 @@ func (b *Batch) readJSON(text string) error {
 }
 
 func (b *Batch) add(osv osvRecord) {
-	if osv.Modified.After(b.Newest) {
-		b.Newest = osv.Modified
+	// Without a time, a record gives way to any other form of it.
+	modified, _ := time.Parse(time.RFC3339, strings.Replace(strings.TrimSpace(osv.Modified), " ", "T", 1))
+	if modified.After(b.Newest) {
+		b.Newest = modified
 	}
-	e := entry{id: osv.ID, modified: osv.Modified}
+	e := entry{id: osv.ID, modified: modified}
 	for _, affected := range osv.Affected {
 		ecosystem := report.Ecosystem(strings.ToLower(affected.Package.Ecosystem))
 		if ecosystem != report.NPM && ecosystem != report.PyPI {

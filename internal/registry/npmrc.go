@@ -8,7 +8,9 @@ import (
 	"maps"
 	"net/url"
 	"path"
+	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 )
@@ -25,7 +27,9 @@ func npmSettings(options Options) (*settings, error) {
 	config := &npmConfig{getenv: getenv, user: map[string]string{}}
 	files := []func() string{
 		func() string { return cmp.Or(config.get("userconfig"), under(home(getenv), ".npmrc")) },
-		func() string { return cmp.Or(config.get("globalconfig"), under(config.get("prefix"), "etc", "npmrc")) },
+		func() string {
+			return cmp.Or(config.get("globalconfig"), under(cmp.Or(config.get("prefix"), nodePrefix(getenv)), "etc", "npmrc"))
+		},
 	}
 	for _, file := range files {
 		text, err := readSettings(file())
@@ -60,6 +64,17 @@ func npmSettings(options Options) (*settings, error) {
 		s.registry, err = s.add(registry)
 	}
 	return s, err
+}
+
+// nodePrefix returns the folder that Node is installed in, if it is.
+func nodePrefix(getenv func(string) string) string {
+	node, err := filepath.EvalSymlinks(lookPath("node", getenv("PATH")))
+	if err != nil || !filepath.IsAbs(node) {
+		return ""
+	} else if runtime.GOOS == "windows" {
+		return under(getenv("APPDATA"), "npm")
+	}
+	return filepath.Dir(filepath.Dir(node))
 }
 
 // addProject reads the project's .npmrc. Its author is not the user, so it may

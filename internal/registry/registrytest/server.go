@@ -84,6 +84,7 @@ func (s *Server) Add(a *Archive) *Archive {
 	} else {
 		name := release.Normalise(report.PyPI, a.Name)
 		s.pypi[name] = append(s.pypi[name], a)
+		s.files[route+".provenance"] = fmt.Appendf(nil, `{"attestation_bundles": [{"publisher": {"kind": "GitHub", "repository": %s}}]}`, encode(a.Publisher))
 	}
 	a.URL, s.files[route] = s.NPM+route, a.Data
 	return a
