@@ -31,6 +31,10 @@ type File struct {
 	Uploaded   time.Time `json:",omitzero"`
 	Yanked     bool      `json:",omitempty"`
 	Provenance string    `json:",omitempty"`
+	// Only an installer needs these. Metadata says that the address plus ".metadata" serves the file's own.
+	RequiresPython, YankReason string `json:"-"`
+	Size                       int64  `json:"-"`
+	Metadata                   bool   `json:"-"`
 }
 
 // Resolve returns the version that an installer would pick. The version in p

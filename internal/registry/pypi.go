@@ -26,13 +26,14 @@ func ProjectURL(index, name string) string {
 	return strings.TrimRight(index, "/") + "/" + release.Normalise(report.PyPI, name) + "/"
 }
 
-type candidate struct {
+// A Candidate is a file that an installer could pick.
+type Candidate struct {
 	File
-	index, version string
+	Index, Version string
 }
 
 func (c *Client) resolvePyPI(ctx context.Context, indexes []string, name, wanted string) (*Listing, error) {
-	candidates, err := c.candidates(ctx, indexes, name)
+	candidates, err := c.Candidates(ctx, indexes, name)
 	if err != nil {
 		return nil, err
 	}
@@ -43,19 +44,19 @@ func (c *Client) resolvePyPI(ctx context.Context, indexes []string, name, wanted
 	if version == "" {
 		var versions []string
 		for _, file := range candidates {
-			versions = append(versions, file.version)
+			versions = append(versions, file.Version)
 		}
 		return nil, noSuchVersion(report.PyPI, indexes[0], name, cmp.Or(wanted, "that is not yanked"), versions)
 	}
 	listing := &Listing{Version: version}
 	for _, file := range candidates {
 		// A pin takes local builds too, such as 2.1+cpu for 2.1.
-		if !release.Satisfies(report.PyPI, file.version, cmp.Or(pin(wanted), version)) {
+		if !release.Satisfies(report.PyPI, file.Version, cmp.Or(pin(wanted), version)) {
 			continue
 		}
 		listing.Files = append(listing.Files, file.File)
 		r := &listing.Release
-		r.Registry, r.Provenance = cmp.Or(r.Registry, folderAddress(file.index)), r.Provenance || file.Provenance != ""
+		r.Registry, r.Provenance = cmp.Or(r.Registry, folderAddress(file.Index)), r.Provenance || file.Provenance != ""
 		// A file added to an old release makes it young again.
 		if file.Uploaded.After(r.Published) {
 			r.Published = file.Uploaded
@@ -72,7 +73,8 @@ func (c *Client) resolvePyPI(ctx context.Context, indexes []string, name, wanted
 	return listing, nil
 }
 
-func (c *Client) candidates(ctx context.Context, indexes []string, name string) (found []candidate, err error) {
+// Candidates returns a project's files from those indexes that the user's installer would consult.
+func (c *Client) Candidates(ctx context.Context, indexes []string, name string) (found []Candidate, err error) {
 	s, err := c.settingsFor(report.PyPI)
 	if err != nil {
 		return nil, err
@@ -92,7 +94,7 @@ func (c *Client) candidates(ctx context.Context, indexes []string, name string) 
 		}
 		for _, file := range files {
 			if version, ok := release.FileVersion(name, file.Name); ok {
-				found = append(found, candidate{file, index, version})
+				found = append(found, Candidate{file, index, version})
 			}
 		}
 		if s.firstMatch {
@@ -115,17 +117,17 @@ func pin(wanted string) string {
 
 // pickVersion follows pip: the highest that fits, a prerelease only if asked
 // for or alone, and a yanked one only if pinned.
-func pickVersion(candidates []candidate, wanted string) string {
+func pickVersion(candidates []Candidate, wanted string) string {
 	var stable, highest string
 	for _, file := range candidates {
-		if file.Yanked && pin(wanted) == "" || !release.Satisfies(report.PyPI, file.version, wanted) {
+		if file.Yanked && pin(wanted) == "" || !release.Satisfies(report.PyPI, file.Version, wanted) {
 			continue
 		}
-		if release.Compare(report.PyPI, file.version, highest) > 0 {
-			highest = file.version
+		if release.Compare(report.PyPI, file.Version, highest) > 0 {
+			highest = file.Version
 		}
-		if !release.IsPrerelease(report.PyPI, file.version) && release.Compare(report.PyPI, file.version, stable) > 0 {
-			stable = file.version
+		if !release.IsPrerelease(report.PyPI, file.Version) && release.Compare(report.PyPI, file.Version, stable) > 0 {
+			stable = file.Version
 		}
 	}
 	if release.IsPrerelease(report.PyPI, wanted) {
@@ -146,7 +148,10 @@ func ParseSimple(body []byte, page *url.URL) ([]File, error) {
 			Filename, URL, Provenance string
 			Hashes                    Strings
 			Yanked                    json.RawMessage
-			Uploaded                  string `json:"upload-time"`
+			Uploaded                  string          `json:"upload-time"`
+			RequiresPython            string          `json:"requires-python"`
+			Metadata                  json.RawMessage `json:"core-metadata"`
+			Size                      json.Number
 		}
 	}
 	if err := json.Unmarshal(body, &document); err != nil {
@@ -167,11 +172,15 @@ func ParseSimple(body []byte, page *url.URL) ([]File, error) {
 		uploaded, _ := time.Parse(time.RFC3339, entry.Uploaded)
 		file.Name, file.Hashes = safeName(cmp.Or(entry.Filename, file.Name)), slices.Compact(file.Hashes)
 		file.Uploaded, file.Provenance = uploaded.UTC(), entry.Provenance
-		file.Yanked = !slices.Contains([]string{"", "false", "null"}, string(entry.Yanked))
+		file.Yanked, file.Metadata, file.RequiresPython = isSet(string(entry.Yanked)), isSet(string(entry.Metadata)), entry.RequiresPython
+		file.Size, _ = entry.Size.Int64()
+		_ = json.Unmarshal(entry.Yanked, &file.YankReason) // it may be just true
 		files = append(files, file)
 	}
 	return files, nil
 }
+
+func isSet(value string) bool { return value != "" && value != "false" && value != "null" }
 
 func parseSimpleHTML(body []byte, page *url.URL) (files []File) {
 	tokens := html.NewTokenizer(bytes.NewReader(body))
@@ -185,7 +194,8 @@ func parseSimpleHTML(body []byte, page *url.URL) (files []File) {
 		if base, err := page.Parse(link); token.Data == "base" && link != "" && err == nil {
 			page = base
 		} else if file, ok := linkedFile(page, link); token.Data == "a" && ok {
-			_, file.Yanked = attributes["data-yanked"]
+			file.YankReason, file.Yanked = attributes["data-yanked"]
+			file.RequiresPython, file.Metadata = attributes["data-requires-python"], isSet(attributes["data-core-metadata"])
 			uploaded, _ := time.Parse(time.RFC3339, attributes["data-upload-time"])
 			file.Uploaded, file.Provenance = uploaded.UTC(), attributes["data-provenance"]
 			files = append(files, file)
