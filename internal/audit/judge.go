@@ -217,7 +217,8 @@ func (it *item) subject(r *report.Report) config.Subject {
 		subject.Path = pkg.Location
 	case project.Installed:
 		// A package's name for itself counts only if it was installed under it.
-		subject.Installed = pkg.Name != "" && pkg.Version != "" && (pkg.Ecosystem != report.NPM || strings.HasSuffix(pkg.Location, "/"+pkg.Name))
+		installedAs, _ := pkg.NameInLocation()
+		subject.Installed = pkg.Name != "" && pkg.Version != "" && (pkg.Ecosystem != report.NPM || installedAs == pkg.Name)
 		if !subject.Installed {
 			subject.Path = pkg.Location
 		}

@@ -67,7 +67,7 @@ Exit status, the first that applies:
 
 func (c *auditCommand) run(command *cobra.Command, paths []string) error {
 	ctx := command.Context()
-	if err := c.checkUsage(paths); err != nil {
+	if err := c.checkUsage(paths, command.Flags().Changed("format")); err != nil {
 		return err
 	}
 	if c.request.Paths, c.request.Getenv = paths, c.Getenv; len(paths) == 0 {
@@ -107,7 +107,7 @@ func (c *auditCommand) run(command *cobra.Command, paths []string) error {
 	return c.requirePackages(pending)
 }
 
-func (c *auditCommand) checkUsage(paths []string) error {
+func (c *auditCommand) checkUsage(paths []string, formatGiven bool) error {
 	switch {
 	case slices.Contains(paths, standardStream) || slices.Contains(paths, ""):
 		return errors.New("a PATH must name a folder or a file: a lockfile cannot be read from standard input")
@@ -115,7 +115,7 @@ func (c *auditCommand) checkUsage(paths []string) error {
 		return errors.New("--history needs a list of packages to look for: add --match FILE")
 	case c.matchFile != "" && (c.list || c.request.Base != ""):
 		return errors.New("--match searches whole projects: leave out --list and --base")
-	case c.list && c.settings.format != render.Names()[0]:
+	case c.list && formatGiven && c.settings.format != render.Names()[0]:
 		return errors.New("--list prints one package URL a line: leave out --format")
 	}
 	return nil

@@ -35,7 +35,7 @@ type Decision struct {
 	// Used are the exceptions that apply, and Expired those that no longer do.
 	Used, Expired []report.Exception
 	// Lift is the text to add to customs.toml to let the subject through, once it
-	// has been given a reason. It is empty if there is no need, or no way.
+	// has been given a reason. It is empty if there is no need, or the fault should be mended instead.
 	Lift string
 }
 
@@ -81,10 +81,16 @@ func (c *Config) Decide(r *report.Report, subject Subject, failOn report.Verdict
 	}
 	d.Flagged, d.Incomplete = len(rules) > 0, len(causes) > 0
 	d.Excused = failing && !d.Flagged && !d.Incomplete
-	if failing && !d.Excused && !slices.ContainsFunc(causes, func(cause report.Cause) bool { return !excusable(cause) }) {
+	if failing && !d.Excused && !slices.ContainsFunc(causes, subject.isBetterMended) {
 		d.Lift = c.lift(r, subject, rules, causes)
 	}
 	return d
+}
+
+// isBetterMended reports whether it would be bad advice to suggest an exception for a gap.
+func (s Subject) isBetterMended(cause report.Cause) bool {
+	ownFile := s.Package.Ecosystem == ""
+	return !excusable(cause) || cause == report.Unavailable || cause == report.Unreadable || ownFile && (cause == report.BadManifest || cause == report.Empty || cause == report.ChangedSettings)
 }
 
 // excusable is false where what was judged, if anything, is not what the exception is about.

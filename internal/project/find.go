@@ -13,7 +13,7 @@ import (
 
 // Options narrow the search of a folder. A path that is given is always read.
 type Options struct {
-	// SkipInstalled leaves out node_modules and virtual environments.
+	// SkipInstalled leaves out node_modules and site-packages.
 	SkipInstalled bool
 	// Skip, if set, says which files and folders to leave out.
 	Skip func(path string) bool
@@ -27,19 +27,14 @@ var toolFolders = []string{".git", ".hg", ".svn", ".jj", ".yarn", ".pnpm-store",
 func Read(files fs.FS, paths []string, options Options) *Inventory {
 	f := &finder{
 		Options: options, files: files, inventory: &Inventory{}, monorepos: map[string]monorepo{},
-		seen: map[string]bool{}, listed: map[string]bool{}, locked: map[workspace]map[string]bool{},
+		seen: map[string]bool{}, listed: map[string]bool{}, locks: map[workspace]*lock{},
 	}
 	for _, name := range paths {
 		f.readPath(path.Clean(filepath.ToSlash(name)))
 	}
 	f.readManifests()
+	f.readLinkedStores()
 	return f.inventory
-}
-
-// A workspace is a folder, as one ecosystem sees it.
-type workspace struct {
-	ecosystem report.Ecosystem
-	folder    string
 }
 
 type finder struct {
@@ -50,8 +45,9 @@ type finder struct {
 	seen, listed map[string]bool
 	// found counts the files and trees met, whether or not they could be read.
 	found int
-	// locked holds the names that lockfiles provide to each workspace.
-	locked map[workspace]map[string]bool
+	locks map[workspace]*lock
+	// links are those met in node_modules, which also wait until all else is known.
+	links []string
 	// manifests wait until every lockfile is known.
 	manifests []*source
 	monorepos map[string]monorepo
@@ -97,6 +93,7 @@ func (f *finder) keep(s *source) {
 		}
 	}
 	f.report(s.problems...)
+	f.links = append(f.links, s.links...)
 }
 
 func (f *finder) search(folder string, given bool) {
@@ -107,25 +104,21 @@ func (f *finder) search(folder string, given bool) {
 	has := func(name string) bool {
 		return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), name) })
 	}
-	if read := installedReader(folder, entries); read != nil {
-		if given || !f.SkipInstalled {
-			s := &source{graph: newGraph(), files: f.files, path: folder}
-			read(s)
-			f.found++
-			f.keep(s)
-		}
-		// An environment may be made in the project's own folder.
-		if !has("pyvenv.cfg") {
-			return
-		}
+	read, onlyInstalled := installedReader(folder, entries)
+	isRead := read != nil && (!f.SkipInstalled || given && !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ".git" || IsListing(e.Name()) }))
+	if isRead {
+		f.readInstalled(folder, read)
 	}
-	isEnvironment := has("pyvenv.cfg")
+	// A mark that anyone can commit must not hide a lockfile from a search that leaves out installed packages.
+	if onlyInstalled && (isRead || slices.Contains(installedFolders, path.Base(folder))) {
+		return
+	}
 	var folders []string
 	for _, entry := range entries {
 		name, lower := path.Join(folder, entry.Name()), strings.ToLower(entry.Name())
 		switch {
 		case f.Skip != nil && f.Skip(name):
-		case isEnvironment && slices.Contains(environmentFolders, lower):
+		case isRead && slices.Contains(environmentFolders, lower):
 		case entry.IsDir() || entry.Type() == fs.ModeSymlink && slices.Contains(linkedTrees, lower):
 			if !slices.Contains(toolFolders, lower) {
 				folders = append(folders, name)
@@ -142,6 +135,36 @@ func (f *finder) search(folder string, given bool) {
 	for _, name := range folders {
 		if info, err := fs.Stat(f.files, name); err == nil && info.IsDir() && strings.Count(name, "/") < maxFolderDepth {
 			f.search(name, false)
+		}
+	}
+}
+
+func (f *finder) readInstalled(folder string, read func(*source)) {
+	s := &source{graph: newGraph(), files: f.files, path: folder}
+	read(s)
+	f.found++
+	f.keep(s)
+}
+
+// readLinkedStores reads each node_modules that a link leads into and the search
+// did not, such as pnpm's store above a workspace. Other links lead to the user's own code.
+func (f *finder) readLinkedStores() {
+	resolve := func(name string) string {
+		name, _ = filepath.Abs(name) // a failure leaves a path that is passed over
+		name, _ = filepath.EvalSymlinks(name)
+		return filepath.ToSlash(name)
+	}
+	known, resolved := map[string]bool{}, 0
+	for i := 0; i < len(f.links) && f.files == Disk; i++ {
+		for ; resolved < len(f.inventory.Packages); resolved++ {
+			if p := &f.inventory.Packages[resolved]; p.Origin == Installed {
+				known[resolve(p.Location)] = true
+			}
+		}
+		target := resolve(f.links[i])
+		if end := strings.LastIndex(target, "/"+modulesFolder+"/"); end >= 0 && !known[target] && !known[target[:end+1]] {
+			known[target[:end+1]] = true
+			f.readInstalled(target[:end+1]+modulesFolder, readModules)
 		}
 	}
 }
@@ -186,45 +209,7 @@ func (f *finder) readFile(name string, format *format) {
 		f.manifests = append(f.manifests, s)
 		return
 	case lockfile:
-		f.locked[workspace{format.ecosystem, path.Dir(name)}] = s.names
-		for _, n := range s.nodes {
-			if n.workspace != "" {
-				f.locked[workspace{format.ecosystem, s.resolve(n.workspace)}] = s.names
-			} else if n.pkg != nil && n.pkg.Origin == Local {
-				f.locked[workspace{format.ecosystem, n.pkg.Location}] = s.names
-			}
-		}
+		f.noteLock(s, format.ecosystem)
 	}
 	f.keep(s)
-}
-
-// readManifests keeps the direct dependencies that no lockfile answers for.
-func (f *finder) readManifests() {
-	for _, s := range f.manifests {
-		stale := false
-		s.nodes = slices.DeleteFunc(s.nodes, func(n *node) bool {
-			if n.pkg == nil {
-				return true
-			}
-			names, locked := f.locked[workspace{n.pkg.Ecosystem, path.Dir(s.path)}]
-			// A lockfile may rightly lack what is optional.
-			covered := locked && (names[n.pkg.Name] || names[n.alias] || n.optional)
-			stale = stale || locked && !covered
-			return covered
-		})
-		switch {
-		case stale:
-			s.note(report.Unlocked, "it names dependencies that the lockfile lacks, and what those depend on went unchecked: bring the lockfile up to date")
-		case len(s.nodes) > 0:
-			s.note(report.Unlocked, "no lockfile was read with it, so only its direct dependencies are covered, and the rest went unchecked: make a lockfile, and audit that")
-		case f.isLocked(path.Dir(s.path)):
-			continue
-		}
-		f.keep(s)
-	}
-	f.manifests = nil
-}
-
-func (f *finder) isLocked(folder string) bool {
-	return f.locked[workspace{report.NPM, folder}] != nil || f.locked[workspace{report.PyPI, folder}] != nil
 }

@@ -26,7 +26,7 @@ type node struct {
 	needs []string
 	// twins are reached with this node: other versions that its key also stands for.
 	twins []*node
-	// alias is the name that a manifest gives the package, and optional says that it may not be installed.
+	// alias is the name that a manifest gives the package, and optional says that a lockfile may rightly lack it.
 	alias    string
 	optional bool
 

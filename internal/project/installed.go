@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -16,23 +17,28 @@ import (
 // environmentFolders are those that a virtual environment makes.
 var environmentFolders = []string{"lib", "lib64", "bin", "scripts", "include", "share"}
 
+var installedFolders = []string{modulesFolder, "site-packages", "dist-packages"}
+
 // installedReader returns the reader for a folder that an installer filled, or nil.
-func installedReader(folder string, entries []fs.DirEntry) func(*source) {
-	switch path.Base(folder) {
-	case modulesFolder:
-		return readModules
-	case "site-packages", "dist-packages":
-		return func(s *source) { s.readSitePackages(s.path) }
+// An environment may hold more than that, as one can be made in the project's own folder.
+func installedReader(folder string, entries []fs.DirEntry) (read func(*source), onlyInstalled bool) {
+	readSite := func(s *source) { s.readSitePackages(s.path) }
+	has := func(matches func(string) bool) bool {
+		return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return matches(entry.Name()) })
 	}
-	for _, entry := range entries {
-		switch name := entry.Name(); {
-		case name == "pyvenv.cfg" || name == "conda-meta":
-			return readEnvironment
-		case strings.HasSuffix(name, ".dist-info") && !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return IsListing(e.Name()) }):
-			return func(s *source) { s.readSitePackages(s.path) }
-		}
+	// Only the full path tells what "." is called.
+	absolute, _ := filepath.Abs(folder)
+	switch name := filepath.Base(absolute); {
+	case name == modulesFolder:
+		return readModules, true
+	case slices.Contains(installedFolders, name):
+		return readSite, true
+	case has(func(name string) bool { return name == "pyvenv.cfg" || name == "conda-meta" }):
+		return readEnvironment, false
+	case has(func(name string) bool { return strings.HasSuffix(name, ".dist-info") }) && !has(IsListing):
+		return readSite, true
 	}
-	return nil
+	return nil, false
 }
 
 func (s *source) entriesOf(folder string) []fs.DirEntry {
@@ -97,7 +103,6 @@ func (s *source) nearestInstalled(folder, name string) string {
 	}
 }
 
-// addModules follows no link: one leads to a workspace, or into a store that is read anyway.
 func (s *source) addModules(folder string, manifests map[*node]*document.Node) {
 	for _, entry := range s.entriesOf(folder) {
 		name, child := entry.Name(), path.Join(folder, entry.Name())
@@ -107,6 +112,8 @@ func (s *source) addModules(folder string, manifests map[*node]*document.Node) {
 			p := s.newPackage(report.NPM, name, 0)
 			p.Origin, p.Location, p.File, p.members = Installed, folder, child, []string{name}
 			s.add(child, p)
+		case entry.Type() == fs.ModeSymlink:
+			s.links = append(s.links, child)
 		case !entry.IsDir():
 		case name == ".pnpm" || name == ".bun" || name == ".store" || name == ".deno":
 			for _, stored := range s.entriesOf(child) {
@@ -133,11 +140,19 @@ func (s *source) addModule(folder string, manifests map[*node]*document.Node) {
 	file := path.Join(folder, "package.json")
 	text, _ := readText(s.files, file) // the scan reports a broken manifest
 	manifest, _ := document.ParseJSON(text)
-	name := folder[strings.LastIndex(folder, modulesFolder+"/")+len(modulesFolder)+1:]
+	name := moduleName(folder)
 	p := s.newPackage(report.NPM, cmp.Or(manifest.Text("name"), name), 0)
 	p.Version, p.Origin, p.Location, p.File = manifest.Text("version"), Installed, folder, file
 	manifests[s.add(folder, p)] = manifest
 	s.addModules(path.Join(folder, modulesFolder), manifests)
+}
+
+// moduleName returns the name by which Node loads a folder.
+func moduleName(folder string) string {
+	if scope := path.Base(path.Dir(folder)); strings.HasPrefix(scope, "@") {
+		return scope + "/" + path.Base(folder)
+	}
+	return path.Base(folder)
 }
 
 func readEnvironment(s *source) {

@@ -35,7 +35,7 @@ func readPackageJSON(s *source) error {
 				continue
 			}
 			n := s.add(d.Key, s.wantedPackage(d, wanted))
-			n.alias, n.optional = d.Key, isPeer || field == "optionalDependencies"
+			n.alias, n.optional = d.Key, isPeer
 		}
 	}
 	return nil

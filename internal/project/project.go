@@ -128,8 +128,8 @@ func (p *Package) Identity() string {
 // NameInLocation returns the npm package that the address or folder names, which
 // need not be the one that it claims to be. What it does not tell is empty.
 func (p *Package) NameInLocation() (name, version string) {
-	if i := strings.LastIndex(p.Location, modulesFolder+"/"); i >= 0 && p.Origin == Installed {
-		return p.Location[i+len(modulesFolder)+1:], ""
+	if p.Origin == Installed && p.members == nil {
+		return moduleName(p.Location), ""
 	}
 	parts := tarballAddress.FindStringSubmatch(unescaped(p.Location))
 	if parts == nil || p.Origin != Remote {

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"io/fs"
@@ -143,6 +144,33 @@ func TestOptionsNarrowOnlyTheSearch(t *testing.T) {
 	}
 	if inv := Read(files, []string{"installed/node_modules", "installed/package.json"}, options); len(inv.Files) != 2 {
 		t.Errorf("read %v", inv.Files)
+	}
+}
+
+func TestMarksOfAnInstallerHideNoLockfile(t *testing.T) {
+	for _, mark := range []string{"app/pyvenv.cfg", "app/conda-meta/x", "app/x.dist-info/x"} {
+		files := fstest.MapFS{mark: {}, "app/lib/requirements.txt": {Data: []byte("a==1")}}
+		if inv := Read(files, []string{"."}, Options{SkipInstalled: true}); len(inv.Packages) != 1 {
+			t.Errorf("%s: %s", mark, describe(inv))
+		}
+	}
+}
+
+func TestLinksAreFollowedIntoAStoreOnce(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for link, target := range map[string]string{
+		"web/node_modules/a":                    "../../node_modules/.pnpm/a@1/node_modules/a",
+		"web/node_modules/own":                  "..",
+		"node_modules/.pnpm/a@1/node_modules/b": "../../b@1/node_modules/b",
+	} {
+		if err := cmp.Or(os.MkdirAll(path.Dir(link), 0o777), os.MkdirAll(path.Join(path.Dir(link), target), 0o777), os.Symlink(target, link)); err != nil {
+			t.Skip(err)
+		}
+	}
+	for _, folder := range []string{".", "web"} {
+		if inv := Read(Disk, []string{folder}, Options{}); len(inv.Packages) != 2 {
+			t.Errorf("%s: %s", folder, describe(inv))
+		}
 	}
 }
 

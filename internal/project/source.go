@@ -37,6 +37,8 @@ type source struct {
 	problems   []Problem
 	// included are the other files that this one drew in.
 	included []string
+	// links are the linked packages of a node_modules folder.
+	links []string
 	// monorepos is shared by all sources, and holds them by folder.
 	monorepos map[string]monorepo
 }

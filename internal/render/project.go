@@ -21,7 +21,11 @@ func isNote(r *report.Report) bool {
 
 // targetNamesPackage reports whether naming the package of a project's report would only repeat its target.
 func targetNamesPackage(r *report.Report) bool {
-	return r.Project != nil && strings.HasSuffix(r.Target, ":"+r.Package.Name+"@"+r.Package.Version)
+	return r.Project != nil && strings.HasSuffix(r.Target, strings.TrimSuffix(":"+r.Package.Name+"@"+r.Package.Version, "@"))
+}
+
+func isUnfetched(r *report.Report) bool {
+	return r.Verdict == report.Incomplete && len(r.Gaps) == 1 && r.Gaps[0].Cause == report.Unavailable
 }
 
 func isExcused(r *report.Report) bool { return r.Project != nil && r.Project.Excused }

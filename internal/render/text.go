@@ -28,6 +28,7 @@ type textWriter struct {
 	wasLong bool
 	// started says that something is printed. In a project, clean packages are only counted.
 	started, inProject bool
+	unfetched          int
 	// advisories is the date of the known-malware data, if any was used.
 	advisories time.Time
 }
@@ -43,6 +44,11 @@ func (w *textWriter) Write(r *report.Report) error {
 	}
 	if w.inProject = r.Project != nil; isRoutine(r) {
 		return nil
+	}
+	// When a registry is down, every package says the same.
+	if w.inProject && isUnfetched(r) {
+		w.unfetched++
+		long = w.unfetched <= maxListed
 	}
 	if w.started && (long || w.wasLong) {
 		p.line()
