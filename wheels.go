@@ -174,6 +174,12 @@ func absorb(all, r *report.Report, name string) {
 		all.Panel = r.Panel
 	} else if r.Panel != nil {
 		all.Panel.Usage.Add(r.Panel.Usage)
+		if all.Panel.Calibration == "" {
+			all.Panel.Calibrated, all.Panel.Calibration = r.Panel.Calibrated, r.Panel.Calibration
+		}
+		if r.Panel.AnalysisVerdict.AtLeast(all.Panel.AnalysisVerdict) {
+			all.Panel.AnalysisVerdict = r.Panel.AnalysisVerdict
+		}
 	}
 }
 
