@@ -36,6 +36,17 @@ type judgement struct {
 
 type opener func(context.Context) *artifact.Artifact
 
+// A specimen is all that an analysis depends on, apart from the Scanner.
+type specimen struct {
+	// name bears on how an archive is unpacked.
+	name string
+	// digest is that of the content. Without one, the cache is not used.
+	digest string
+	// ecosystem, if known, overrules what the content looks like: an npm
+	// package must not hide its scripts by dressing as an sdist.
+	ecosystem report.Ecosystem
+}
+
 // analyse judges a target without a model, and keeps what a review of it would need.
 func (s *Scanner) analyse(ctx context.Context, target string, allFiles bool, open opener) *review.Docket {
 	return s.inTurn(ctx, func(ctx context.Context) *judgement { return s.examine(ctx, target, allFiles, open) }).docket
@@ -62,6 +73,7 @@ func (s *Scanner) examine(ctx context.Context, target string, allFiles bool, ope
 			j.docket = review.Gather(r, review.Analysis{Artifact: a.artifact, Entries: a.layout.Entries, Result: a.result, Matches: a.matches}, allFiles)
 		}
 	})
+	j.Report = cache.AsKept(j.Report)
 	j.docket.Report = j.Report
 	return j
 }
@@ -74,11 +86,11 @@ func (s *Scanner) reviewed(ctx context.Context, j *judgement) *judgement {
 }
 
 func (s *Scanner) analyseTarget(ctx context.Context, target string) *review.Docket {
-	return s.analysePath(ctx, target).docket
+	return s.analysePath(ctx, "", target).docket
 }
 
-func (s *Scanner) analysePath(ctx context.Context, path string) *judgement {
-	j := s.analyseOnce(ctx, filepath.Base(path), s.digestIfWorthCaching(ctx, path), nil, func(ctx context.Context) *artifact.Artifact {
+func (s *Scanner) analysePath(ctx context.Context, ecosystem report.Ecosystem, path string) *judgement {
+	j := s.analyseOnce(ctx, specimen{filepath.Base(path), s.digestIfWorthCaching(ctx, path), ecosystem}, nil, func(ctx context.Context) *artifact.Artifact {
 		return s.engine.reader.Open(ctx, path)
 	})
 	j.Report.Target = path
@@ -106,21 +118,25 @@ func (s *Scanner) digestIfWorthCaching(ctx context.Context, path string) string 
 	return hex.EncodeToString(digest.Sum(nil))
 }
 
-// analyseOnce uses the cache, unless digest is empty.
-func (s *Scanner) analyseOnce(ctx context.Context, name, digest string, twins *twins, open opener) *judgement {
-	if j := s.recall(name, digest); j != nil {
+func (s *Scanner) analyseOnce(ctx context.Context, what specimen, twins *twins, read opener) *judgement {
+	if j := s.recall(what); j != nil {
 		return j
+	}
+	open := func(ctx context.Context) *artifact.Artifact {
+		a := read(ctx)
+		a.FetchedBy = what.ecosystem
+		return a
 	}
 	j := s.inTurn(ctx, func(ctx context.Context) *judgement {
 		if twins != nil && s.panel == nil {
-			return twins.examine(ctx, s, name, open)
+			return twins.examine(ctx, s, what.name, open)
 		}
-		return s.examine(ctx, name, s.reviewsAllFiles(), open)
+		return s.examine(ctx, what.name, s.reviewsAllFiles(), open)
 	})
 	r := j.Report
 	// The hashes differ if the file changed while it was being read.
-	if digest != "" && isLasting(r) && len(r.Artifacts) == 1 && r.Artifacts[0].SHA256 == digest {
-		cache.Put(s.cache, s.analysisKey(name, digest), j)
+	if what.digest != "" && isLasting(r) && len(r.Artifacts) == 1 && r.Artifacts[0].SHA256 == what.digest {
+		cache.Put(s.cache, s.analysisKey(what), j)
 	}
 	return j
 }
@@ -133,21 +149,21 @@ func isLasting(r *report.Report) bool {
 }
 
 // recall returns nil if there is no judgement in the cache, or a model needs the code behind it.
-func (s *Scanner) recall(name, digest string) *judgement {
-	if s.cache == nil || digest == "" || s.reviewsAllFiles() {
+func (s *Scanner) recall(what specimen) *judgement {
+	if s.cache == nil || what.digest == "" || s.reviewsAllFiles() {
 		return nil
 	}
-	j, _, found := cache.Get[*judgement](s.cache, s.analysisKey(name, digest))
+	j, _, found := cache.Get[*judgement](s.cache, s.analysisKey(what))
 	if !found || s.panel != nil && len(j.Report.Findings) > 0 {
 		return nil
 	}
-	j.name, j.docket = name, &review.Docket{Report: j.Report}
+	j.name, j.docket = what.name, &review.Docket{Report: j.Report}
 	return j
 }
 
-// analysisKey holds the name, as that bears on how an archive is unpacked.
-func (s *Scanner) analysisKey(name, digest string) cache.Key {
-	return cache.NewKey("analysis", cache.Build(), s.engine.rules.Digest, fmt.Sprint(s.options.Limits, s.options.Exhaustive), name, digest)
+func (s *Scanner) analysisKey(what specimen) cache.Key {
+	return cache.NewKey("analysis", cache.Build(), s.engine.rules.Digest, fmt.Sprint(s.options.Limits, s.options.Exhaustive),
+		what.name, what.digest, string(what.ecosystem))
 }
 
 // unjudged returns a judgement that is only a blocking gap.

@@ -19,6 +19,7 @@ import (
 // it can change while the bytes do not: signals and advisories.
 func (s *Scanner) conclude(ctx context.Context, o *origin, judgements ...*judgement) *report.Report {
 	r := merge(judgements)
+	claimed := r.Package
 	var found []report.Signal
 	if !o.unnamed {
 		r.Target = o.target()
@@ -31,10 +32,13 @@ func (s *Scanner) conclude(ctx context.Context, o *origin, judgements ...*judgem
 		r.Release = new(o.listing.Release)
 		found = slices.Concat(found, signals.OtherManifest(o.listing.Manifest, judgements[0].Manifest), signals.Young(r.Release.Published, time.Now()))
 	}
+	if o.unlisted != nil {
+		r.Gaps = append(r.Gaps, report.Gap{Cause: report.Unavailable, Detail: "its date, publisher and provenance are not known: " + o.unlisted.Error()})
+	}
 	if !o.unnamed && !o.Private {
 		found = append(found, signals.SimilarName(r.Package)...)
 	}
-	signals.Support(r, r.Findings, append(found, s.consultAdvisories(ctx, o, r)...))
+	signals.Support(r, r.Findings, append(found, s.consultAdvisories(ctx, o, r, claimed)...))
 	return r
 }
 
@@ -43,12 +47,18 @@ func (s *Scanner) concludeLocal(ctx context.Context, r *report.Report) *report.R
 }
 
 // consultAdvisories lets a record decide the verdict, or returns it as a signal
-// if it may be about another package of the same name.
-func (s *Scanner) consultAdvisories(ctx context.Context, o *origin, r *report.Report) (namesakes []report.Signal) {
+// if it may be about another package of the same name. What the archive claims
+// to be is looked up too, since a lockfile can call it anything.
+func (s *Scanner) consultAdvisories(ctx context.Context, o *origin, r *report.Report, claimed report.Package) (namesakes []report.Signal) {
 	if s.advisories == nil {
 		return nil
 	}
 	matches, updated, err := s.advisories.Match(advisory.Subject{Package: r.Package, Hashes: o.knownHashes(r)})
+	if err == nil && signals.OtherIdentity(r.Package, claimed) != nil {
+		var more []advisory.Match
+		more, _, err = s.advisories.Match(advisory.Subject{Package: claimed})
+		matches = append(matches, slices.DeleteFunc(more, func(match advisory.Match) bool { return !match.Exact })...)
+	}
 	if err != nil {
 		r.Gaps = slices.Insert(r.Gaps, 0, report.Gap{Cause: report.Unreadable, Blocking: true, Detail: err.Error()})
 		if r.Complete = false; r.Verdict == report.Clean {

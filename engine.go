@@ -89,9 +89,9 @@ func layoutOf(a *artifact.Artifact) *ecosystem.Layout {
 	switch {
 	case a.InstalledAs == report.NPM:
 		return npm.ReadInstalled(a)
-	case a.InstalledAs == report.PyPI:
+	case a.InstalledAs == report.PyPI, a.FetchedBy == report.PyPI && pypi.Recognises(a):
 		return pypi.Read(a)
-	case npm.Recognises(a):
+	case a.FetchedBy == report.NPM && a.File("package.json") != nil, npm.Recognises(a):
 		return npm.Read(a)
 	case pypi.Recognises(a):
 		return pypi.Read(a)

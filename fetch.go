@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/customs/customs/internal/artifact"
@@ -22,6 +23,11 @@ const filesAtOnce = 4
 
 // fetchAndJudge returns a judgement for each file of a release, or one for the failure to list them.
 func (s *Scanner) fetchAndJudge(ctx context.Context, o *origin) []*judgement {
+	o.resolve = sync.OnceValues(func() (*registry.Listing, error) {
+		ctx, cancel := context.WithTimeout(ctx, s.options.Timeout)
+		defer cancel()
+		return s.registry.Resolve(ctx, o.identity(), o.Registry, o.ExtraIndexes...)
+	})
 	err := ctx.Err()
 	if err == nil {
 		err = s.pickFiles(ctx, o)
@@ -46,10 +52,7 @@ func (s *Scanner) pickFiles(ctx context.Context, o *origin) (err error) {
 			return err
 		}
 	case o.URL != "":
-		o.files = []registry.File{{Name: registry.FileName(o.URL), URL: o.URL, Hashes: o.hashes}}
-		if o.Ecosystem == report.NPM && !strings.Contains(o.files[0].Name, ".t") {
-			o.files[0].Name += ".tgz" // which has it unpacked as npm would
-		}
+		o.files = []registry.File{{Name: archiveName(o.Ecosystem, registry.FileName(o.URL)), URL: o.URL, Hashes: o.hashes}}
 	case o.Ecosystem == report.NPM && exact && len(o.hashes) > 0 && release.ValidName(o.Ecosystem, o.Name):
 		o.files = []registry.File{{Name: registry.TarballName(o.Name, o.Version), Hashes: o.hashes}}
 	default:
@@ -60,7 +63,7 @@ func (s *Scanner) pickFiles(ctx context.Context, o *origin) (err error) {
 		return s.pickListed(o)
 	}
 	if o.Metadata && !o.Private && o.Version != "" {
-		o.listing, _ = s.list(ctx, o) // the archive can be judged without
+		o.listing, o.unlisted = s.list(ctx, o) // the archive can be judged without
 	}
 	return nil
 }
@@ -136,7 +139,7 @@ func (s *Scanner) list(ctx context.Context, o *origin) (listing *registry.Listin
 	if found && (s.options.Registry.Offline || age < o.trusts(listing)) {
 		return listing, nil
 	}
-	if listing, err = s.registry.Resolve(ctx, o.identity(), o.Registry, o.ExtraIndexes...); err != nil {
+	if listing, err = o.resolve(); err != nil {
 		return nil, err
 	}
 	if i := slices.IndexFunc(listing.Files, func(file registry.File) bool { return file.Provenance != "" }); i >= 0 {
@@ -170,7 +173,7 @@ func (o *origin) trusts(listing *registry.Listing) time.Duration {
 }
 
 func (s *Scanner) judgeFile(ctx context.Context, o *origin, file registry.File, twins *twins) *judgement {
-	if j := s.recall(file.Name, s.digestOf(file)); j != nil {
+	if j := s.recall(specimen{file.Name, s.digestOf(file), o.Ecosystem}); j != nil {
 		return s.reviewed(ctx, j)
 	}
 	archive, err := s.download(ctx, o, file)
@@ -181,7 +184,7 @@ func (s *Scanner) judgeFile(ctx context.Context, o *origin, file registry.File, 
 	if hashes := release.Strongest(file.Hashes); len(hashes) == 1 && hashes[0].Algorithm() != "sha256" {
 		cache.Put(s.cache, digestKey(file, hashes[0]), archive.SHA256)
 	}
-	return s.judgeArchive(ctx, archive, twins)
+	return s.judgeArchive(ctx, o.Ecosystem, archive, twins)
 }
 
 // digestOf returns the SHA-256 of a file if that is known without fetching it.
@@ -257,11 +260,15 @@ func (s *Scanner) places(ctx context.Context, o *origin, file registry.File) []f
 		return registry.TarballURL(cmp.Or(registries...), o.Name, o.Version), err
 	}
 	listed := func() (string, error) {
-		listing, err := s.registry.Resolve(ctx, o.identity(), o.Registry, o.ExtraIndexes...)
+		listing, err := o.resolve()
 		if err != nil {
 			return "", err
 		}
-		i := slices.IndexFunc(listing.Files, func(other registry.File) bool { return other.Name == file.Name || o.Ecosystem == report.NPM })
+		i := slices.IndexFunc(listing.Files, func(other registry.File) bool {
+			// Two indexes can each have a file of that name.
+			isOther := sameAlgorithm(other.Hashes, file.Hashes) && !shared(other.Hashes, file.Hashes)
+			return o.Ecosystem == report.NPM || other.Name == file.Name && !isOther
+		})
 		if i < 0 {
 			return "", fmt.Errorf("%s was %w in the index: if it was removed, find out why", file.Name, registry.ErrNotFound)
 		}

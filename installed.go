@@ -14,16 +14,16 @@ import (
 
 // analyseInstalled judges a package where its installer put it.
 func (s *Scanner) analyseInstalled(ctx context.Context, r Release) *judgement {
-	name, digest := filepath.Base(r.Path), s.digestOfFiles(ctx, r)
-	if j := s.recall(name, digest); j != nil {
+	what := specimen{filepath.Base(r.Path), s.digestOfFiles(ctx, r), r.Ecosystem}
+	if j := s.recall(what); j != nil {
 		return j
 	}
-	j := s.analyseOnce(ctx, name, "", nil, func(ctx context.Context) *artifact.Artifact {
+	j := s.analyseOnce(ctx, specimen{name: what.name, ecosystem: r.Ecosystem}, nil, func(ctx context.Context) *artifact.Artifact {
 		return s.engine.reader.OpenInstalled(ctx, r.Ecosystem, r.Path, r.Installed)
 	})
 	// The digests differ if a file changed while it was being read.
-	if digest != "" && isLasting(j.Report) && digest == s.digestOfFiles(ctx, r) {
-		cache.Put(s.cache, s.analysisKey(name, digest), j)
+	if what.digest != "" && isLasting(j.Report) && what.digest == s.digestOfFiles(ctx, r) {
+		cache.Put(s.cache, s.analysisKey(what), j)
 	}
 	return j
 }

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"iter"
 	"slices"
+	"strings"
 
 	"github.com/customs/customs/internal/artifact"
 	"github.com/customs/customs/internal/registry"
@@ -100,7 +101,7 @@ func (s *Scanner) ScanRelease(ctx context.Context, r Release) *report.Report {
 		return s.conclude(ctx, o, s.reviewed(ctx, s.analyseInstalled(ctx, r)))
 	}
 	if r.Path != "" {
-		return s.conclude(ctx, o, s.reviewed(ctx, s.analysePath(ctx, r.Path)))
+		return s.conclude(ctx, o, s.reviewed(ctx, s.analysePath(ctx, r.Ecosystem, r.Path)))
 	}
 	return s.conclude(ctx, o, s.fetchAndJudge(ctx, o)...)
 }
@@ -126,11 +127,19 @@ func (s *Scanner) ScanArchive(ctx context.Context, r Release, name string, data 
 	if err = cmp.Or(err, mismatch); err != nil {
 		return s.conclude(ctx, o, s.unfetched(ctx, name, err))
 	}
-	return s.conclude(ctx, o, s.judgeArchive(ctx, &registry.Archive{Name: name, SHA256: digest, Data: data}, nil))
+	return s.conclude(ctx, o, s.judgeArchive(ctx, r.Ecosystem, &registry.Archive{Name: archiveName(r.Ecosystem, name), SHA256: digest, Data: data}, nil))
 }
 
-func (s *Scanner) judgeArchive(ctx context.Context, archive *registry.Archive, twins *twins) *judgement {
-	return s.reviewed(ctx, s.analyseOnce(ctx, archive.Name, archive.SHA256, twins, func(ctx context.Context) *artifact.Artifact {
+// archiveName has an npm package unpacked as npm would, whatever it is called.
+func archiveName(ecosystem report.Ecosystem, name string) string {
+	if ecosystem == report.NPM && !strings.HasSuffix(name, ".tgz") {
+		return name + ".tgz"
+	}
+	return name
+}
+
+func (s *Scanner) judgeArchive(ctx context.Context, ecosystem report.Ecosystem, archive *registry.Archive, twins *twins) *judgement {
+	return s.reviewed(ctx, s.analyseOnce(ctx, specimen{archive.Name, archive.SHA256, ecosystem}, twins, func(ctx context.Context) *artifact.Artifact {
 		if archive.Path != "" {
 			return s.engine.reader.Open(ctx, archive.Path)
 		}
@@ -159,6 +168,10 @@ type origin struct {
 	hashes []release.Hash
 	// listing is nil if the registry was not asked.
 	listing *registry.Listing
+	// unlisted is why Metadata was asked for in vain.
+	unlisted error
+	// resolve asks the registry afresh, at most once for all the files.
+	resolve func() (*registry.Listing, error)
 	// files are those picked to be judged.
 	files []registry.File
 	// unnamed says that only a path was given, so that the package's name is its own claim.

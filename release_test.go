@@ -154,9 +154,23 @@ func TestPayloadInWhatWheelsAreNotComparedBy(t *testing.T) {
 	wantVerdict(t, scannerFor(t, server, customs.Options{}).Scan(t.Context(), "pypi:demo-kit"), report.Malicious)
 }
 
+func TestAReleaseCannotPassForTheOtherEcosystem(t *testing.T) {
+	server := registrytest.New(t)
+	scanner := scannerFor(t, server, customs.Options{CacheDir: t.TempDir()})
+	// npm strips the top folder, whatever it is called.
+	disguised := registrytest.Sdist(registrytest.Package{Name: "demo", Version: "1.0.0", Files: map[string]string{
+		"setup.py": "pass\n", "package.json": `{"scripts": {"postinstall": "node hook.js"}}`, "hook.js": leakingJS,
+	}})
+	for ecosystem, want := range map[report.Ecosystem]report.Verdict{report.NPM: report.Malicious, report.PyPI: report.Clean} {
+		wantVerdict(t, scanner.ScanArchive(t.Context(), customs.Release{Ecosystem: ecosystem, Name: "demo"}, "demo.tgz", disguised.Data), want)
+	}
+	disguised = registrytest.Tarball(registrytest.Package{Name: "demo", Version: "1.0.0", Files: map[string]string{"setup.py": leakingPy}})
+	wantVerdict(t, scanner.ScanArchive(t.Context(), customs.Release{Ecosystem: report.PyPI, Name: "demo"}, "demo-1.0.0.tar.gz", disguised.Data), report.Malicious)
+}
+
 func TestWarmCacheMakesNoRequest(t *testing.T) {
 	server := registrytest.New(t)
-	bad, good := server.AddNPM(npmPackage("bad", "1.0.0", leakingJS)), server.AddNPM(npmPackage("good", "1.0.0", quietJS))
+	bad, good := server.AddNPM(npmPackage("bad", "1.0.0", "/* \xe9 is not UTF-8 */ "+leakingJS)), server.AddNPM(npmPackage("good", "1.0.0", quietJS))
 	sdist, wheel := server.AddSdist(pyPackage("", "x = 1\n")), server.AddWheel(pyPackage("", leakingPy))
 	releases := []customs.Release{
 		pinned(bad),
@@ -330,6 +344,7 @@ func TestAdvisoriesApplyToCachedVerdictsAndMindTheOrigin(t *testing.T) {
 		scanner.ScanRelease(t.Context(), pinned(named)),
 		scanner.ScanArchive(t.Context(), pinned(named), named.FileName, named.Data),
 		scanner.ScanRelease(t.Context(), private(hashed)),
+		scanner.ScanRelease(t.Context(), customs.Release{Ecosystem: report.NPM, Name: "renamed", Version: "2.0.0", URL: named.URL}),
 	} {
 		if wantVerdict(t, r, report.Malicious); r.DecidedBy != report.ByAdvisory || len(r.Advisories.Matches) != 1 {
 			t.Errorf("%s was decided by %s, with %+v", r.Target, r.DecidedBy, r.Advisories)

@@ -33,6 +33,8 @@ type Artifact struct {
 	Kind   Kind
 	// InstalledAs is set for a folder that an installer of that ecosystem filled.
 	InstalledAs report.Ecosystem
+	// FetchedBy is set by a caller who knows which ecosystem's installer will be given it.
+	FetchedBy report.Ecosystem
 	// Root is the top folder that was stripped from paths, with no trailing slash.
 	Root string
 	// Files are sorted by Path.

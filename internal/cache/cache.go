@@ -3,6 +3,7 @@
 package cache
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"database/sql"
 	"encoding/json"
@@ -89,6 +90,16 @@ func Put[T any](c *Cache, key Key, value T) {
 		_, err := c.write.Exec(key[:], time.Now().Unix(), checksum(key, data), data)
 		return err
 	})
+}
+
+// AsKept returns a value as Get would after Put, so that a result is the same
+// with and without the cache: JSON replaces the bytes that are not UTF-8.
+func AsKept[T any](value T) T {
+	var kept T
+	if data, err := json.Marshal(value); err == nil && bytes.Contains(data, []byte(`\ufffd`)) && json.Unmarshal(data, &kept) == nil {
+		return kept
+	}
+	return value
 }
 
 func checksum(key Key, data []byte) int64 {
