@@ -90,8 +90,9 @@ type Change struct {
 	Gaps []Gap `json:"gaps"`
 	Bump Bump  `json:"bump"`
 	// Weight says how much the change deserves a look. It is left out if nothing was added.
-	Weight  Severity  `json:"weight,omitempty"`
-	Added   Behaviour `json:"added"`
+	Weight Severity  `json:"weight,omitempty"`
+	Added  Behaviour `json:"added"`
+	// Removed is empty if the report is not complete.
 	Removed Behaviour `json:"removed"`
 }
 

@@ -30,7 +30,7 @@ func TestReleasesByName(t *testing.T) {
 		{"scan npm:absent npm:@acme/demo@1.0.0", statusIncomplete, 1, "1 incomplete, 1 clean"},
 		{"scan pypi:demo-kit", statusIncomplete, 0, "name one with --pypi-index"},
 		{"scan --pypi-index " + server.PyPI + " pypi:demo-kit", statusOK, 2, "(pypi demo-kit 1.0)"},
-		{"scan --pypi-index index.invalid pypi:demo-kit", statusUsage, 0, "starts with https://"},
+		{"scan --pypi-index index.invalid pypi:demo-kit", statusUsage, 0, "is not an address"},
 		{"scan --platform amiga pypi:demo-kit", statusUsage, 0, "is not a platform"},
 	} {
 		var out strings.Builder

@@ -11,12 +11,16 @@ import (
 
 // Compare returns how current differs from former. Its Weight is left to the caller.
 func Compare(former, current *report.Report) *report.Change {
-	return &report.Change{
+	change := &report.Change{
 		Target: former.Target, Package: former.Package, Verdict: former.Verdict,
 		Gaps:  slices.DeleteFunc(append([]report.Gap{}, former.Gaps...), func(gap report.Gap) bool { return !gap.Blocking }),
 		Bump:  release.Bump(former.Package.Version, current.Package.Version),
 		Added: only(current, former), Removed: only(former, current),
 	}
+	if !current.Complete { // what was not read is not known to be gone
+		change.Removed = only(current, current)
+	}
+	return change
 }
 
 // only returns what r has and other lacks.

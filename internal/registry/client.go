@@ -174,7 +174,7 @@ func CheckAddress(address string) error {
 func parseAddress(address string) (*url.URL, error) {
 	parsed, err := url.Parse(address)
 	if err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
-		return nil, fmt.Errorf("%q is not an address that starts with https:// or http://", Redact(address))
+		return nil, fmt.Errorf("%q is not an address to fetch from: give it whole, starting with https or http", Redact(address))
 	}
 	return parsed, nil
 }

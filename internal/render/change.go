@@ -25,7 +25,11 @@ func addresses(r *report.Report) []report.Indicator {
 // change stands in for details: it shows what is new, and only names the rest.
 func (p *page) change(r *report.Report) {
 	c := r.Change
-	p.prose("  ", ChangeSummary(c))
+	if r.Complete || c.Weight != "" {
+		p.prose("  ", ChangeSummary(c))
+	} else {
+		p.prose("  ", r.Summary)
+	}
 	for _, finding := range first(c.Added.Findings, maxFindings) {
 		p.finding(finding)
 	}
