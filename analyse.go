@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -112,7 +113,7 @@ func (s *Scanner) digestIfWorthCaching(ctx context.Context, path string) string 
 	for err == nil && ctx.Err() == nil {
 		_, err = io.CopyN(digest, file, chunk)
 	}
-	if err != io.EOF {
+	if !errors.Is(err, io.EOF) {
 		return ""
 	}
 	return hex.EncodeToString(digest.Sum(nil))

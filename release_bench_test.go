@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"testing"
 	"time"
 
@@ -57,6 +58,7 @@ func BenchmarkReleases(b *testing.B) {
 		for range s.ScanReleases(ctx, releases) {
 		}
 	}
+	defer debug.SetGCPercent(debug.SetGCPercent(400)) // as the command sets it
 	for b.Loop() {
 		cached := customs.Options{CacheDir: b.TempDir()}
 		disk, cold := timed(customs.Options{}, fromDisk), timed(cached, fromRegistry)

@@ -355,3 +355,18 @@ func TestAdvisoriesApplyToCachedVerdictsAndMindTheOrigin(t *testing.T) {
 		t.Errorf("got signals %v", r.Signals)
 	}
 }
+
+func TestAModelSeesCachedReleasesToo(t *testing.T) {
+	server, folder := registrytest.New(t), t.TempDir()
+	server.AddSdist(pyPackage("", "x = 1\n"))
+	server.AddWheel(pyPackage("", leakingPy))
+	plain := scannerFor(t, server, customs.Options{CacheDir: folder})
+	want := asJSON(plain.Scan(t.Context(), "pypi:demo-kit"))
+	r := scannerFor(t, server, customs.Options{CacheDir: folder, Model: customs.ModelOptions{DryRun: true}}).Scan(t.Context(), "pypi:demo-kit")
+	if len(r.Reviews) != 1 || r.Panel.Usage.Calls == 0 {
+		t.Errorf("got %d reviews, and %+v", len(r.Reviews), r.Panel)
+	}
+	if got := asJSON(plain.Scan(t.Context(), "pypi:demo-kit")); got != want {
+		t.Errorf("the review found its way into the cache: %s", got)
+	}
+}

@@ -116,7 +116,7 @@ func (b *watchedBody) Read(data []byte) (int, error) {
 	b.timer.Reset(b.patience)
 	n, err := b.ReadCloser.Read(data)
 	b.timer.Stop()
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		err = cmp.Or(context.Cause(b.ctx), err)
 	}
 	return n, err
