@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -122,13 +123,12 @@ func TestCredentialsGoOnlyToTheirHost(t *testing.T) {
 }
 
 func TestInstallersTellTheirDefault(t *testing.T) {
-	for ecosystem, program := range map[report.Ecosystem]string{report.NPM: "npm", report.PyPI: "pip"} {
-		t.Run(program, func(t *testing.T) {
+	for _, q := range slices.Concat(questions[report.NPM], questions[report.PyPI]) {
+		t.Run(q.command, func(t *testing.T) {
 			t.Parallel()
-			testtool.Require(t, program)
-			address, err := new(installerDefaults).ask(t.Context(), ecosystem, os.Getenv)
-			if err != nil || !strings.HasPrefix(address, "https://") {
-				t.Errorf("got %q, %v", address, err)
+			testtool.Require(t, strings.Fields(q.command)[0])
+			if address := q.put(t.Context(), os.Getenv); !strings.HasPrefix(address, "https://") {
+				t.Errorf("got %q", address)
 			}
 		})
 	}
