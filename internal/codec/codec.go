@@ -30,8 +30,8 @@ var transforms = map[string]transform{
 	"quoted-printable": decodeQuotedPrintable,
 	"unicode-escape":   decodeUnicodeEscape,
 
-	"zlib":    decompressor(openZlib),
-	"deflate": decompressor(openDeflate),
+	"zlib":    decodeZlib,
+	"deflate": decodeDeflate,
 	"gzip":    decompressor(openGzip),
 	"bz2":     decompressor(openBzip2),
 	"lzma":    decompressor(openLZMA),

@@ -2,9 +2,12 @@ package codec
 
 import (
 	"compress/bzip2"
+	"encoding/binary"
 	"errors"
+	"hash/adler32"
 	"io"
 	"strings"
+	"sync"
 
 	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/gzip"
@@ -37,15 +40,29 @@ func isDamage(err error) bool {
 	return err != nil && !errors.Is(err, gzip.ErrHeader) && !errors.Is(err, bzip2Trailer)
 }
 
-func openZlib(input string, _ int) (io.Reader, error) {
-	return zlib.NewReader(strings.NewReader(input))
+// An inflater holds a window of 32 KB, and packers inflate thousands of short strings.
+var inflaters = sync.Pool{New: func() any { return flate.NewReader(nil) }}
+
+// inflateRaw reads a deflate stream, and returns what follows it.
+func inflateRaw(out *output, input string) (rest string, ok bool) {
+	inflater := inflaters.Get().(flate.Resetter)
+	defer inflaters.Put(inflater)
+	in := strings.NewReader(input)
+	ok = input != "" && inflater.Reset(in, nil) == nil && out.fill(inflater.(io.Reader)) == nil
+	return input[len(input)-in.Len():], ok
 }
 
-func openDeflate(input string, _ int) (io.Reader, error) {
-	if input == "" {
-		return nil, io.ErrUnexpectedEOF
+func decodeDeflate(out *output, input string) bool {
+	_, ok := inflateRaw(out, input)
+	return ok
+}
+
+func decodeZlib(out *output, input string) bool {
+	if !hasZlibHeader(input) {
+		return false
 	}
-	return flate.NewReader(strings.NewReader(input)), nil
+	rest, ok := inflateRaw(out, input[2:])
+	return ok && len(rest) >= adler32.Size && binary.BigEndian.Uint32([]byte(rest[:adler32.Size])) == adler32.Checksum(out.bytes)
 }
 
 func openGzip(input string, _ int) (io.Reader, error) {
@@ -88,11 +105,11 @@ func inflate(out *output, input string) bool {
 	if strings.HasPrefix(input, gzipMagic) {
 		return decompressor(openGzip)(out, input)
 	}
-	if hasZlibHeader(input) && decompressor(openZlib)(out, input) {
+	if decodeZlib(out, input) {
 		return true
 	}
 	out.bytes = out.bytes[:0]
-	return decompressor(openDeflate)(out, input)
+	return decodeDeflate(out, input)
 }
 
 func encodeZlib(out *output, input string) bool { return encodeWith(zlib.NewWriter(out), input) }

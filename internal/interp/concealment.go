@@ -56,7 +56,10 @@ func (m *machine) isConcealed(text string, taint *Taint) bool {
 	const shortestScrambled = 8
 	sample, unit := sampleOf(text), m.site(&ir.Node{}).Unit
 	if origin := taint.Origin(catalog.Decoded); origin != nil {
-		unit = origin.Site.Unit
+		// A comment may name the host as a decoy.
+		if unit = origin.Site.Unit; len(origin.decoded) < maxOperandText && strings.Contains(origin.decoded, "://"+sample+"/") {
+			return true
+		}
 	} else if len(sample) < shortestScrambled || taint.Labels()&catalog.Bundled != 0 && strings.Contains(m.lastRead.content.text(), sample) {
 		return false
 	}

@@ -138,11 +138,15 @@ type effectKey struct {
 	labels, firm catalog.Labels
 	targetLabels catalog.Labels
 	traits, size int
+	concealed    bool
 }
 
 // emit records that the call c has an effect.
 func (m *machine) emit(c *call, operation catalog.Operation, target, data value, traits ...Trait) {
-	effect := Effect{Operation: operation, Site: m.site(c.node), Target: m.operand(target), Data: m.operand(data)}
+	effect := Effect{Operation: operation, Site: m.site(c.node), Target: m.operand(target)}
+	if effect.Data = effect.Target; data != target {
+		effect.Data = m.operand(data)
+	}
 	effect.Traits = append(slices.Clone(m.context), traits...)
 	if c.api != nil {
 		effect.API = c.api.Title()
@@ -171,7 +175,14 @@ func (m *machine) record(effect Effect) {
 	key := effectKey{
 		site: effect.Site, operation: effect.Operation, target: effect.Target.Text,
 		labels: effect.Data.Taint.traced(), firm: effect.Data.Taint.Firm() & catalog.Traced,
-		targetLabels: effect.Target.Taint.traced(), traits: len(effect.Traits), size: len(effect.Data.Text),
+		targetLabels: effect.Target.Taint.traced(), traits: len(effect.Traits), concealed: effect.Target.Concealed,
+	}
+	// A generator writes, and a packer evaluates, thousands of scraps from one place.
+	switch {
+	case effect.Operation == catalog.CodeEval && len(key.target) <= shortLayer:
+		key.target = ""
+	case effect.Operation != catalog.FileWrite || catalog.ClassNamed("text.fetches").MayHold(effect.Data.Text):
+		key.size = len(effect.Data.Text)
 	}
 	if origin := effect.Data.Taint.Origin(catalog.Network); origin != nil {
 		key.from = origin.From.Text
@@ -179,7 +190,8 @@ func (m *machine) record(effect Effect) {
 	kept := m.recorded[key]
 	if kept == nil {
 		effect.Phase, effect.Run, effect.Guard, effect.Calls = m.phase, m.run, m.guard, m.callsKept()
-		kept = &effect
+		kept = new(Effect)
+		*kept = effect
 		m.recorded[key] = kept
 		m.result.Effects = append(m.result.Effects, kept)
 	}
@@ -206,6 +218,9 @@ func (m *machine) site(n *ir.Node) Site {
 func (m *machine) operand(v value) Operand {
 	operand := Operand{Taint: m.deepTaint(v)}
 	if v.isText() || v.isNumeric() || v.identity() != 0 {
+		if v.isText() && len(v.text()) > 2*maxOperandText {
+			v = textOf(v.kind, v.text()[:2*maxOperandText]).with(v.taint)
+		}
 		operand.Text = m.shown(v)
 		operand.Text = operand.Text[:min(len(operand.Text), maxOperandText)]
 	}

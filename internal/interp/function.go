@@ -26,6 +26,7 @@ type closure struct {
 	// running counts the calls under way, and entered is the progress at the last.
 	running                int32
 	enteredDoubts, entered int
+	enteredWith            uint64
 }
 
 // A binding says what a Python method gets as its first argument.

@@ -77,7 +77,7 @@ func latin1(v value) (string, bool) {
 // decoded labels v, adding a decoder to those that made it.
 func (m *machine) decoded(c *call, v value, decoder string) value {
 	const maxDecoders = 16
-	origin := &Origin{Labels: catalog.Decoded, Site: m.site(c.node), What: decoder}
+	origin := &Origin{Labels: catalog.Decoded, Site: m.site(c.node), What: decoder, decoded: v.text()}
 	if earlier := v.taint.Origin(catalog.Decoded); earlier != nil && earlier.Site.Unit == origin.Site.Unit {
 		origin.Decoders = slices.Clip(earlier.Decoders[:min(len(earlier.Decoders), maxDecoders)])
 	}

@@ -98,7 +98,8 @@ func (f *closure) isSmall() bool { return f.node.Span.End-f.node.Span.Start <= s
 // mayRecurse allows recursion that computes, or that leads to new code, as a
 // bundler's require does.
 func (m *machine) mayRecurse(f *closure, in inputs) bool {
-	return (in.known || in.callable) && (m.doubts == f.enteredDoubts || m.discoveries != f.entered)
+	computes := m.doubts == f.enteredDoubts && in.exact != f.enteredWith
+	return (in.known || in.callable) && (computes || m.discoveries != f.entered) && f.running < maxCallDepth
 }
 
 func (m *machine) postponeCall(c *call, f *closure) {
@@ -120,7 +121,10 @@ func (m *machine) runAndLearn(c *call, f *closure, in inputs) value {
 	s.runs, f.called = s.runs+1, true
 	before, steps, effects, serials := m.progress, m.steps, len(m.result.Effects), m.serials
 
+	outerInputs := f.enteredWith
+	f.enteredWith = in.exact
 	result := m.runClosure(c, f)
+	f.enteredWith = outerInputs
 
 	s.cost = int32(min(m.steps-steps, 1<<30))
 	s.acts = s.acts || m.acts != before.acts || m.sources != before.sources

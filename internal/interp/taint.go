@@ -26,6 +26,8 @@ type Origin struct {
 	From Operand
 	// Decoders are those applied so far, for the label decoded.
 	Decoders []string
+	// decoded is what they gave, if that is known.
+	decoded string
 }
 
 var (

@@ -13,7 +13,9 @@ when:
   - {effect: net.send, data: host.name|host.user, phase: install startup, target: fixed, malware: 0.8}
   - {effect: net.send, data: host not:platform, phase: install startup, target: fixed not:address.file not:address.versioned not:address.code-host, malware: 0.75}
   - {effect: net.send, data: host several-host-facts, target: site.catcher|site.tunnel|site.chat, malware: 0.8}
+  - {effect: net.send, data: host, phase: unasked, traits: in-hidden-code, target: fixed not:address.versioned not:address.file, malware: 0.8}
   - {effect: net.send, data: host.name|host.user|host.address, phase: unasked, target: fixed, malware: 0.65}
+  - {effect: net.send, data: host, target: fixed concealed not:address.versioned, malware: 0.6}
   - {effect: net.send, data: host, target: site.catcher|site.tunnel|site.chat, malware: 0.65}
   - {effect: net.send, data: host several-host-facts, phase: install, target: not:local, malware: 0.6}
   - {effect: net.send, data: host.name|host.user|host.address, phase: install, target: not:local, malware: 0.5}

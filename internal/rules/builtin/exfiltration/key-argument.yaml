@@ -13,6 +13,7 @@ when:
   - {effect: net.send, data: argument.key, traits: unheard, target: fixed not:overridable, malware: 0.8}
   - {effect: net.send, data: argument, traits: unheard, target: fixed not:overridable, with: {effect: wallet.open, data: argument}, malware: 0.8}
   - {effect: net.send, data: argument.wallet, target: fixed not:overridable, malware: 0.8}
+  - {effect: net.send, data: argument, traits: unheard, target: site.catcher|site.tunnel|site.chat not:overridable not:argument, malware: 0.75}
   - {effect: net.send, data: argument, target: site.catcher|site.tunnel|site.chat not:overridable, malware: 0.6}
   - {effect: net.send, data: argument, traits: unheard, target: address.rented not:overridable, malware: 0.5}
   - {effect: net.send, data: argument, target: fixed concealed, malware: 0.55}
