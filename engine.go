@@ -65,6 +65,7 @@ func (e engine) judge(ctx context.Context, target string, open func() *artifact.
 	layout := layoutOf(a)
 	sources := &loader{layout: layout, artifact: a}
 	result := interp.Analyze(ctx, sources, layout, e.exhaustive)
+	sources.release()
 	matches := e.rules.Match(result.Effects)
 
 	r.Package = layout.Package

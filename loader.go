@@ -23,7 +23,8 @@ type loader struct {
 	gaps      []report.Gap
 	badSyntax int
 	// read holds the files that the code has read as data.
-	read []string
+	read  []string
+	trees []*ir.Tree
 }
 
 // maxSyntaxGaps keeps a folder of templates from filling the report.
@@ -41,7 +42,7 @@ func (l *loader) LowerFile(language ir.Language, name string) *ir.Tree {
 		}
 		return nil
 	}
-	tree := lower(language, source, name)
+	tree := l.keep(lower(language, source, name))
 	switch {
 	case tree.Unread != "":
 		l.addGap(report.Limit, true, name, "Not all of it could be read: "+tree.Unread+". Read the file by hand.")
@@ -56,8 +57,26 @@ func (l *loader) LowerFile(language ir.Language, name string) *ir.Tree {
 	return tree
 }
 
-func (*loader) LowerText(language ir.Language, text string) *ir.Tree {
-	return lower(language, text, "")
+func (l *loader) LowerText(language ir.Language, text string) *ir.Tree {
+	return l.keep(lower(language, text, ""))
+}
+
+// keep notes a tree for release, unless there are so many that the collector
+// had better take those that are done with.
+func (l *loader) keep(tree *ir.Tree) *ir.Tree {
+	const mostTrees = 5000
+	if len(l.trees) < mostTrees {
+		l.trees = append(l.trees, tree)
+	}
+	return tree
+}
+
+// release ends the life of all trees. Effects refer to source, never to nodes.
+func (l *loader) release() {
+	for _, tree := range l.trees {
+		tree.Builder.Release()
+	}
+	l.trees = nil
 }
 
 // lower parses a file's bytes or, if there is no name, text that code has built.

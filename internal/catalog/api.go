@@ -66,15 +66,26 @@ type API struct {
 	// Result is the type that Returns names.
 	Result  *API
 	members map[string]*API
+	// sieve has a bit for each member, as most names that code uses are none.
+	sieve [sieveWords]uint64
 	defined bool
 }
 
+const sieveWords = 8
+
 // Member returns the named member, or nil. It may be called on nil.
 func (a *API) Member(name string) *API {
-	if a == nil {
+	if word, bit := sievePlace(name); a == nil || a.sieve[word]&bit == 0 {
 		return nil
 	}
 	return a.members[name]
+}
+
+func sievePlace(name string) (word uint, bit uint64) {
+	if name != "" {
+		word = uint(name[0])*31 + uint(name[len(name)/2])*7 + uint(name[len(name)-1])*131 + uint(len(name))*17
+	}
+	return word / 64 % sieveWords, 1 << (word % 64)
 }
 
 // LastName returns the name without its module.

@@ -33,7 +33,7 @@ type Class struct {
 	Needs Words `yaml:"needs"`
 
 	name    string
-	shouted map[string]string
+	endings [64]uint64
 	pattern func() *regexp.Regexp
 }
 
@@ -68,12 +68,36 @@ func (c *Class) Holds(text Text) bool {
 	return belongs && !slices.ContainsFunc(c.Except, within)
 }
 
-// MayHold is a quick test on text that has not been folded: whether it has one
-// of Needs, but for the case of the first letter.
+// MayHold is a quick test on text that has not been folded: whether it has one of Needs.
 func (c *Class) MayHold(text string) bool {
-	return slices.ContainsFunc(c.Needs, func(word string) bool {
-		return strings.Contains(text, word[1:]) || strings.Contains(text, c.shouted[word])
-	})
+	var window uint32
+	for i := range len(text) {
+		window = window<<8 | uint32(text[i]|' ')
+		if bit := windowBit(window); c.endings[bit/64]&(1<<(bit%64)) == 0 {
+			continue
+		}
+		for _, word := range c.Needs {
+			if start := i + 1 - len(word); start >= 0 && text[start]|' ' == word[0]|' ' && strings.EqualFold(text[start:i+1], word) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// windowBit hashes the last three bytes of a text to twelve bits.
+func windowBit(window uint32) uint32 { return window << 8 * 0x9E3779B1 >> 20 }
+
+// noteEndings prepares MayHold, which is for classes whose Needs have three bytes or more.
+func (c *Class) noteEndings() {
+	for _, word := range c.Needs {
+		var window uint32
+		for i := range len(word) {
+			window = window<<8 | uint32(word[i]|' ')
+		}
+		bit := windowBit(window)
+		c.endings[bit/64] |= 1 << (bit % 64)
+	}
 }
 
 func below(host, domain string) bool {
@@ -127,10 +151,8 @@ var classes = sync.OnceValue(func() []*Class {
 	}
 	var all []*Class
 	for name, class := range named {
-		class.name, class.shouted = name, map[string]string{}
-		for _, word := range class.Needs {
-			class.shouted[word] = strings.ToUpper(word)
-		}
+		class.name = name
+		class.noteEndings()
 		class.pattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(class.Pattern) })
 		all = append(all, class)
 	}

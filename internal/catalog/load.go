@@ -156,5 +156,6 @@ func (a *API) adopt(name string, member *API) {
 	if a.members == nil {
 		a.members = map[string]*API{}
 	}
-	a.members[name] = member
+	word, bit := sievePlace(name)
+	a.members[name], a.sieve[word] = member, a.sieve[word]|bit
 }

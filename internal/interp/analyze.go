@@ -101,6 +101,7 @@ type machine struct {
 	readsEnvironment report.Phase
 
 	// Memory that is used again.
+	heap        heap
 	spareScopes []*scope
 	spareCalls  []*call
 	spareFrames []*frame
@@ -146,6 +147,7 @@ func Analyze(ctx context.Context, loader Loader, layout *ecosystem.Layout, exhau
 	}
 	defer func() {
 		m.recoverInterruption(recover())
+		m.heap.release()
 		result = m.result
 	}()
 	for _, declaration := range layout.Declarations {

@@ -186,7 +186,7 @@ func (m *machine) join(a, b value) value {
 		return a.with(b.taint).with(uncertain)
 	}
 	choice := m.newObject(choiceShape)
-	choice.items = make([]value, 0, maxChoices)
+	choice.items = m.roomForValues(maxChoices)
 	choice.offer(a)
 	choice.offer(b)
 	return choice.value().with(uncertain)

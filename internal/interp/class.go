@@ -89,7 +89,7 @@ func (m *machine) prototypeOf(function *object) *object {
 		return prototype.object()
 	}
 	prototype := m.newObject(instanceShape)
-	prototype.add("constructor", function.value(), 0)
+	m.add(&prototype.table, "constructor", function.value())
 	prototype.born = function.born
 	m.setField(function, "prototype", prototype.value())
 	return prototype

@@ -118,7 +118,7 @@ func (m *machine) evalTemplate(n *ir.Node) value {
 
 func (m *machine) evalList(n *ir.Node) value {
 	list := m.newObject(listShape)
-	list.items = make([]value, 0, len(n.Kids))
+	list.items = m.roomForValues(len(n.Kids))
 	for _, kid := range n.Kids {
 		if kid.Op == ir.Spread {
 			m.extend(kid, list, m.eval(kid.Kids[0]))
@@ -152,7 +152,7 @@ func (m *machine) extend(n *ir.Node, list *object, iterable value) {
 
 func (m *machine) evalMap(n *ir.Node) value {
 	record := m.newObject(recordShape)
-	record.slots = make([]slot, 0, len(n.Kids))
+	record.slots = m.heap.slots.Take(&slotPool, len(n.Kids))[:0]
 	for _, kid := range n.Kids {
 		switch kid.Op {
 		case ir.Pair:
@@ -249,7 +249,7 @@ func (m *machine) evalYield(n *ir.Node) value {
 func (m *machine) evalDeclare(n *ir.Node) value {
 	for _, name := range n.Kids {
 		if m.scope.vars.find(name.Text) < 0 {
-			m.scope.vars.add(name.Text, undefined, 0)
+			m.add(m.scope.vars, name.Text, undefined)
 		}
 	}
 	return unknown

@@ -62,9 +62,9 @@ type function struct {
 
 func (m *machine) evalFunction(n *ir.Node) value {
 	m.serials++
-	f := &function{object: object{shape: functionShape, serial: m.serials, table: table{born: m.clock}}}
-	f.object.closure = &f.closure
-	f.closure = closure{node: n, scope: m.scope, unit: m.unit, self: &f.object}
+	f := m.heap.functions.New(&functionPool)
+	f.shape, f.serial, f.born, f.object.closure = functionShape, m.serials, m.clock, &f.closure
+	f.node, f.scope, f.unit, f.self = n, m.scope, m.unit, &f.object
 	if class := m.scope.class; class != nil {
 		f.scope, f.home = m.scope.parent, class
 	}

@@ -232,7 +232,7 @@ func digest(m *machine, c *call) value {
 		if name == "" && len(c.args) > 0 {
 			name, c.args = strings.ToLower(c.args[0].text()), c.args[1:]
 		}
-		hash.add("<algorithm>", str(name), 0)
+		m.add(&hash.table, "<algorithm>", str(name))
 	}
 	if len(c.args) > 0 {
 		if hash.rest.isKnownText() && c.args[0].isKnownText() {

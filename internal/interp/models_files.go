@@ -114,7 +114,7 @@ func openFile(m *machine, c *call) value {
 			return handle.value()
 		}
 		content := m.readFile(c, file)
-		handle.add(contentField, content, 0)
+		m.add(&handle.table, contentField, content)
 		handle.hold(content)
 		return handle.value()
 	})
@@ -157,7 +157,7 @@ func readLines(m *machine, c *call) value {
 func memoryStream(m *machine, c *call) value {
 	handle := m.newHandle(c.api.Result, m.fresh(nil), c.argumentTaint())
 	if content := c.arg(0); content.isText() {
-		handle.add(contentField, content, 0)
+		m.add(&handle.table, contentField, content)
 	}
 	return handle.value()
 }

@@ -204,7 +204,7 @@ func removeFiles(m *machine, c *call) value {
 // pipe is a shell's <(command): a file that holds the command's output.
 func pipe(m *machine, c *call) value {
 	handle := m.newHandle(c.api.Result, m.fresh(nil), c.argumentTaint())
-	handle.add(contentField, c.arg(0), 0)
+	m.add(&handle.table, contentField, c.arg(0))
 	return handle.value()
 }
 

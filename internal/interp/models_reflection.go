@@ -39,7 +39,7 @@ func variables(m *machine, c *call) value {
 	}
 	record := m.newObject(recordShape)
 	for _, variable := range m.scope.vars.slots {
-		record.add(variable.name, variable.value, 0)
+		m.add(&record.table, variable.name, variable.value)
 		record.hold(value{taint: variable.value.carried().weakened(catalog.Traced)})
 	}
 	record.open = true

@@ -34,8 +34,8 @@ func (m *machine) newModule(unit *Unit, main bool) *module {
 		if main {
 			name = "__main__"
 		}
-		loaded.object.add("__name__", str(name).with(started), 0)
-		loaded.object.add("__file__", str(packageRoot+unit.File), 0)
+		m.add(&loaded.object.table, "__name__", str(name).with(started))
+		m.add(&loaded.object.table, "__file__", str(packageRoot+unit.File))
 	} else if unit.dialect.language == ir.JavaScript {
 		m.defineCommonJS(loaded)
 	}

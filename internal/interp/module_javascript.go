@@ -14,28 +14,26 @@ func (m *machine) defineCommonJS(loaded *module) {
 	file, folder := str(packageRoot+loaded.unit.File), str(strings.TrimSuffix(packageRoot+path.Dir(loaded.unit.File), "."))
 	exports := m.newObject(recordShape).value()
 	loaded.descriptor = m.newObject(instanceShape)
-	loaded.descriptor.add("exports", exports, 0)
+	m.add(&loaded.descriptor.table, "exports", exports)
 	parent := null
 	if !loaded.main {
 		parent = m.newObject(instanceShape).value()
 	}
-	loaded.descriptor.add("parent", parent.with(started), 0)
-	loaded.descriptor.add("require", m.apiObject(catalog.Modules(ir.JavaScript).Find("globalThis.require")).value(), 0)
+	m.add(&loaded.descriptor.table, "parent", parent.with(started))
+	m.add(&loaded.descriptor.table, "require", m.apiObject(catalog.Modules(ir.JavaScript).Find("globalThis.require")).value())
 
 	meta := m.newObject(instanceShape)
-	meta.slots = make([]slot, 0, 4)
-	meta.add("url", str("file://"+file.text()), 0)
-	meta.add("dirname", folder, 0)
-	meta.add("filename", file, 0)
-	meta.add("main", boolean(loaded.main).with(started), 0)
+	m.add(&meta.table, "url", str("file://"+file.text()))
+	m.add(&meta.table, "dirname", folder)
+	m.add(&meta.table, "filename", file)
+	m.add(&meta.table, "main", boolean(loaded.main).with(started))
 
 	variables := loaded.object
-	variables.slots = make([]slot, 0, 2*maxUnindexedSlots/3)
-	variables.add("module", loaded.descriptor.value(), 0)
-	variables.add("exports", exports, 0)
-	variables.add("__filename", file, 0)
-	variables.add("__dirname", folder, 0)
-	variables.add("import.meta", meta.value(), 0)
+	m.add(&variables.table, "module", loaded.descriptor.value())
+	m.add(&variables.table, "exports", exports)
+	m.add(&variables.table, "__filename", file)
+	m.add(&variables.table, "__dirname", folder)
+	m.add(&variables.table, "import.meta", meta.value())
 }
 
 // exported returns what importing the module gives.
@@ -53,7 +51,7 @@ func mainModule(m *machine, _ *call) value {
 		return here.descriptor.value().with(started)
 	}
 	other := m.newObject(instanceShape)
-	other.add("require", m.lookUpOutside(nil, "require"), 0)
+	m.add(&other.table, "require", m.lookUpOutside(nil, "require"))
 	return other.value().with(started)
 }
 

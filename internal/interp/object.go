@@ -1,8 +1,6 @@
 package interp
 
 import (
-	"slices"
-
 	"github.com/customs/customs/internal/catalog"
 )
 
@@ -67,80 +65,11 @@ type object struct {
 	module  *module
 }
 
-// A table holds named values in the order of their making.
-type table struct {
-	slots []slot
-	// index is made once a search of slots would be slow.
-	index map[string]int32
-	// sieve has a bit for each name, so that most failing searches end at once.
-	sieve uint64
-	// born is the clock at the making, by which a branch tells what it must undo.
-	born uint32
-}
-
-type slot struct {
-	name  string
-	value value
-	// logged is the branch whose trail holds the slot's former value.
-	logged uint32
-}
-
-const maxUnindexedSlots = 12
-
-func sieveBit(name string) uint64 {
-	if name == "" {
-		return 1
-	}
-	return 1 << ((uint(name[0]) + uint(name[len(name)-1])*7 + uint(len(name))*13) % 64)
-}
-
-// find returns the position of a name, or -1.
-func (t *table) find(name string) int {
-	if t.sieve&sieveBit(name) == 0 {
-		return -1
-	}
-	return t.search(name)
-}
-
-func (t *table) search(name string) int {
-	if t.index != nil {
-		if i, ok := t.index[name]; ok {
-			return int(i)
-		}
-		return -1
-	}
-	for i := range t.slots {
-		if other := t.slots[i].name; len(other) == len(name) && (name == "" || other[len(other)-1] == name[len(name)-1] && other == name) {
-			return i
-		}
-	}
-	return -1
-}
-
-func (t *table) get(name string) (value, bool) {
-	if i := t.find(name); i >= 0 {
-		return t.slots[i].value, true
-	}
-	return unknown, false
-}
-
-// add appends a name that the table does not have.
-func (t *table) add(name string, v value, branch uint32) {
-	t.sieve |= sieveBit(name)
-	t.slots = append(t.slots, slot{name, v, branch})
-	if t.index != nil {
-		t.index[name] = int32(len(t.slots) - 1)
-	} else if len(t.slots) > maxUnindexedSlots {
-		t.index = make(map[string]int32, 4*maxUnindexedSlots)
-		for i := range t.slots {
-			t.index[t.slots[i].name] = int32(i)
-		}
-	}
-}
-
 func (m *machine) newObject(s shape) *object {
 	m.serials++
-	return &object{shape: s, serial: m.serials, table: table{born: m.clock}}
+	o := m.heap.objects.New(&objectPool)
+	o.shape, o.serial, o.born = s, m.serials, m.clock
+	return o
 }
 
 // newList takes ownership of items.
@@ -153,7 +82,9 @@ func (m *machine) newList(items []value) *object {
 	return list
 }
 
-func (m *machine) listOf(items ...value) value { return m.newList(slices.Clone(items)).value() }
+func (m *machine) listOf(items ...value) value {
+	return m.newList(append(m.roomForValues(len(items)), items...)).value()
+}
 
 // openList returns a list of any number of values like item.
 func (m *machine) openList(item value) value {
@@ -215,7 +146,7 @@ func (m *machine) setField(o *object, name string, v value) {
 	if i := o.find(name); i >= 0 {
 		m.write(&o.table, i, v)
 	} else {
-		o.add(name, v, 0)
+		m.add(&o.table, name, v)
 	}
 }
 
@@ -252,6 +183,9 @@ func (m *machine) push(list *object, v value) {
 		m.storeUnknown(list, v)
 	default:
 		list.hold(v)
+		if len(list.items) == cap(list.items) {
+			list.items = append(m.roomForValues(max(2*len(list.items), 4)), list.items...)
+		}
 		list.items = append(list.items, v)
 	}
 }

@@ -24,7 +24,7 @@ func (m *machine) newScope(parent *scope) *scope {
 	if last := len(m.spareScopes) - 1; last >= 0 {
 		s, m.spareScopes = m.spareScopes[last], m.spareScopes[:last]
 	} else {
-		s = &scope{}
+		s = m.heap.scopes.New(&scopePool)
 		s.vars = &s.own
 	}
 	s.parent, s.module, s.own.born = parent, parent.module, m.clock
@@ -120,7 +120,7 @@ func (m *machine) bind(n *ir.Node, v value) {
 			v = m.join(m.apiValue(n, api), v)
 		}
 	}
-	vars.add(n.Text, v, 0)
+	m.add(vars, n.Text, v)
 	if v.taint.traced() != 0 {
 		m.noteGain(vars)
 	}
@@ -131,6 +131,6 @@ func (m *machine) define(name string, v value) {
 	if i := m.scope.vars.find(name); i >= 0 {
 		m.write(m.scope.vars, i, v)
 	} else {
-		m.scope.vars.add(name, v, 0)
+		m.add(m.scope.vars, name, v)
 	}
 }

@@ -214,7 +214,7 @@ func (m *machine) outline(o *object, constants bool) *object {
 			v = v.derived()
 		}
 		if !v.isUnknown() || v.taint.traced() != 0 {
-			duplicate.add(s.name, v, 0)
+			m.add(&duplicate.table, s.name, v)
 		}
 	}
 	return duplicate

@@ -1,43 +1,41 @@
 package ir
 
-import "strconv"
+import (
+	"math"
+	"strconv"
 
-// Slabs start small, since most files are, and grow to a size at which
-// allocating them no longer shows in a profile.
-const (
-	firstSlab   = 64
-	largestSlab = 2048
+	"github.com/customs/customs/internal/slab"
 )
 
-// A Builder allocates nodes and kid lists in slabs. The zero value is ready.
+// Blocks are small, since most files and nearly all decoded layers are.
+var (
+	nodePool = slab.Pool[Node]{Size: 64, MaxBlocks: math.MaxInt}
+	kidPool  = slab.Pool[*Node]{Size: 128, MaxBlocks: math.MaxInt}
+)
+
+// A Builder allocates nodes and kid lists. The zero value is ready.
 type Builder struct {
-	nodes    []Node
-	kids     []*Node
-	nodeSlab int
-	kidSlab  int
+	nodes slab.Slab[Node]
+	kids  slab.Slab[*Node]
+}
+
+// Release lets other trees have the memory of all nodes built so far. It is optional.
+func (b *Builder) Release() {
+	b.nodes.Release(&nodePool)
+	b.kids.Release(&kidPool)
 }
 
 // Leaf returns a node without kids.
 func (b *Builder) Leaf(op Op, span Span, text string) *Node {
-	if len(b.nodes) == 0 {
-		b.nodeSlab = nextSlab(b.nodeSlab)
-		b.nodes = make([]Node, b.nodeSlab)
-	}
-	n := &b.nodes[0]
-	b.nodes = b.nodes[1:]
+	n := b.nodes.New(&nodePool)
 	n.Op, n.Span, n.Text = op, span, text
 	return n
 }
 
 // Node returns a node with a copy of kids, so callers can reuse their slice.
 func (b *Builder) Node(op Op, span Span, kids ...*Node) *Node {
-	n := b.Leaf(op, span, "")
-	count := len(kids)
-	if count > len(b.kids) {
-		b.kidSlab = nextSlab(b.kidSlab)
-		b.kids = make([]*Node, max(b.kidSlab, count))
-	}
-	n.Kids, b.kids = b.kids[:count:count], b.kids[count:]
+	n := b.nodes.New(&nodePool)
+	n.Op, n.Span, n.Kids = op, span, b.kids.Take(&kidPool, len(kids))
 	for i, kid := range kids { //nolint:staticcheck // faster than copy for the usual one to three kids
 		n.Kids[i] = kid
 	}
@@ -68,5 +66,3 @@ func (b *Builder) Number(span Span, value float64) *Node {
 	}
 	return n
 }
-
-func nextSlab(last int) int { return min(max(2*last, firstSlab), largestSlab) }

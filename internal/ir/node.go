@@ -36,6 +36,8 @@ type Tree struct {
 	// Unread says why some code is missing from Root, such as nesting past
 	// MaxDepth. It is empty when all of the source was read.
 	Unread string
+	// Builder owns the nodes, if it is set.
+	Builder Builder
 }
 
 // A SyntaxError is input that the language's own parser would reject.

@@ -61,7 +61,7 @@ func Parse(source, name string) *ir.Tree {
 
 func (p *parser) tree() *ir.Tree {
 	return &ir.Tree{
-		Language: ir.JavaScript, Source: p.src, Root: p.root,
+		Language: ir.JavaScript, Source: p.src, Root: p.root, Builder: p.build,
 		Comments: p.comments, Errors: p.errors, Unread: p.unread,
 	}
 }

@@ -42,10 +42,12 @@ func parse(source decodedSource) *ir.Tree {
 	p.pos, p.indent = p.skipToCode(len(text) - len(strings.TrimPrefix(text, byteOrderMark)))
 	p.next()
 	p.lines(-1)
+	root := p.build.Node(ir.Block, spanOf(0, len(text)), p.stack...)
 	return &ir.Tree{
+		Builder:  p.build,
 		Language: ir.Python,
 		Source:   text,
-		Root:     p.build.Node(ir.Block, spanOf(0, len(text)), p.stack...),
+		Root:     root,
 		Comments: p.comments,
 		Errors:   p.errors,
 		Unread:   p.unread,
