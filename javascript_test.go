@@ -11,6 +11,7 @@ import (
 	"testing"
 	"unicode/utf16"
 
+	"github.com/customs/customs/internal/testtool"
 	"github.com/customs/customs/report"
 )
 
@@ -21,10 +22,7 @@ func TestJavaScriptCases(t *testing.T) { runCases(t, "testdata/javascript/*.txta
 func needTools(t *testing.T) {
 	t.Helper()
 	if _, err := os.Stat(toolModules); err != nil {
-		if os.Getenv("CI") != "" {
-			t.Fatal("the JavaScript tools are not installed")
-		}
-		t.Skip("needs Node.js, and `npm ci --ignore-scripts` in testdata/tools")
+		testtool.Missing(t, "the JavaScript tools in testdata/tools are not installed")
 	}
 }
 
@@ -62,6 +60,7 @@ func TestToolsDoNotChangeAVerdict(t *testing.T) {
 	for tool, sources := range transformed(t, cases) {
 		for _, c := range cases {
 			t.Run(tool+"/"+c.name, func(t *testing.T) {
+				t.Parallel()
 				r := scanner.ScanFiles(t.Context(), c.name, map[string]string{"index.js": sources[c.name]})
 				recovered := slices.ContainsFunc(r.Indicators, func(i report.Indicator) bool {
 					return strings.Contains(i.Value, "collect.invalid") || strings.Contains(i.Value, "203.0.113.9")
