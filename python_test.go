@@ -18,6 +18,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/customs/customs/internal/testtool"
 	"github.com/ulikunitz/xz"
 )
 
@@ -114,9 +115,7 @@ func TestDisguisesDoNotChangeAVerdict(t *testing.T) {
 
 // Go cannot write these formats, so Python encodes the payload. It never runs it.
 func TestDisguisesThatNeedPython(t *testing.T) {
-	if _, err := exec.LookPath("python3"); err != nil {
-		t.Skip("python3 is not installed")
-	}
+	testtool.Require(t, "python3")
 	encode := func(expression string) []byte {
 		script := "import bz2, importlib.util, marshal, sys; code = sys.argv[1]; sys.stdout.buffer.write(" + expression + ")"
 		return must(exec.CommandContext(t.Context(), "python3", "-I", "-c", script, pythonPayload).Output())

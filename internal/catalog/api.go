@@ -39,15 +39,16 @@ const (
 	Hook           Operation = "api.hook"
 	DependencyURL  Operation = "dependency.url"
 	BinShadow      Operation = "bin.shadow"
-	// Comment and Obfuscation are facts about source text, not things it does.
-	Comment     Operation = "text.comment"
-	Obfuscation Operation = "text.obfuscation"
+	// The rest are facts about a file, not things it does.
+	Comment      Operation = "text.comment"
+	Obfuscation  Operation = "text.obfuscation"
+	EmbeddedText Operation = "text.embedded"
 )
 
 var operations = []Operation{
 	NetSend, NetConnect, NetListen, ProcessStart, StreamRedirect, CodeEval, NativeLoad, FileRead,
 	FileList, FileWrite, FileDelete, EnvRead, RegistryWrite, ClipboardWrite, Capture, Decrypt, WalletOpen, Hook,
-	DependencyURL, BinShadow, Comment, Obfuscation,
+	DependencyURL, BinShadow, Comment, Obfuscation, EmbeddedText,
 }
 
 // UnmarshalYAML rejects unknown operations.
@@ -67,7 +68,7 @@ type API struct {
 	Result  *API
 	members map[string]*API
 	// sieve has a bit for each member, as most names that code uses are none.
-	sieve [sieveWords]uint64
+	sieve   [sieveWords]uint64
 	defined bool
 }
 

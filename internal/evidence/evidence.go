@@ -149,7 +149,8 @@ func capabilities(lines locator, effects []*interp.Effect) (found []report.Capab
 	return found
 }
 
-// indicators lists what the findings name, and what hidden code contacts.
+// indicators lists what the findings name, what hidden code contacts, and
+// the addresses in the programs that a flagged package starts.
 func indicators(matches []rules.Match, effects []*interp.Effect) (found []report.Indicator) {
 	add := func(indicator report.Indicator) {
 		indicator.Value = shorten(indicator.Value, 2048)
@@ -166,8 +167,10 @@ func indicators(matches []rules.Match, effects []*interp.Effect) (found []report
 			add(indicatorOf(match.Companion))
 		}
 	}
+	flagged := len(matches) > 0 && matches[0].Scores.Malware >= report.SuspiciousFrom
 	for _, effect := range effects {
-		if effect.Operation == catalog.NetSend && len(matches) > 0 && (effect.Has(interp.InHiddenCode) || effect.Target.Concealed) {
+		hidden := effect.Operation == catalog.NetSend && (effect.Has(interp.InHiddenCode) || effect.Target.Concealed)
+		if hidden && len(matches) > 0 || effect.Operation == catalog.EmbeddedText && flagged {
 			add(indicatorOf(effect))
 		}
 	}
@@ -180,7 +183,7 @@ func indicatorOf(effect *interp.Effect) report.Indicator {
 		return report.Indicator{}
 	}
 	switch effect.Operation {
-	case catalog.NetSend, catalog.NetConnect, catalog.DependencyURL:
+	case catalog.NetSend, catalog.NetConnect, catalog.DependencyURL, catalog.EmbeddedText:
 		return addressIndicator(text)
 	case catalog.FileWrite, catalog.FileDelete, catalog.FileRead, catalog.RegistryWrite:
 		return report.Indicator{Kind: "path", Value: text}

@@ -44,8 +44,9 @@ func describeSource(match rules.Match) string {
 
 func describe(operation catalog.Operation, target interp.Operand) string {
 	const longest = 80
-	isAddress := operation == catalog.NetSend || operation == catalog.NetConnect || operation == catalog.DependencyURL
 	text := catalog.NewText(target.Text)
+	isAddress := operation == catalog.NetSend || operation == catalog.NetConnect || operation == catalog.DependencyURL ||
+		operation == catalog.EmbeddedText && text.Host != ""
 	switch {
 	case isAddress && text.Host == "":
 		return "an address that is only known at run time"
@@ -123,7 +124,8 @@ var operationLabels = map[catalog.Operation]string{
 	catalog.ProcessStart: "starts {}", catalog.StreamRedirect: "redirects a standard stream", catalog.CodeEval: "runs it as code",
 	catalog.NativeLoad: "loads native code", catalog.FileRead: "reads {}", catalog.FileList: "lists {}", catalog.FileWrite: "writes {}",
 	catalog.FileDelete: "deletes {}", catalog.EnvRead: "reads the environment", catalog.RegistryWrite: "sets {}",
-	catalog.ClipboardWrite: "writes to the clipboard", catalog.Capture: "watches the user's input", catalog.Decrypt: "decrypts stored secrets", catalog.WalletOpen: "opens a wallet with it",
+	catalog.ClipboardWrite: "writes to the clipboard", catalog.Capture: "watches the user's input", catalog.Decrypt: "decrypts stored secrets",
+	catalog.EmbeddedText: "starts a program that names {}", catalog.WalletOpen: "opens a wallet with it",
 	catalog.Hook: "replaces {}", catalog.DependencyURL: "depends on code from {}", catalog.BinShadow: "installs a program named {}",
 	catalog.Comment: "speaks to a reviewer", catalog.Obfuscation: "hides the names that it uses",
 }

@@ -202,7 +202,10 @@ func (m *machine) useFile(c *call, operation catalog.Operation, file, line value
 		if isExecutable(content.text()) {
 			traits = append(traits, Native)
 		}
-		m.emit(c, operation, m.pathOf(line), content, traits...)
+		known := len(m.result.Effects)
+		if m.emit(c, operation, m.pathOf(line), content, traits...); len(traits) > 1 && len(m.result.Effects) > known {
+			m.noteStrings(c, content.text())
+		}
 		if language == "" && strings.HasPrefix(content.text(), "#!") {
 			language = ir.Shell
 		}
@@ -217,6 +220,12 @@ func (m *machine) useFile(c *call, operation catalog.Operation, file, line value
 		m.emit(c, operation, m.pathOf(line), unknown)
 	case native:
 		m.emit(c, operation, m.pathOf(line), value{taint: bundled}, Shipped, Native)
+		// A program can be large, so its strings are read once, and only if it starts unasked.
+		if _, read := m.modules[name]; !read && m.phase.Unasked() && operation == catalog.ProcessStart {
+			m.modules[name] = nil
+			content, _ := m.loader.Read(name)
+			m.noteStrings(c, content)
+		}
 	case found:
 		m.emit(c, operation, m.pathOf(line), value{taint: bundled}, Shipped)
 		if language = m.languageOfOwn(name, language); dialects[language] != nil && len(m.calls) < maxCallDepth {

@@ -162,7 +162,7 @@ func (m *machine) forEach(all items, visit func(value) bool) {
 			if i+1 < len(all.known) && all.known[i+1].carried().traced() != 0 {
 				watch.patience = patience
 			}
-		} else if !all.counted && item.isCharacter() { // data that the package spelled out, as against counting
+		} else if !all.counted && (item.isCharacter() || item.isRowOfCharacters()) { // data that the package spelled out, as against counting
 			m.earn(stepsPerCharacter)
 		}
 		if i+1 < len(all.known) && !m.worthAnotherPass(&watch) {

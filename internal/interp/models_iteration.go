@@ -1,6 +1,8 @@
 package interp
 
 import (
+	"slices"
+
 	"github.com/customs/customs/internal/catalog"
 )
 
@@ -36,6 +38,7 @@ func countRange(m *machine, c *call) value {
 func enumerate(m *machine, c *call) value {
 	start, _ := c.option(1, "start").int()
 	all, list := m.itemsOf(c.node, c.arg(0)), m.newObject(listShape)
+	list.counted = all.counted
 	for i, item := range all.known {
 		m.push(list, m.listOf(integer(start+i), item.with(all.taint)))
 	}
@@ -55,6 +58,7 @@ func zip(m *machine, c *call) value {
 		}
 	}
 	list := m.newObject(listShape)
+	list.counted = !slices.ContainsFunc(columns, func(column items) bool { return !column.counted })
 	row := func(item func(items) value) value {
 		cells := make([]value, len(columns))
 		for i, column := range columns {

@@ -155,3 +155,9 @@ func (v value) sameBytes(other value) bool { return v.bits == other.bits && v.re
 
 // isCharacter reports whether v is the kind of piece that decoders work on.
 func (v value) isCharacter() bool { return v.kind == numberKind || v.isKnownText() && v.bits <= 4 }
+
+// isRowOfCharacters reports whether v is such pieces side by side, as zip and enumerate give.
+func (v value) isRowOfCharacters() bool {
+	row := v.as(listShape)
+	return row != nil && len(row.items) == 2 && row.items[0].isCharacter() && row.items[1].isCharacter()
+}

@@ -13,7 +13,7 @@ when:
   - {effect: net.send net.connect, phase: unasked, target: site.catcher, traits: not:browser, malware: 0.8}
   - {effect: net.send net.connect, phase: install startup, target: ip not:address.file not:address.versioned, traits: not:browser, malware: 0.8}
   - {effect: net.send, phase: install startup, target: fixed concealed not:address.file not:address.versioned not:platform, malware: 0.8}
-  - {effect: net.send, phase: install startup, target: fixed not:address.file not:address.versioned, traits: in-hidden-code, malware: 0.8}
+  - {effect: net.send, phase: install startup, target: fixed not:address.file not:address.versioned, data: not:platform not:hashed, traits: in-hidden-code, malware: 0.8}
   - {effect: net.send net.connect, phase: unasked, target: site.catcher|site.tunnel|site.chat, malware: 0.65}
   - {effect: net.send, phase: unasked, target: site|ip, malware: 0.55}
   - {effect: net.connect, phase: install startup, target: site|ip, traits: not:browser, malware: 0.55}

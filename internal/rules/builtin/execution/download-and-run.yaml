@@ -18,7 +18,8 @@ when:
   - {effect: process.start, traits: dropped hidden-window, data: network, source: fixed not:overridable not:address.versioned not:platform, malware: 0.8}
   - {effect: process.start, traits: dropped hidden-window, data: network, source: fixed, malware: 0.7}
   - {effect: process.start, traits: dropped hidden-window, data: network, source: concealed, malware: 0.85}
-  - {effect: process.start, traits: dropped in-hidden-code, data: network, malware: 0.85}
+  - {effect: process.start, traits: dropped in-hidden-code, data: network, source: not:address.versioned not:address.installer not:platform, malware: 0.85}
+  - {effect: process.start, traits: dropped hidden-window in-hidden-code, data: network, malware: 0.85}
   - {effect: process.start, traits: dropped, data: network, phase: unasked, source: address.program known, target: path.temporary|path.start-up, malware: 0.65}
   - {effect: process.start, traits: dropped, data: network, source: fixed known address.program not:address.versioned not:address.installer, guard: not:prompted, malware: 0.5}
   - {effect: process.start, traits: dropped, data: network, source: fixed not:overridable not:address.versioned not:address.installer not:platform, target: address.program, guard: not:prompted, malware: 0.5}

@@ -9,7 +9,7 @@ risk: 0.9
 fallback: true
 when:
   - {effect: file.read, data: store.secret, with: {effect: net.send, target: site|ip}, malware: 0.85}
-  - {effect: file.read, data: store.secret, traits: in-hidden-code, malware: 0.85}
+  - {effect: file.read, data: store.secret, traits: in-hidden-code, with: {effect: net.send}, malware: 0.85}
   - {effect: file.read, data: store.secret, phase: unasked, with: {effect: net.send}, malware: 0.8}
   - {effect: file.read, data: store.secret, phase: unasked, malware: 0.7}
   - {effect: file.read, data: store.secret, with: {effect: net.send}, malware: 0.55}
