@@ -35,6 +35,15 @@ func TestMistakesNameTheirLine(t *testing.T) {
 	}
 }
 
+func TestTheDocumentedFileIsValid(t *testing.T) {
+	page, err := os.ReadFile("../../docs/audit.md")
+	_, text, _ := strings.Cut(string(page), "```toml")
+	text, _, _ = strings.Cut(text, "```")
+	if c, parseErr := Parse(FileName, text, Project); err != nil || parseErr != nil || len(c.Exceptions) != 1 {
+		t.Errorf("%v, %v", err, parseErr)
+	}
+}
+
 func TestLoadPutsTheProjectOverTheUser(t *testing.T) {
 	top := t.TempDir()
 	for name, text := range map[string]string{
