@@ -343,3 +343,28 @@ func TestAuditMatchesAPastedList(t *testing.T) {
 	r.write("c/package.json", `{"dependencies": {"@scope/hit": "^1.0.0"}}`)
 	r.audit("--match "+list, 1, "malicious: npm:hashed@1.0.0", "malicious: b/node_modules/@scope/hit", "its file bundle.js", "the range admits the listed 1.0.1", "3 packages of the list found")
 }
+
+func TestAuditHistoryFollowsMergesInASubfolder(t *testing.T) {
+	r := newAuditRig(t)
+	const file = "my app/requirements.txt"
+	r.write(file, "steady==1.0\n")
+	r.write("list.txt", "hit==2.0\nslipped==1.0\n")
+	r.commit("Start")
+	r.git("switch", "--quiet", "--create", "topic")
+	r.write(file, "steady==1.0\nhit==2.0\n")
+	added := r.commit("Add")
+	r.git("switch", "--quiet", "-")
+	r.git("merge", "--quiet", "--no-ff", "--no-commit", "topic")
+	r.write(file, "steady==1.0\nhit==2.0\nslipped==1.0\n")
+	merged := r.commit("Merge")
+
+	t.Chdir("my app")
+	for _, path := range []string{".", "..", "requirements.txt"} {
+		reports := r.reports("--history --match ../list.txt "+path, 1)
+		for target, want := range map[string]string{"pypi:hit@2.0": added, "pypi:slipped@1.0": merged} {
+			if history := reports[target].Project.History; len(history) != 1 || history[0].Hash != want {
+				t.Errorf("%s in %s: the history is %+v", target, path, history)
+			}
+		}
+	}
+}
