@@ -142,7 +142,7 @@ func TestJavaScriptManagers(t *testing.T) {
 			"dependencies": {"top": "^1.0.0", "nick": "npm:real@^3.0.0"},
 			"devDependencies": {"plugin": "1.0.0"}, "optionalDependencies": {"optional": "*"}}`,
 		"apps/web/package.json": `{"name": "web", "version": "0.0.0", "dependencies": {"for-app": "1"}}`,
-		".npmrc":                "registry=REGISTRY\naudit=false\nfund=false\nupdate-notifier=false\n",
+		".npmrc":                "registry=REGISTRY\n",
 	}
 	pnpm := func(program string) managerCase {
 		return managerCase{
@@ -177,7 +177,7 @@ func TestJavaScriptManagers(t *testing.T) {
 	}
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
-			folder, listed := c.run(t, server.NPM, common, "npm_config_registry="+server.NPM, "DO_NOT_TRACK=1")
+			folder, listed := c.run(t, server.NPM, common, onlyLoopback(server)...)
 			c.check(t, folder, listed, 9, deep, "apps/web", "for-app@1.0.0 > deep@1.2.3")
 		})
 	}
@@ -231,10 +231,59 @@ dev = ["devtool>=3"]
 	}
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
-			folder, listed := c.run(t, server.PyPI, map[string]string{}, "PIP_INDEX_URL="+server.PyPI, "PIP_CONFIG_FILE="+os.DevNull,
-				"UV_DEFAULT_INDEX="+server.PyPI, "UV_PYTHON_DOWNLOADS=never", "PDM_CHECK_UPDATE=false", "POETRY_KEYRING_ENABLED=false",
-				"VIRTUALENV_NO_PERIODIC_UPDATE=1", "VIRTUALENV_NO_SEED=1")
+			folder, listed := c.run(t, server.PyPI, map[string]string{}, onlyLoopback(server)...)
 			c.check(t, folder, listed, 4, deep, ".", "top-level@1.0.0 > middle@2.0.0 > deep@1.2.3")
 		})
+	}
+}
+
+func TestManagersRecordOtherOrigins(t *testing.T) {
+	server := registrytest.New(t)
+	tarball := registrytest.New(t).AddNPM(registrytest.Package{Name: "elsewhere", Version: "1.0.0"})
+	wheel := server.AddWheel(registrytest.Package{Name: "remote", Version: "1.0.0"})
+	packedWheel := registrytest.Wheel(registrytest.Package{Name: "packed", Version: "1.0.0"})
+	js := map[string]string{
+		"package.json": `{"name": "root", "version": "0.0.0",
+			"dependencies": {"remote": "` + tarball.URL + `", "packed": "file:./packed.tgz", "folder": "file:./vendor"}}`,
+		"packed.tgz":          string(registrytest.Tarball(registrytest.Package{Name: "packed", Version: "1.0.0"}).Data),
+		"vendor/package.json": `{"name": "folder", "version": "1.0.0"}`,
+		".yarnrc":             "registry \"REGISTRY\"\ndisable-self-update-check true\n",
+		".yarnrc.yml":         "npmRegistryServer: REGISTRY\nunsafeHttpWhitelist: [127.0.0.1]\nenableTelemetry: false\n",
+	}
+	const project = "[project]\nname = 'own'\nversion = '0.0.0'\nrequires-python = '>=3.9'\ndependencies = ['remote @ %s', %q]\n%s"
+	python := func(packed, more string) map[string]string {
+		return map[string]string{"pyproject.toml": fmt.Sprintf(project, wheel.URL, packed, more), packedWheel.FileName: string(packedWheel.Data)}
+	}
+	inFolder := "{path = '" + packedWheel.FileName + "'}\n"
+	for command, files := range map[string]map[string]string{
+		"npm install": js, "pnpm install": js, "pnpm8 install": js, "pnpm7 install": js, "yarn install": js, "yarn-berry install": js, "bun install": js,
+		"uv lock":     python("packed", "[tool.uv.sources]\npacked = "+inFolder),
+		"poetry lock": python("packed", "[tool.poetry.dependencies]\npacked = "+inFolder+"[[tool.poetry.source]]\nname = 'own'\nurl = 'REGISTRYsimple'\n"),
+		"pdm lock":    python("packed @ file:///${PROJECT_ROOT}/"+packedWheel.FileName, "[[tool.pdm.source]]\nname = 'pypi'\nurl = 'REGISTRYsimple'\n"),
+	} {
+		t.Run(command, func(t *testing.T) {
+			folder, _ := managerCase{commands: []string{command}}.run(t, server.NPM, files, onlyLoopback(server)...)
+			want := []string{tarball.URL, "packed.tgz", "vendor"}
+			if files["package.json"] == "" {
+				want = []string{wheel.URL, packedWheel.FileName}
+			}
+			inv := Read(Disk, []string{folder}, Options{SkipInstalled: true})
+			var got []string
+			for _, p := range inv.Packages {
+				got = append(got, strings.TrimPrefix(p.Location, filepath.ToSlash(folder)+"/"))
+			}
+			if slices.Sort(got); !slices.Equal(got, want) || inv.Problems != nil {
+				t.Errorf("want %v, and got\n%s", want, describe(inv))
+			}
+		})
+	}
+}
+
+// onlyLoopback is the environment that keeps every manager to the server.
+func onlyLoopback(server *registrytest.Server) []string {
+	return []string{
+		"npm_config_registry=" + server.NPM, "npm_config_audit=false", "npm_config_update_notifier=false", "DO_NOT_TRACK=1",
+		"PIP_INDEX_URL=" + server.PyPI, "PIP_CONFIG_FILE=" + os.DevNull, "UV_DEFAULT_INDEX=" + server.PyPI, "UV_PYTHON_DOWNLOADS=never",
+		"PDM_CHECK_UPDATE=false", "POETRY_KEYRING_ENABLED=false", "VIRTUALENV_NO_PERIODIC_UPDATE=1", "VIRTUALENV_NO_SEED=1",
 	}
 }
