@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/customs/customs/internal/artifact"
 	"github.com/customs/customs/internal/ecosystem"
@@ -95,7 +96,7 @@ func layoutOf(a *artifact.Artifact) *ecosystem.Layout {
 	case a.FetchedBy == report.NPM && a.File("package.json") != nil, npm.Recognises(a):
 		return npm.Read(a)
 	case pypi.Recognises(a):
-		return pypi.Read(a)
+		return withInstallScripts(pypi.Read(a), a)
 	}
 	layout := &ecosystem.Layout{}
 	if !slices.ContainsFunc(a.Gaps, func(gap report.Gap) bool { return gap.Blocking }) {
@@ -103,6 +104,20 @@ func layoutOf(a *artifact.Artifact) *ecosystem.Layout {
 			Cause: report.Unsupported, Blocking: true,
 			Detail: "It holds no package and no source that customs can read. Name a package's archive, its folder or a source file.",
 		}}
+	}
+	return layout
+}
+
+// withInstallScripts adds what npm would run of an archive that looks like Python's,
+// as nothing but the user's choice of installer says which it is.
+func withInstallScripts(layout *ecosystem.Layout, a *artifact.Artifact) *ecosystem.Layout {
+	if a.File("package.json") == nil {
+		return layout
+	}
+	for _, entry := range npm.Read(a).Entries {
+		if entry.Phase == report.Install && entry.File == "package.json" && !strings.Contains(entry.Trigger, "prepare") {
+			layout.Entries = append(layout.Entries, entry)
+		}
 	}
 	return layout
 }

@@ -87,6 +87,7 @@ type machine struct {
 	jsonFiles     map[string]value
 	patterns      map[string]*regexp.Regexp
 	searchPath    []string
+	search        sourceSearch
 	random        *codec.Twister
 	units         []*Unit
 	examples      map[*object]value

@@ -67,6 +67,14 @@ func (m *machine) grant(steps int) {
 	m.bytes = min(max(m.bytes, 0)+steps*bytesPerGrantedStep, runBytes)
 }
 
+// grantCode funds a file or function that is run for the first time. A large one
+// is mostly functions, which bring their own steps.
+func (m *machine) grantCode(bytes int) {
+	const large = 64 << 10
+	m.grant(stepsPerByte*min(bytes, large) + bytes/8)
+	m.bytes = min(m.bytes+bytes*stepsPerByte*bytesPerGrantedStep, runBytes)
+}
+
 // grantLoop funds a loop that is met for the first time.
 func (m *machine) grantLoop() {
 	m.earn(loopSteps)

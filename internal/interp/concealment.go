@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/customs/customs/internal/catalog"
@@ -25,6 +26,17 @@ func (m *machine) salvage(c *call, code value) value {
 		return code
 	}
 	return str(text).with((&Origin{Labels: catalog.Decoded, Site: m.site(c.node), Decoders: decoders}).taint())
+}
+
+// holdsData reports whether source has a line, or an unbroken word, that nobody would type.
+func holdsData(source string) bool {
+	const longLine, longWord = 200, 60
+	for line := range strings.Lines(source) {
+		if len(line) > longLine || len(line) > longWord && (len(longestEncodedRun(strings.Trim(line, " #-=\r\n"))) > longWord || strings.Count(line, ",") > longWord/5) {
+			return true
+		}
+	}
+	return false
 }
 
 func longestEncodedRun(source string) (longest string) {
@@ -52,49 +64,83 @@ func (m *machine) noteComments(tree *ir.Tree) {
 
 // isConcealed reports whether a reader of the source would not find the text
 // there. A label alone does not say so, as only a small part may be decoded.
-func (m *machine) isConcealed(text string, taint *Taint) bool {
+func (m *machine) isConcealed(text string, v value) bool {
 	const shortestScrambled = 8
-	sample, unit := sampleOf(text), m.site(&ir.Node{}).Unit
-	if origin := taint.Origin(catalog.Decoded); origin != nil {
+	samples, taint := samplesOf(text), v.taint
+	if origin := taint.Origin(catalog.Decoded); origin != nil && origin.decoded != "" {
 		// A comment may name the host as a decoy.
-		if unit = origin.Site.Unit; len(origin.decoded) < maxOperandText && strings.Contains(origin.decoded, "://"+sample+"/") {
-			return true
-		}
-	} else if len(sample) < shortestScrambled || taint.Labels()&catalog.Bundled != 0 && strings.Contains(m.lastRead.content.text(), sample) {
+		return len(origin.decoded) < maxOperandText && strings.Contains(origin.decoded, "://"+samples[0]+"/") ||
+			slices.ContainsFunc(samples, func(sample string) bool { return m.search.lacks(sample, origin.Site.Unit, nil) })
+	}
+	// Text that was only edited may be a template or a tidied path, from any file.
+	if v.has(catalog.Uncertain) && (v.kind == partialKind || v.has(catalog.Overridable)) {
 		return false
 	}
-	return unit.lacks(sample)
-}
-
-// lacks reports whether the source is without a text. Each search that fails
-// reads all of it, and after many the answer is plain.
-func (u *Unit) lacks(sample string) bool {
-	const enoughProof = 256
-	lacking, known := u.searched[sample]
-	if !known {
-		if u.searched == nil {
-			u.searched = map[string]bool{}
-		}
-		lacking = u.concealed >= enoughProof || !strings.Contains(u.Source, sample)
-		if u.searched[sample] = lacking; lacking {
-			u.concealed++
+	lacking := 0
+	for _, sample := range samples {
+		inData := taint.Labels()&catalog.Bundled != 0 && strings.Contains(m.lastRead.content.text(), sample)
+		if len(sample) >= shortestScrambled && !inData && m.search.lacks(sample, m.site(&ir.Node{}).Unit, m.units) {
+			lacking++
 		}
 	}
+	return 2*lacking > len(samples)
+}
+
+// A sourceSearch looks for texts in source, and remembers the answers.
+type sourceSearch struct {
+	answers map[sought]bool
+	// failed counts the bytes that were read in vain.
+	failed int
+}
+
+type sought struct {
+	text       string
+	unit       *Unit
+	everywhere bool
+}
+
+// lacks reports whether neither a unit nor any of the others holds the text.
+// After many searches that fail, the answer is plain.
+func (s *sourceSearch) lacks(text string, unit *Unit, others []*Unit) bool {
+	const enoughProof = 256 << 20
+	key := sought{text, unit, others != nil}
+	lacking, known := s.answers[key]
+	if known || s.failed > enoughProof {
+		return lacking || !known
+	}
+	read := 0
+	holds := func(u *Unit) bool {
+		read += len(u.Source)
+		return strings.Contains(u.Source, text)
+	}
+	if lacking = !holds(unit) && !slices.ContainsFunc(others, func(u *Unit) bool { return !u.hidden && u != unit && holds(u) }); lacking {
+		s.failed += read
+	}
+	if s.answers == nil {
+		s.answers = map[sought]bool{}
+	}
+	s.answers[key] = lacking
 	return lacking
 }
 
-// sampleOf returns a part of text that a plain string literal would spell as it is.
-func sampleOf(text string) (sample string) {
-	const sampleBytes = 16
+// samplesOf returns one to three parts of text that a plain string literal would spell as they are.
+func samplesOf(text string) (samples []string) {
+	const sampleBytes, most = 16, 3
 	if host := catalog.NewText(text).Host; host != "" && strings.Contains(text, host) {
-		return host
+		return []string{host}
 	}
+	longest := ""
 	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune(`"'\/`, r) }) {
-		if len(word) >= sampleBytes {
-			return word[:sampleBytes]
-		} else if len(word) > len(sample) {
-			sample = word
+		if len(word) >= sampleBytes/2 && len(text) > 2*shortLayer || len(word) >= sampleBytes {
+			if samples = append(samples, word[:min(len(word), sampleBytes)]); len(samples) == most {
+				break
+			}
+		} else if len(word) > len(longest) {
+			longest = word
 		}
 	}
-	return sample
+	if len(samples) == 0 {
+		return []string{longest}
+	}
+	return samples
 }

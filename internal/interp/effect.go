@@ -54,6 +54,8 @@ const (
 	ByShell Trait = "shell"
 	// Unresolved is code whose text could not be worked out.
 	Unresolved Trait = "unresolved"
+	// Packed is such code in a file that holds a mass of data.
+	Packed Trait = "packed"
 	// Indirect is an API that the source does not name where it is called.
 	Indirect Trait = "indirect"
 	// Dropped is a started file that the package wrote, and Shipped one that it holds.
@@ -72,7 +74,7 @@ const (
 // Traits lists the traits that a rule can ask for.
 func Traits() []Trait {
 	return []Trait{
-		InHiddenCode, OffScreen, HiddenWindow, Detached, ByShell, Unresolved, Indirect, Dropped, Shipped, Native, Wired, Unheard, Repeated,
+		InHiddenCode, OffScreen, HiddenWindow, Detached, ByShell, Unresolved, Packed, Indirect, Dropped, Shipped, Native, Wired, Unheard, Repeated,
 		"dns", "browser", "in-memory", "runs-response", // from the catalog
 	}
 }
@@ -116,10 +118,7 @@ type Unit struct {
 	// lookups and guesses count computed member names, and those left unknown.
 	lookups, guesses int
 	firstLookup      ir.Span
-	// searched says which texts the source lacks, and concealed counts those.
-	searched  map[string]bool
-	concealed int
-	salvaged  bool
+	salvaged         bool
 }
 
 const (
@@ -146,6 +145,9 @@ func (m *machine) emit(c *call, operation catalog.Operation, target, data value,
 	effect := Effect{Operation: operation, Site: m.site(c.node), Target: m.operand(target)}
 	if effect.Data = effect.Target; data != target {
 		effect.Data = m.operand(data)
+	}
+	if operation == catalog.CodeEval {
+		effect.Data.Taint = effect.Data.Taint.unlessSmeared()
 	}
 	effect.Traits = append(slices.Clone(m.context), traits...)
 	if c.api != nil {
@@ -225,7 +227,7 @@ func (m *machine) operand(v value) Operand {
 		operand.Text = operand.Text[:min(len(operand.Text), maxOperandText)]
 	}
 	if v.isText() && v.has(catalog.Decoded|catalog.Scrambled) {
-		operand.Concealed = m.isConcealed(operand.Text, v.taint)
+		operand.Concealed = m.isConcealed(operand.Text, v)
 	}
 	return operand
 }

@@ -56,7 +56,9 @@ func (m *machine) runCode(c *call, language ir.Language, code value, in *scope, 
 		traits = append(traits, ByShell)
 	}
 	if !code.isText() {
-		traits = append(traits, Unresolved)
+		if traits = append(traits, Unresolved); code.has(catalog.Scrambled) && holdsData(m.site(c.node).Unit.Source) {
+			traits = append(traits, Packed)
+		}
 	}
 	m.emit(c, catalog.CodeEval, code, code, traits...)
 	if !code.isText() {

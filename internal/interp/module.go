@@ -76,7 +76,7 @@ func (m *machine) runTree(tree *ir.Tree, unit *Unit, in *scope) value {
 		m.frame.this = in.module.exported()
 	}
 	m.discoveries++
-	m.grant(stepsPerByte * len(tree.Source))
+	m.grantCode(len(tree.Source))
 	m.noteComments(tree)
 	if root := tree.Root; len(root.Kids) > 0 && root.Kids[0].Op == ir.String && unit.dialect.language == ir.Python && in.parent == nil {
 		m.define("__doc__", str(root.Kids[0].Text))

@@ -116,7 +116,7 @@ func (m *machine) runAndLearn(c *call, f *closure, in inputs) value {
 	s := f.summary
 	if s.runs == 0 {
 		m.discoveries++
-		m.grant(stepsPerByte * int(f.node.Span.End-f.node.Span.Start))
+		m.grantCode(int(f.node.Span.End - f.node.Span.Start))
 	}
 	s.runs, f.called = s.runs+1, true
 	before, steps, effects, serials := m.progress, m.steps, len(m.result.Effects), m.serials

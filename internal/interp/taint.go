@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/customs/customs/internal/catalog"
@@ -148,4 +149,14 @@ func (t *Taint) weakened(labels catalog.Labels) *Taint {
 		return t
 	}
 	return &Taint{labels: t.labels, weak: t.weak | t.traced()&labels, origins: t.origins}
+}
+
+// unlessSmeared weakens the labels of code that seems to come from everywhere at
+// once. Such a value is the join of all that a large program ever ran.
+func (t *Taint) unlessSmeared() *Taint {
+	const places, most = catalog.EnvAll | catalog.CommandOutput | catalog.FileContent | catalog.FileListing | catalog.Network, 3
+	if t.Labels()&(catalog.Uncertain|catalog.Overridable) == 0 || bits.OnesCount64(uint64(t.Labels()&places)) <= most {
+		return t
+	}
+	return t.weakened(catalog.Traced)
 }

@@ -35,7 +35,9 @@ const (
 )
 
 // IsWeightyGuess reports whether only the coarse pass found the flow, and it could alter a verdict.
-func (m Match) IsWeightyGuess() bool { return m.Effect.Coarse && m.Scores.Malware >= doubtedSuspicion }
+func (m Match) IsWeightyGuess() bool {
+	return m.Effect.Coarse && (m.Scores.Malware >= report.SuspiciousFrom || m.Scores.Malware >= doubtedSuspicion && m.Effect.Phase.Unasked())
+}
 
 // Match returns the best match of each rule at each place, worst first.
 func (s *Set) Match(effects []*interp.Effect) []Match {

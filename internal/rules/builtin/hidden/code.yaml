@@ -13,7 +13,7 @@ when:
   - {effect: code.eval, data: concealed decoded|scrambled, phase: unasked, malware: 0.6}
   - {effect: code.eval, data: decoded not:network not:argument, traits: unresolved, phase: unasked, malware: 0.6}
   - {effect: code.eval, data: concealed decoded, malware: 0.5}
-  - {effect: code.eval, data: scrambled not:argument|bundled|file.content, traits: unresolved, phase: unasked, malware: 0.5}
+  - {effect: code.eval, data: scrambled not:argument|bundled|file.content, traits: packed, phase: unasked, malware: 0.5}
   - {effect: process.start, target: concealed decoded, phase: unasked, malware: 0.6}
   - {effect: process.start, target: concealed decoded not:argument not:overridable, malware: 0.5}
 advice:
