@@ -28,6 +28,9 @@ import (
 // DefaultTimeout is the time allowed for one target when Options sets none.
 const DefaultTimeout = 5 * time.Minute
 
+// DefaultMaxNodes is about 200 MB of ordinary source.
+const DefaultMaxNodes = 20_000_000
+
 // Options configure a Scanner. The zero value asks for the defaults.
 type Options struct {
 	// Jobs is how many packages are analysed at once; 0 means one for each core.
@@ -60,6 +63,8 @@ type Limits struct {
 	MaxBytes, MaxFileBytes int64
 	// MaxFiles bounds the entries, and MaxDepth archives within archives.
 	MaxFiles, MaxDepth int
+	// MaxNodes bounds the parsed code, at about 64 bytes of memory for each node.
+	MaxNodes int
 }
 
 // A Scanner judges packages. It is safe for concurrent use.
@@ -82,7 +87,7 @@ type Scanner struct {
 func New(options Options) (*Scanner, error) {
 	limits := options.Limits
 	if options.Jobs < 0 || options.Timeout < 0 ||
-		min(limits.MaxBytes, limits.MaxFileBytes) < 0 || min(limits.MaxFiles, limits.MaxDepth) < 0 {
+		min(limits.MaxBytes, limits.MaxFileBytes) < 0 || min(limits.MaxFiles, limits.MaxDepth, limits.MaxNodes) < 0 {
 		return nil, errors.New("jobs, timeout and limits cannot be negative: use 0 for the default")
 	}
 	options.Jobs = cmp.Or(options.Jobs, runtime.GOMAXPROCS(0))

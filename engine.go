@@ -1,6 +1,7 @@
 package customs
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -24,12 +25,13 @@ type engine struct {
 	reader     *artifact.Reader
 	rules      *rules.Set
 	exhaustive bool
+	maxNodes   int
 }
 
 func newEngine(options Options) (engine, error) {
 	set, err := rules.Load(options.RuleDirs)
 	limits := options.Limits
-	return engine{rules: set, exhaustive: options.Exhaustive, reader: artifact.NewReader(artifact.Limits{
+	return engine{rules: set, exhaustive: options.Exhaustive, maxNodes: cmp.Or(limits.MaxNodes, DefaultMaxNodes), reader: artifact.NewReader(artifact.Limits{
 		MaxBytes: limits.MaxBytes, MaxFileBytes: limits.MaxFileBytes, MaxFiles: limits.MaxFiles, MaxDepth: limits.MaxDepth,
 	}, fileMemory)}, err
 }
@@ -64,7 +66,7 @@ func (e engine) judge(ctx context.Context, target string, open func() *artifact.
 		r.Artifacts = append(r.Artifacts, report.Artifact{Name: a.Name, SHA256: a.SHA256, Files: len(a.Files), UnpackedBytes: a.UnpackedBytes})
 	}
 	layout := layoutOf(a)
-	sources := &loader{layout: layout, artifact: a}
+	sources := &loader{layout: layout, artifact: a, spareNodes: e.maxNodes}
 	result := interp.Analyze(ctx, sources, layout, e.exhaustive)
 	sources.release()
 	matches := e.rules.Match(result.Effects)

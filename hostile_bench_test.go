@@ -25,7 +25,7 @@ func BenchmarkHostile(b *testing.B) {
 			path := all[name].write(b)
 			for b.Loop() {
 				// A child of this process would start with its peak, so GNU time stands between them.
-				scan := exec.CommandContext(b.Context(), timer, "-o", usage, "-qf", "%M %U %S", program, "scan", "--no-cache", "--format", "jsonl", "--timeout", "60s", path)
+				scan := exec.CommandContext(b.Context(), timer, "-o", usage, "-qf", "%M %U %S", program, "scan", "--no-cache", "--format", "jsonl", "--timeout", "30s", path)
 				output, _ := scan.Output() // the exit status tells the verdict
 				var r report.Report
 				if err := json.Unmarshal(output, &r); err != nil || r.Verdict == report.Clean {

@@ -22,9 +22,12 @@ type loader struct {
 	artifact  *artifact.Artifact
 	gaps      []report.Gap
 	badSyntax int
+	skipped   int
 	// read holds the files that the code has read as data.
 	read  []string
 	trees []*ir.Tree
+	// spareNodes is how much more code may be parsed.
+	spareNodes int
 }
 
 // maxSyntaxGaps keeps a folder of templates from filling the report.
@@ -40,6 +43,9 @@ func (l *loader) LowerFile(language ir.Language, name string) *ir.Tree {
 		if !errors.Is(err, artifact.ErrTooLarge) { // which the artifact has reported
 			l.addGap(report.Unreadable, true, name, err.Error())
 		}
+		return nil
+	}
+	if !l.hasRoomFor(source, name) {
 		return nil
 	}
 	tree := l.keep(lower(language, source, name))
@@ -58,14 +64,37 @@ func (l *loader) LowerFile(language ir.Language, name string) *ir.Tree {
 }
 
 func (l *loader) LowerText(language ir.Language, text string) *ir.Tree {
+	if !l.hasRoomFor(text, "") {
+		text = ""
+	}
 	return l.keep(lower(language, text, ""))
+}
+
+// hasRoomFor reports whether source is sure to fit the limit on nodes, and leaves a gap if not.
+func (l *loader) hasRoomFor(source, name string) bool {
+	const mostNamed = 10
+	if len(source) <= l.spareNodes {
+		return true
+	}
+	// Nearly every node comes with a mark of punctuation or a line of its own.
+	marks := 0
+	for _, mark := range "\n!$%&(*+,-./:;<=>?@[^`{|~" {
+		marks += strings.Count(source, string(mark))
+	}
+	if 2*marks < l.spareNodes {
+		return true
+	}
+	if l.skipped++; l.skipped <= mostNamed {
+		l.addGap(report.Limit, true, name, "There is more code than the limit on nodes allows. Raise --max-nodes to read it all.")
+	}
+	return false
 }
 
 // keep notes a tree for release, unless there are so many that the collector
 // had better take those that are done with.
 func (l *loader) keep(tree *ir.Tree) *ir.Tree {
 	const mostTrees = 5000
-	if len(l.trees) < mostTrees {
+	if l.spareNodes -= tree.Builder.Size(); len(l.trees) < mostTrees {
 		l.trees = append(l.trees, tree)
 	}
 	return tree

@@ -44,7 +44,7 @@ func (s *settings) addScannerFlags(flags *pflag.FlagSet) {
 	options.Timeout = customs.DefaultTimeout
 	options.Limits = customs.Limits{
 		MaxBytes: defaults.MaxBytes, MaxFileBytes: defaults.MaxFileBytes,
-		MaxFiles: defaults.MaxFiles, MaxDepth: defaults.MaxDepth,
+		MaxFiles: defaults.MaxFiles, MaxDepth: defaults.MaxDepth, MaxNodes: customs.DefaultMaxNodes,
 	}
 	flags.VarP(count{&options.Jobs, 0}, "jobs", "j", "scan `N` targets at once (default: one for each core)")
 	flags.Var(duration{&options.Timeout}, "timeout", "give up on a target after `TIME`, such as 30s")
@@ -54,6 +54,7 @@ func (s *settings) addScannerFlags(flags *pflag.FlagSet) {
 	flags.Var(size{&options.Limits.MaxFileBytes}, "max-file-bytes", "read no file larger than `SIZE`, such as 512MiB")
 	flags.Var(count{&options.Limits.MaxFiles, 1}, "max-files", "read at most `N` files of a target")
 	flags.Var(count{&options.Limits.MaxDepth, 1}, "max-depth", "open archives within archives `N` deep")
+	flags.Var(count{&options.Limits.MaxNodes, 1}, "max-nodes", "parse at most `N` nodes of code from each target")
 }
 
 // checkFormat refuses a view of reports to a command that prints none, and would print something else.

@@ -23,6 +23,9 @@ const (
 	stepsPerCharacter = 100
 	// packageSteps bounds the computing in one package.
 	packageSteps = 400_000_000
+	// packageBytes bounds what that computing may allocate, garbage included.
+	packageBytes = 768 << 20
+	objectBytes  = 400
 
 	// maxTextBytes bounds one string, and runBytes what one run can have to
 	// spend at a time. Bytes come with steps, as larger code unpacks more.
@@ -34,6 +37,7 @@ const (
 	bytesPerStep        = 64
 	maxCallDepth        = 600
 	maxLayerDepth       = 200
+	maxLayersRun        = 100_000
 	// maxNesting bounds the interpreter's own recursion, at about 100 MB of stack.
 	maxNesting = 100_000
 )
@@ -47,8 +51,11 @@ type budget struct {
 	// credit is what is left of it, as of those counts of steps and doubts.
 	credit, creditSteps, creditDoubts int
 	// bytes is what the current run may still allocate.
-	bytes  int
-	ranOut bool
+	bytes int
+	// allocated is what all runs have, but for objects.
+	allocated int
+	layersRun int
+	ranOut    bool
 	// nextPoll is when to look at the context again.
 	nextPoll int
 }
@@ -91,9 +98,11 @@ func (m *machine) earn(steps int) {
 	}
 	paid := min(m.steps-m.creditSteps, m.credit)
 	m.limit, m.credit, m.creditSteps = m.limit+paid, m.credit-paid, m.steps
-	if m.computed += paid; m.computed < packageSteps {
+	if m.computed += paid; m.computed < packageSteps && m.allocated+int(m.serials)*objectBytes < packageBytes {
 		m.earned += steps
 		m.credit += steps
+	} else {
+		m.credit = 0
 	}
 }
 
@@ -111,6 +120,7 @@ func (m *machine) allocate(bytes int) bool {
 	bytes = min(max(bytes, 0), maxTextBytes+1)
 	m.steps += bytes / bytesPerStep
 	if bytes <= small { // paid for in steps
+		m.allocated += bytes
 		return true
 	}
 	m.limit += bytes / bytesPerStep

@@ -80,7 +80,7 @@ func (m *machine) runText(c *call, language ir.Language, code value, in *scope) 
 	if dialects[language] == nil || m.isRerun(key, code) {
 		return m.fresh(code.taint)
 	}
-	if m.unit.depth >= maxLayerDepth || !m.allocate(len(key.text)) {
+	if m.layersRun++; m.unit.depth >= maxLayerDepth || m.layersRun > maxLayersRun || !m.allocate(len(key.text)) {
 		m.addGap(report.Limit, true, m.unit.File, "It unpacks more layers of code than can be followed. Treat it as hostile.")
 		return m.fresh(code.taint)
 	}

@@ -25,6 +25,9 @@ func (b *Builder) Release() {
 	b.kids.Release(&kidPool)
 }
 
+// Size returns how many nodes there is memory for.
+func (b *Builder) Size() int { return b.nodes.Blocks() * nodePool.Size }
+
 // Leaf returns a node without kids.
 func (b *Builder) Leaf(op Op, span Span, text string) *Node {
 	n := b.nodes.New(&nodePool)

@@ -49,6 +49,9 @@ func (s *Slab[T]) Take(pool *Pool[T], count int) []T {
 	return taken
 }
 
+// Blocks returns how many it has taken from its pool.
+func (s *Slab[T]) Blocks() int { return s.blocks }
+
 func (s *Slab[T]) refill(pool *Pool[T]) {
 	if s.blocks == pool.MaxBlocks {
 		s.free = make([]T, pool.Size)

@@ -55,6 +55,7 @@ func parsable(source string) string {
 
 func (s *script) finish(statements []*ir.Node) *ir.Tree {
 	s.tree.Root = s.Node(ir.Block, s.span(0, len(s.text)), statements...)
+	s.tree.Builder = s.Builder
 	return s.tree
 }
 
