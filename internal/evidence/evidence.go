@@ -215,7 +215,7 @@ func layers(lines locator, units []*interp.Unit, findings []report.Finding) (fou
 		cited := slices.ContainsFunc(findings, func(f report.Finding) bool {
 			return slices.ContainsFunc(f.Trace, func(step report.Step) bool { return step.Layer == unit.Layer })
 		})
-		bytes := maxLayerBytes
+		unit, bytes := unit.Shown(), maxLayerBytes
 		if i >= maxLayers/2 && i < len(units)-maxLayers/2 {
 			if !cited {
 				continue

@@ -35,6 +35,7 @@ func (l locator) lineStarts(unit *interp.Unit) []int {
 }
 
 func (l locator) locate(site interp.Site) report.Location {
+	site = site.Shown()
 	unit := site.Unit
 	location := report.Location{File: unit.File, Layer: unit.Layer}
 	if unit.Source == "" {
@@ -59,6 +60,7 @@ const (
 )
 
 func (l locator) step(site interp.Site, label string) report.Step {
+	site = site.Shown()
 	step := report.Step{Location: l.locate(site), Label: label}
 	if step.Line == 0 {
 		return step

@@ -115,6 +115,8 @@ type Unit struct {
 	phase  report.Phase
 	// holes says that the text holds placeholders for unknown values.
 	holes bool
+	// filled is set for a layer with holes.
+	filled *filledUnit
 	// lookups and guesses count computed member names, and those left unknown.
 	lookups, guesses int
 	firstLookup      ir.Span

@@ -95,7 +95,9 @@ func (m *machine) runText(c *call, language ir.Language, code value, in *scope) 
 	case code.sameBytes(m.lastRead.content):
 		unit.File = m.lastRead.name
 	case (len(key.text) > shortLayer || !unit.hidden) && len(m.result.Layers) < maxLayers && code.has(catalog.Decoded|catalog.Scrambled) && m.operand(code).Concealed:
-		m.addLayer(unit, site, code)
+		if m.addLayer(unit, site, code); unit.holes {
+			unit.filled = m.fillUnit(unit)
+		}
 	default:
 		if unit.anchor = site; len(key.text) > longLayer {
 			m.units = append(m.units, unit)

@@ -195,6 +195,7 @@ func originsOf(operand interp.Operand) (origins []*interp.Origin) {
 
 // textOf returns the text of a unit, and adds it if it is new.
 func (s *subject) textOf(unit *interp.Unit) *text {
+	unit = unit.Shown()
 	for _, t := range s.texts {
 		if t.file == unit.File && t.layer == unit.Layer && (t.source == "" || t.source == unit.Source) {
 			t.source = unit.Source
@@ -207,6 +208,7 @@ func (s *subject) textOf(unit *interp.Unit) *text {
 }
 
 func (s *subject) spanOf(site interp.Site) span {
+	site = site.Shown()
 	t := s.textOf(site.Unit)
 	start := min(int(site.Span.Start), len(t.source))
 	return span{t, start, max(start, min(int(site.Span.End), len(t.source)))}
