@@ -125,7 +125,7 @@ func TestAuditShowsWhereMalwareComesIn(t *testing.T) {
 
 	lift := withReason(r.reports("", 1)["npm:@scope/inner@2.0.0"].Project.Lift)
 	r.write("customs.toml", lift)
-	r.audit("", 0, "malicious: npm:@scope/inner@2.0.0", "a test (customs.toml:1)", "(1 excused)")
+	r.audit("", 0, "malicious: npm:@scope/inner@2.0.0", "a test (customs.toml:1)", "; 1 excused")
 	r.write("customs.toml", lift+"expires = 2020-01-01\n")
 	r.audit("", 1, "customs.toml:1: this exception expired on 2020-01-01")
 	r.write("customs.toml", "fail-on = 'never'\n")
@@ -150,7 +150,7 @@ func TestAuditOfAChangeCannotExcuseItself(t *testing.T) {
 	r.lock(steady, r.publish("bumped", "1.0.1", auditedPayload), r.publish("added", "1.0.0", auditedPayload))
 	before := r.reports("", 1)
 	r.write("customs.toml", withReason(before["npm:bumped@1.0.1"].Project.Lift+before["npm:added@1.0.0"].Project.Lift))
-	r.audit("", 0, "(2 excused)")
+	r.audit("", 0, "; 2 excused")
 	r.audit("--base HEAD", 1, "note: customs.toml: it has changed")
 	reports := r.reports("--base HEAD", 1)
 	bumped, added := reports["npm:bumped@1.0.1"], reports["npm:added@1.0.0"]
@@ -253,7 +253,7 @@ func TestAuditNeverPassesWhatItDidNotRead(t *testing.T) {
 		t.Errorf("a password is in\n%s", all)
 	}
 	r.write("customs.toml", withReason(r.reports("", 3)["pypi:tool"].Project.Lift))
-	r.audit("", 0, "(1 excused)")
+	r.audit("", 0, "; 1 excused")
 	r.audit("--history", 2, "add --match")
 }
 

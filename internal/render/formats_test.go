@@ -41,7 +41,15 @@ func audited() []*report.Report {
 func saying(text string) *report.Report {
 	at := report.Location{File: text, Artifact: text, Line: 1, Length: 5}
 	f := report.Finding{Rule: "a/b", Message: text, Location: at, Trace: []report.Step{{Location: at, Label: text, Code: text, CodeColumn: 3}}}
+	opinion := report.Assessment{Model: text, Viewpoint: text, Analysis: strings.ReplaceAll(text, "\n", " "), Citations: report.Citations{
+		Struck: []report.Quote{{Quote: strings.ReplaceAll(text, "\n", " ")}},
+	}}
 	return &report.Report{
+		Panel: &report.Panel{Model: text, Calibration: text},
+		Reviews: []report.Review{{
+			File: text, Reason: text, Notes: []string{text}, Reports: []report.Assessment{opinion}, Final: &opinion,
+			Critiques: []report.Critique{{Model: text, Review: "## " + opinion.Analysis + "\n\n- " + opinion.Analysis}},
+		}},
 		Target: text, Verdict: report.Malicious, Summary: text, Package: report.Package{Name: text, Version: text},
 		Findings: []report.Finding{f}, Recommendations: []string{text}, Signals: []report.Signal{{Detail: text}},
 		Indicators: []report.Indicator{{Kind: "path", Value: text}}, Gaps: []report.Gap{{File: text, Detail: text, Blocking: true}},
@@ -184,5 +192,36 @@ func TestMarkdownFitsInAComment(t *testing.T) {
 	reports := append(slices.Repeat([]*report.Report{audited()[3]}, 2000), audited()[2])
 	if got := rendered(t, "markdown", Style{}, reports...); len(got) > 65536 || !strings.Contains(got, "### malicious") || !strings.Contains(got, "more reports") {
 		t.Errorf("%d bytes, starting\n%.500s", len(got), got)
+	}
+}
+
+func TestReviewsCrowdNoReportOutOfAComment(t *testing.T) {
+	long := saying("words")
+	long.Reviews[0].Critiques[0].Review = strings.Repeat("- a point\n", 4000)
+	got := rendered(t, "markdown", Style{}, long, long, long)
+	if len(got) > 65536 || strings.Count(got, "### malicious") != 3 || strings.Count(got, "#### Critique") != 1 || strings.Count(got, "do not fit here") != 2 {
+		t.Errorf("%d bytes, starting\n%.500s", len(got), got)
+	}
+}
+
+func TestQuotesInMarkdownStayCode(t *testing.T) {
+	for line, want := range map[string]string{
+		"at `a_b(<c>)` and `@d`, @e": "at `a_b(<c>)` and `@d`, \\@&#8203;e",
+		"open `<b>":                  "open \\`&#60;b&#62;",
+		"``<b>`` `":                  "\\`\\`&#60;b&#62;\\`\\` \\`",
+	} {
+		if got := markdownWithCode(line); got != want {
+			t.Errorf("%s: got %s", line, got)
+		}
+	}
+}
+
+func TestAPackageThatAModelClearedIsShown(t *testing.T) {
+	r := audited()[0]
+	r.Panel, r.Reviews = &report.Panel{Model: "m"}, []report.Review{{File: "a.py", Outcome: report.Cleared}}
+	for _, format := range []string{"text", "markdown", "html"} {
+		if got := rendered(t, format, Style{}, r); r.Verdict != report.Clean || !strings.Contains(got, "a.py: cleared") {
+			t.Errorf("%s:\n%s", format, got)
+		}
 	}
 }

@@ -35,8 +35,13 @@ type (
 		Findings                                           []findingView
 		MoreFindings                                       int
 		Layers                                             []fact
+		Reviews                                            []reviewView
 		Advice                                             []string
 		LiftAdvice, Lift                                   string
+	}
+	reviewView struct {
+		File   string
+		Stages []stage
 	}
 	findingView struct {
 		Severity, Rule, Message, Place, When string
@@ -90,8 +95,8 @@ func viewOf(r *report.Report) reportView {
 	if r.Package.Name != "" && !targetNamesPackage(r) {
 		view.Identity = Escape(fmt.Sprintf("%s %s %s", r.Package.Ecosystem, r.Package.Name, r.Package.Version))
 	}
-	if s := r.Scores; len(r.Findings) > 0 {
-		view.Scores = fmt.Sprintf("malware %.2f · security risk %.2f · obfuscated %.2f · confidence %.2f", s.Malware, s.SecurityRisk, s.Obfuscated, s.Confidence)
+	if len(r.Findings) > 0 {
+		view.Scores = scoreLine(r.Scores)
 	}
 	for _, f := range allFacts(r) {
 		view.Facts = append(view.Facts, fact{p.safe(f.Label), p.safe(f.Text)})
@@ -112,6 +117,11 @@ func viewOf(r *report.Report) reportView {
 			title += ", after " + strings.Join(layer.Decoders, " → ")
 		}
 		view.Layers = append(view.Layers, fact{p.safe(title), strings.Join(lines, "\n")})
+	}
+	for _, review := range first(r.Reviews, maxDrawn) {
+		if stages := stagesOf(review); stages != nil {
+			view.Reviews = append(view.Reviews, reviewView{p.safe(review.File), p.escapeStages(stages)})
+		}
 	}
 	for _, advice := range r.Recommendations {
 		view.Advice = append(view.Advice, p.safe(advice))

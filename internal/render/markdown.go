@@ -22,8 +22,7 @@ func (w *markdownWriter) Close() error {
 	w.sortWorstFirst()
 	var text strings.Builder
 	fmt.Fprintf(&text, "## customs: %s\n", w.Outcome())
-	for i, r := range w.Notable {
-		section := markdownSection(r)
+	for i, section := range w.sections(maxComment - text.Len()) {
 		if text.Len()+len(section) > maxComment {
 			fmt.Fprintf(&text, "\n… and %s, which `--format html` shows.\n", Count(len(w.Notable)-i, "more report"))
 			break
@@ -35,7 +34,26 @@ func (w *markdownWriter) Close() error {
 	return err
 }
 
-func markdownSection(r *report.Report) string {
+// sections gives the stages of reviews only the room that the reports leave.
+func (w *markdownWriter) sections(room int) (sections []string) {
+	for _, r := range w.Notable {
+		section := markdownSection(r, false)
+		if sections, room = append(sections, section), room-len(section); room < 0 {
+			return sections
+		}
+	}
+	for i, r := range w.Notable {
+		if len(r.Reviews) == 0 {
+			continue
+		}
+		if full := markdownSection(r, true); len(full)-len(sections[i]) <= room {
+			sections[i], room = full, room-(len(full)-len(sections[i]))
+		}
+	}
+	return sections
+}
+
+func markdownSection(r *report.Report, withStages bool) string {
 	p := &page{defanger: newDefanger(addresses(r))}
 	p.line()
 	p.line("### ", markdownText(standing(r)), ": ", markdownCode((&page{}).safe(r.Target)))
@@ -57,6 +75,14 @@ func markdownSection(r *report.Report) string {
 	if len(r.Findings) > 0 {
 		p.folded(Count(len(r.Findings), "finding"), r.Verdict == report.Malicious && !isExcused(r), fenced("text", traces.text.String()))
 	}
+	if withStages {
+		for _, review := range r.Reviews {
+			p.markdownStages(review)
+		}
+	} else if len(r.Reviews) > 0 {
+		p.line()
+		p.line("The reports and critiques do not fit here: `--format html` shows them.")
+	}
 	if len(r.Recommendations) > 0 {
 		var advice strings.Builder
 		for i, step := range r.Recommendations {
@@ -68,6 +94,39 @@ func markdownSection(r *report.Report) string {
 		p.folded(liftAdvice, false, fenced("toml", strings.Join(lines, "\n")))
 	}
 	return p.text.String()
+}
+
+func (p *page) markdownStages(review report.Review) {
+	var body strings.Builder
+	for _, stage := range p.escapeStages(stagesOf(review)) {
+		fmt.Fprintf(&body, "#### %s, on %s\n\n", markdownText(stage.Title), markdownText(p.safe(review.File)))
+		for _, part := range stage.Parts {
+			if part.Label != "" {
+				fmt.Fprintf(&body, "**%s**\n\n", markdownText(part.Label))
+			}
+			for _, point := range part.Points {
+				fmt.Fprintf(&body, "- %s\n", markdownWithCode(point))
+			}
+			body.WriteString("\n")
+		}
+	}
+	if body.Len() > 0 {
+		p.folded("Reports, critiques and final judgement", false, strings.TrimSuffix(body.String(), "\n"))
+	}
+}
+
+// markdownWithCode is markdownText that keeps a reviewer's `quotes` as code.
+func markdownWithCode(line string) string {
+	pieces := strings.Split(line, "`")
+	if len(pieces)%2 == 0 || strings.Contains(line, "``") {
+		return markdownText(line)
+	}
+	for i, piece := range pieces {
+		if i%2 == 0 && strings.TrimSpace(piece) != "" {
+			pieces[i] = strings.Replace(piece, strings.TrimSpace(piece), markdownText(piece), 1)
+		}
+	}
+	return strings.Join(pieces, "`")
 }
 
 // standing is the word that heads a report.

@@ -9,9 +9,10 @@ import (
 )
 
 // isRoutine reports whether a person would only scroll past r: one of a
-// project's many packages, clean, and no different from before.
+// project's many packages, clean by every reviewer, and no different from before.
 func isRoutine(r *report.Report) bool {
-	return r.Project != nil && r.Verdict == report.Clean && !isNote(r) && (r.Change == nil || r.Change.Weight == "" && len(r.Change.Gaps) == 0)
+	return r.Project != nil && r.Verdict == report.Clean && !isNote(r) && (r.Change == nil || r.Change.Weight == "" && len(r.Change.Gaps) == 0) &&
+		!slices.ContainsFunc(r.Reviews, func(review report.Review) bool { return review.Outcome != report.Agreed })
 }
 
 // isNote reports whether r only says what one of the project's own files leaves out.
@@ -93,6 +94,7 @@ func allFacts(r *report.Report) []fact {
 	for _, indicator := range first(r.Indicators, maxListed) {
 		facts = append(facts, fact{indicator.Kind, indicator.Value})
 	}
+	facts = append(facts, reviewFacts(r)...)
 	gaps := slices.Clone(r.Gaps)
 	slices.SortStableFunc(gaps, func(a, b report.Gap) int { return rank(b.Blocking) - rank(a.Blocking) })
 	for _, gap := range first(gaps, maxListed) {
@@ -228,7 +230,7 @@ func (d *digest) Outcome() string {
 		counts = append(counts, fmt.Sprintf("%d %s", t.Count, t.Verdict))
 	}
 	if d.Excused > 0 {
-		return fmt.Sprintf("%s (%d excused)", strings.Join(counts, ", "), d.Excused)
+		return fmt.Sprintf("%s; %d excused", strings.Join(counts, ", "), d.Excused)
 	}
 	return strings.Join(counts, ", ")
 }

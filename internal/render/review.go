@@ -29,7 +29,7 @@ type reviewDocument struct {
 }
 
 // WriteReview writes a report's first review, which must exist: all three stages
-// as text or json, the critiques as jsonl, and in other formats the report.
+// as text or json, the critiques as jsonl, and in other formats as a scan would.
 func WriteReview(out io.Writer, style Style, format string, r *report.Report) error {
 	review := r.Reviews[0]
 	switch format {
@@ -47,39 +47,15 @@ func WriteReview(out io.Writer, style Style, format string, r *report.Report) er
 	}
 	other, _ := Lookup(format) // the flag accepts no other
 	writer := other.New(out, style)
-	if err := cmp.Or(writer.Write(r), writer.Close()); err != nil || format != "markdown" {
-		return err
-	}
-	return writeCritiques(out, r)
-}
-
-// writeCritiques passes on Markdown that the panel has already made inert.
-func writeCritiques(out io.Writer, r *report.Report) error {
-	p := &page{defanger: newDefanger(r.Indicators)}
-	for _, c := range r.Reviews[0].Critiques {
-		p.line(fmt.Sprintf("\n# Critique %d\n", c.ReportNumber))
-		for line := range strings.SplitSeq(c.Review, "\n") {
-			p.line(p.escape(line))
-		}
-	}
-	_, err := io.WriteString(out, p.text.String())
-	return err
+	return cmp.Or(writer.Write(r), writer.Close())
 }
 
 func writeStages(out io.Writer, style Style, r *report.Report) error {
 	review, p := r.Reviews[0], &page{Style: style, defanger: newDefanger(r.Indicators)}
 	p.headline(r)
 	p.prose("  ", r.Summary)
-	for i, a := range review.Reports {
-		p.assessment(fmt.Sprint("Report ", i+1), a, false)
-	}
-	for _, c := range review.Critiques {
-		p.section(fmt.Sprintf("Critique %d (%s)", c.ReportNumber, p.safe(c.Model)))
-		p.markdown(c.Review)
-	}
-	if final := review.Final; final != nil {
-		repeated := final.Model == report.BuiltIn && review.Reports[0].Model == report.BuiltIn
-		p.assessment("Final judgement", *final, repeated)
+	for _, stage := range stagesOf(review) {
+		p.stage(stage)
 	}
 	p.gaps(r.Gaps)
 	p.panel(r)
@@ -90,45 +66,23 @@ func writeStages(out io.Writer, style Style, r *report.Report) error {
 // passage is prose that is never shortened.
 func (p *page) passage(lead, text string) { p.text.WriteString(p.Wrap(lead, p.escape(text))) }
 
-func (p *page) assessment(title string, a report.Assessment, briefly bool) {
-	p.section(fmt.Sprintf("%s (%s)", title, p.safe(strings.TrimSuffix(a.Model+", as "+a.Viewpoint, ", as "))))
-	field := func(name, text string) {
-		for line := range strings.Lines(text) {
-			p.passage(fmt.Sprintf("  %-12s", name), strings.TrimSpace(line))
-			name = ""
+func (p *page) stage(s stage) {
+	p.section(p.safe(s.Title))
+	for _, part := range s.Parts {
+		if s.IsCritique && part.Label != "" {
+			p.line("  ", p.paint(cyan, p.escape(part.Label)))
 		}
-	}
-	if !briefly {
-		field("Purpose", a.Purpose)
-		field("Sources", a.Sources)
-		field("Sinks", a.Sinks)
-		field("Flows", a.Flows)
-		field("Anomalies", a.Anomalies)
-		field("Analysis", a.Analysis)
-		for _, quote := range a.Evidence {
-			field("Evidence", fmt.Sprintf("%s: %s", place(*quote.At), quote.Quote))
-		}
-		for _, quote := range a.Struck {
-			field("Struck", "not in the code: "+quote.Quote)
-		}
-	}
-	field("Conclusion", a.Conclusion)
-	s := a.Scores
-	field("Scores", fmt.Sprintf("malware %.2f · security risk %.2f · obfuscated %.2f · confidence %.2f", s.Malware, s.SecurityRisk, s.Obfuscated, s.Confidence))
-	if len(a.Unscored) > 0 {
-		field("", "not given: "+strings.Join(a.Unscored, ", "))
-	}
-}
-
-// markdown shows a critique, which has only headings, bullets and paragraphs.
-func (p *page) markdown(text string) {
-	for line := range strings.SplitSeq(text, "\n") {
-		if title, isHeading := strings.CutPrefix(line, "## "); isHeading {
-			p.line("  ", p.paint(cyan, p.escape(title)))
-		} else if point, isBullet := strings.CutPrefix(line, "- "); isBullet {
-			p.passage("    - ", point)
-		} else if line != "" {
-			p.passage("    ", line)
+		label := part.Label
+		for _, point := range part.Points {
+			switch {
+			case !s.IsCritique:
+				p.passage(fmt.Sprintf("  %-12s", label), point)
+				label = ""
+			case part.IsList:
+				p.passage("    - ", point)
+			default:
+				p.passage("    ", point)
+			}
 		}
 	}
 }

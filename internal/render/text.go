@@ -96,7 +96,7 @@ func (w *textWriter) writeTotals() error {
 	add(report.Clean, s.Clean)
 	totals := w.style.Heading(Count(s.Total, "target")+":") + " " + strings.Join(counts, ", ")
 	if s.Excused > 0 {
-		totals += fmt.Sprintf(" (%d excused)", s.Excused)
+		totals += fmt.Sprintf("; %d excused", s.Excused)
 	}
 	if w.started {
 		totals = "\n" + totals
@@ -201,9 +201,8 @@ func (p *page) details(r *report.Report) {
 		return
 	}
 	p.prose("  ", r.Summary)
-	if s := r.Scores; len(r.Findings) > 0 {
-		p.line(p.paint(faint, fmt.Sprintf("  malware %.2f · security risk %.2f · obfuscated %.2f · confidence %.2f",
-			s.Malware, s.SecurityRisk, s.Obfuscated, s.Confidence)))
+	if len(r.Findings) > 0 {
+		p.line(p.paint(faint, "  "+scoreLine(r.Scores)))
 	}
 	for _, finding := range first(r.Findings, maxFindings) {
 		p.finding(finding)
