@@ -3,6 +3,9 @@ package report
 // BuiltIn is the name of the reviewer that needs no model.
 const BuiltIn = "builtin"
 
+// PanelRule is the rule of the finding with which a model raises a verdict.
+const PanelRule = "review/panel"
+
 // A Review is what the panel made of one file.
 type Review struct {
 	File      string       `json:"file"`

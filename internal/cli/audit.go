@@ -92,6 +92,7 @@ func (c *auditCommand) run(command *cobra.Command, paths []string) error {
 	if err := c.complete(&options); err != nil {
 		return err
 	}
+	c.warnOfUnknownRules(projects)
 	plan := projects.Plan()
 	results, err := plan.Judge(ctx, options, report.Verdict(c.failOn))
 	if err != nil {

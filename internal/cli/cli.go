@@ -93,6 +93,7 @@ Every flag can also be set in the environment: --fail-on is CUSTOMS_FAIL_ON.`,
 		Example: `  customs scan demo-1.0.tar.gz
   customs scan --format json --fail-on suspicious dist/*.whl
   customs scan npm:acorn pypi:requests
+  customs audit
   customs diff npm:acorn@8.14.0 8.15.0
   customs rules`,
 		Version:       customs.Version(),
@@ -125,6 +126,7 @@ Every flag can also be set in the environment: --fail-on is CUSTOMS_FAIL_ON.`,
 	for _, command := range commands {
 		root.AddCommand(command(a))
 	}
+	addHelpAndCompletion(root)
 	return root
 }
 

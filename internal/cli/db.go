@@ -61,11 +61,12 @@ purls or hashes; - is standard input. Lines that are not understood are named.`,
 		Args: atLeastOne("name a file to import, or - for standard input"),
 		RunE: d.thenList(d.importFiles),
 	}, &cobra.Command{
-		Use:     "remove SOURCE...",
-		Short:   "Drop what came from a source",
-		Example: `  customs db remove outbreak.txt`,
-		Args:    atLeastOne("name a source to remove: customs db lists them"),
-		RunE:    d.thenList(d.remove),
+		Use:               "remove SOURCE...",
+		Short:             "Drop what came from a source",
+		Example:           `  customs db remove outbreak.txt`,
+		Args:              atLeastOne("name a source to remove: customs db lists them"),
+		RunE:              d.thenList(d.remove),
+		ValidArgsFunction: d.completeSource,
 	}, &cobra.Command{
 		Use:     "status",
 		Short:   "List the sources, with their size and age",
@@ -74,6 +75,16 @@ purls or hashes; - is standard input. Lines that are not understood are named.`,
 		RunE:    d.thenList(nil),
 	})
 	return command
+}
+
+func (d *dbCommand) completeSource(*cobra.Command, []string, string) (names []cobra.Completion, _ cobra.ShellCompDirective) {
+	store := advisory.NewStore(d.cacheDir())
+	defer func() { _ = store.Close() }()
+	sources, _ := store.Sources() // damaged data only means no completions
+	for _, source := range sources {
+		names = append(names, render.Escape(source.Name))
+	}
+	return names, cobra.ShellCompDirectiveNoFileComp
 }
 
 func atLeastOne(hint string) cobra.PositionalArgs {

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"io"
 	"os"
-	"slices"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -44,6 +44,8 @@ The exit status is that of a scan of NEW, or 3 if OLD could not be read in full.
 	}
 	addFailOn(command, &failOn)
 	a.settings.addScannerFlags(command.Flags())
+	a.settings.addModelFlags(command)
+	a.settings.addScopeFlag(command)
 	return command
 }
 
@@ -61,10 +63,22 @@ func (a *app) diff(ctx context.Context, targets []string, failOn string) error {
 	if err != nil {
 		return err
 	}
+	// What a model makes of the old version would be paid for, and never shown.
+	modelless := scanner
+	if options := a.cachingOptions(); options.Model.Name != "" {
+		options.Model = customs.ModelOptions{}
+		a.settings.reviewScope = reviewFlagged
+		if modelless, err = a.newScannerWith(options); err != nil {
+			return err
+		}
+	}
 	format, _ := render.Lookup(a.settings.format) // the flag accepts no other
 	return a.withOutput(targets, func(out io.Writer, style render.Style) error {
-		reports := slices.Collect(scanner.ScanAll(ctx, targets))
-		former, current := reports[0], reports[1]
+		var former, current *report.Report
+		var scans sync.WaitGroup
+		scans.Go(func() { former = modelless.Scan(ctx, targets[0]) })
+		scans.Go(func() { current = scanner.Scan(ctx, targets[1]) })
+		scans.Wait()
 		customs.Compare(former, current)
 		a.noteStatus(former, failNever)
 		a.noteStatus(current, failOn)

@@ -30,13 +30,15 @@ func (a *app) rulesCommand() *cobra.Command {
 		},
 	}
 	command.AddCommand(&cobra.Command{
-		Use:   "list",
-		Short: "List the rules",
-		Args:  cobra.NoArgs,
-		RunE:  func(*cobra.Command, []string) error { return a.listRules() },
+		Use:     "list",
+		Short:   "List the rules",
+		Example: `  customs rules list --format json`,
+		Args:    cobra.NoArgs,
+		RunE:    func(*cobra.Command, []string) error { return a.listRules() },
 	}, &cobra.Command{
 		Use:               "explain ID",
 		Short:             "Say what a rule detects, why, and what to do",
+		Example:           `  customs rules explain exfiltration/environment`,
 		ValidArgsFunction: a.completeRuleID,
 		RunE:              func(_ *cobra.Command, args []string) error { return a.explainRule(args) },
 	})

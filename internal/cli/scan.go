@@ -69,9 +69,12 @@ func (s *scanCommand) run(ctx context.Context, args []string) error {
 		progress := s.startProgress(len(targets), out)
 		writer := format.New(progress, style)
 		unfinished := 0
+		hint := ""
 		var err error
 		for r := range scanner.ScanAll(ctx, targets) {
-			s.noteStatus(r, s.failOn)
+			if s.noteStatus(r, s.failOn); hint == "" && format.Name == "text" {
+				hint = likelyMeant(r)
+			}
 			if ctx.Err() != nil && wasCutShort(r) {
 				// Programs get a report for every target; people would only scroll past them.
 				if unfinished++; format.Name == "text" {
@@ -83,7 +86,10 @@ func (s *scanCommand) run(ctx context.Context, args []string) error {
 			}
 			progress.advance()
 		}
-		switch err = cmp.Or(err, progress.stop(), writer.Close()); {
+		if err = cmp.Or(err, progress.stop(), writer.Close()); hint != "" {
+			s.warn(hint)
+		}
+		switch {
 		case err != nil:
 			return err
 		case unfinished > 0:

@@ -16,7 +16,9 @@ func (a *app) versionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "version",
 		Short: "Print the version of customs and the digest of its rules",
-		Args:  cobra.NoArgs,
+		Example: `  customs version
+  customs version --format json`,
+		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			scanner, err := customs.New(a.settings.scanner)
 			if err != nil {

@@ -34,7 +34,7 @@ const (
 // Keys that set the flag of the same name. A project may come from anyone, so
 // it has no say in where code and credentials are sent, or in what is written.
 var (
-	projectSettings = []string{"fail-on", "jobs", "timeout", "max-bytes", "max-file-bytes", "max-files", "max-depth"}
+	projectSettings = []string{"fail-on", "jobs", "timeout", "max-bytes", "max-file-bytes", "max-files", "max-depth", "max-nodes"}
 	userSettings    = []string{"npm-registry", "pypi-index", "model", "model-url", "model-api", "cache-dir", "offline"}
 )
 

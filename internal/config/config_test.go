@@ -18,7 +18,7 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		"\n\n[[exceptions]]":                           `c.toml:3: unknown key "exceptions"`,
 		start + "reson = 'x'":                          `c.toml:3: unknown key "reson"`,
 		start + "reason = 'x'\nexpires = '31/01/2030'": `c.toml:4: expires "31/01/2030" is not a date`,
-		start + "reason = ''":                          "c.toml:3: reason takes one value",
+		start + "reason = ''":                          "c.toml:3: the reason is empty",
 		start + "reason = 'x'\nreason = 'y'":           `c.toml:4: this is not valid TOML: the key "reason" is given twice`,
 		start + "sha256 = 'abc'":                       "c.toml:3: sha256 takes",
 		start + "reason = x\n\n":                       "c.toml:3: this is not valid TOML",

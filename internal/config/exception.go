@@ -59,7 +59,9 @@ func (e *Exception) set(entry *document.Node) string {
 		}
 		return ""
 	}
-	if text == "" {
+	if text == "" && entry.Key == "reason" {
+		return `the reason is empty: say what you checked, as in reason = "it reports to our own server"`
+	} else if text == "" {
 		return entry.Key + " takes one value, which may not be empty"
 	}
 	switch entry.Key {

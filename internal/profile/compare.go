@@ -17,10 +17,17 @@ func Compare(former, current *report.Report) *report.Change {
 		Bump:  release.Bump(former.Package.Version, current.Package.Version),
 		Added: only(current, former), Removed: only(former, current),
 	}
+	if !isSamePackage(former.Package, current.Package) {
+		change.Bump = report.UnknownBump
+	}
 	if !current.Complete { // what was not read is not known to be gone
 		change.Removed = only(current, current)
 	}
 	return change
+}
+
+func isSamePackage(a, b report.Package) bool {
+	return a.Ecosystem == b.Ecosystem && release.Normalise(a.Ecosystem, a.Name) == release.Normalise(b.Ecosystem, b.Name)
 }
 
 // only returns what r has and other lacks.

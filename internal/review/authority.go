@@ -13,7 +13,7 @@ import (
 // The rules under which the panel adds findings.
 const (
 	pleaRule   = "evasion/reviewer"
-	raisedRule = "review/panel"
+	raisedRule = report.PanelRule
 )
 
 // A ruling is the review of one file, and what the rules of authority make of it.
