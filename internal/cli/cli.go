@@ -29,8 +29,10 @@ const (
 // An Env is what a command sees of its process.
 type Env struct {
 	// Args lacks the program's name.
-	Args           []string
-	Getenv         func(string) string
+	Args   []string
+	Getenv func(string) string
+	// Environ is the whole environment, for the programs that guard runs.
+	Environ        []string
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 }

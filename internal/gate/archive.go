@@ -69,13 +69,17 @@ func (a *Archive) Report(ctx context.Context) *report.Report {
 	return a.report
 }
 
-// A lister fetches a package's listing from its upstream.
-type lister func(context.Context) (listing, error)
-
 func listingKey(p report.Package) string { return string(p.Ecosystem) + ":" + p.Name }
 
 // locate returns a file as its upstream lists it, which is the only way that an address comes to be fetched.
-func (g *Gate) locate(ctx context.Context, p report.Package, name string, list lister) (registry.Candidate, error) {
+func (g *Gate) locate(ctx context.Context, p report.Package, name string) (registry.Candidate, error) {
+	list := func(ctx context.Context) (listing, error) {
+		if p.Ecosystem == report.PyPI {
+			return g.fetchProject(ctx, p)
+		}
+		document, err := g.fetchPackument(ctx, p, true)
+		return document.files, err
+	}
 	// The second try is for a file published since the listing was kept.
 	for range 2 {
 		files, release, err := g.listings.get(ctx, listingKey(p), list)

@@ -8,8 +8,10 @@ package gate
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"net/http"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -35,8 +37,6 @@ type Options struct {
 	// Failed, if set, is told when an upstream fails or sends the wrong bytes.
 	Failed   func(report.Package, error)
 	Cooldown Cooldown
-	// Upstream, if set, is the one registry or index to use, whatever the user's settings say.
-	Upstream string
 	// KeepAddresses leaves the upstream's addresses in npm's listings, so that
 	// archives go round the gate. It is for a client that only resolves.
 	KeepAddresses bool
@@ -106,11 +106,16 @@ func (g *Gate) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (g *Gate) upstreams(r *http.Request, p report.Package) ([]string, error) {
-	if g.options.Upstream != "" {
-		return []string{g.options.Upstream}, nil
+// Origin returns the upstream's address for the archive at a path of the gate.
+func (g *Gate) Origin(ctx context.Context, route string) (string, error) {
+	route = strings.TrimPrefix(route, "/")
+	name, _, isNPM := strings.Cut(route, "/-/")
+	p := report.Package{Ecosystem: report.NPM, Name: name}
+	if !isNPM {
+		p = report.Package{Ecosystem: report.PyPI, Name: path.Base(path.Dir(route))}
 	}
-	return g.options.Registry.Registries(r.Context(), p.Ecosystem, p.Name)
+	file, err := g.locate(ctx, p, path.Base(route))
+	return file.URL, err
 }
 
 // fail answers 424 for an upstream's fault. That has been retried already, and

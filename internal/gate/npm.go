@@ -40,10 +40,7 @@ func (g *Gate) serveNPM(w http.ResponseWriter, r *http.Request, route string) {
 		g.servePackument(w, r, p, rest)
 		return
 	}
-	file, err := g.locate(r.Context(), p, path.Base(rest), func(ctx context.Context) (listing, error) {
-		document, err := g.fetchPackument(r.WithContext(ctx), p, true)
-		return document.files, err
-	})
+	file, err := g.locate(r.Context(), p, path.Base(rest))
 	if err != nil {
 		g.fail(w, r, p, err)
 		return
@@ -54,7 +51,7 @@ func (g *Gate) serveNPM(w http.ResponseWriter, r *http.Request, route string) {
 func (g *Gate) servePackument(w http.ResponseWriter, r *http.Request, p report.Package, version string) {
 	// The short form has no times.
 	short := strings.Contains(r.Header.Get("Accept"), shortPackument) && g.options.Cooldown.MinAge == 0 && version == ""
-	document, err := g.fetchPackument(r, p, short)
+	document, err := g.fetchPackument(r.Context(), p, short)
 	if err != nil {
 		g.fail(w, r, p, err)
 		return
@@ -108,8 +105,8 @@ type packument struct {
 	files    listing
 }
 
-func (g *Gate) fetchPackument(r *http.Request, p report.Package, short bool) (document packument, err error) {
-	upstreams, err := g.upstreams(r, p)
+func (g *Gate) fetchPackument(ctx context.Context, p report.Package, short bool) (document packument, err error) {
+	upstreams, err := g.options.Registry.Registries(ctx, p.Ecosystem, p.Name)
 	if err != nil {
 		return document, err
 	}
@@ -117,7 +114,7 @@ func (g *Gate) fetchPackument(r *http.Request, p report.Package, short bool) (do
 	if short {
 		accept = shortPackument + ", " + fullPackument + ";q=0.8"
 	}
-	response, err := g.options.Registry.Get(r.Context(), report.NPM, registry.PackumentURL(upstream, p.Name), accept)
+	response, err := g.options.Registry.Get(ctx, report.NPM, registry.PackumentURL(upstream, p.Name), accept)
 	if err != nil {
 		return document, err
 	}
@@ -201,7 +198,7 @@ func (g *Gate) passThrough(w http.ResponseWriter, r *http.Request, route string)
 
 // forward leaves the client's credentials behind: they are for the gate's host.
 func (g *Gate) forward(r *http.Request, route string, body io.Reader) (*http.Response, error) {
-	upstreams, err := g.upstreams(r, report.Package{Ecosystem: report.NPM})
+	upstreams, err := g.options.Registry.Registries(r.Context(), report.NPM, "")
 	if err != nil {
 		return nil, err
 	}

@@ -24,7 +24,6 @@ const simpleJSON = "application/vnd.pypi.simple.v1+json"
 func (g *Gate) servePyPI(w http.ResponseWriter, r *http.Request, route string) {
 	project, name, hasSlash := strings.Cut(route, "/")
 	p := report.Package{Ecosystem: report.PyPI, Name: release.Normalise(report.PyPI, project)}
-	list := func(ctx context.Context) (listing, error) { return g.fetchProject(r.WithContext(ctx), p) }
 	switch {
 	case !release.ValidName(report.PyPI, project):
 		refuse(w, r, http.StatusNotFound, "that is not the name of a Python project")
@@ -35,7 +34,7 @@ func (g *Gate) servePyPI(w http.ResponseWriter, r *http.Request, route string) {
 		g.serveProject(w, r, p)
 	default:
 		name, isMetadata := strings.CutSuffix(name, ".metadata")
-		if file, err := g.locate(r.Context(), p, name, list); err != nil {
+		if file, err := g.locate(r.Context(), p, name); err != nil {
 			g.fail(w, r, p, err)
 		} else if isMetadata {
 			g.serveMetadata(w, r, p, file)
@@ -46,12 +45,12 @@ func (g *Gate) servePyPI(w http.ResponseWriter, r *http.Request, route string) {
 }
 
 // fetchProject lets the first index have a file name that several list.
-func (g *Gate) fetchProject(r *http.Request, p report.Package) (listing, error) {
-	upstreams, err := g.upstreams(r, p)
+func (g *Gate) fetchProject(ctx context.Context, p report.Package) (listing, error) {
+	upstreams, err := g.options.Registry.Registries(ctx, p.Ecosystem, p.Name)
 	if err != nil {
 		return nil, err
 	}
-	candidates, err := g.options.Registry.Candidates(r.Context(), upstreams, p.Name)
+	candidates, err := g.options.Registry.Candidates(ctx, upstreams, p.Name)
 	files := listing{}
 	for _, file := range slices.Backward(candidates) {
 		files[file.Name] = file
@@ -60,7 +59,7 @@ func (g *Gate) fetchProject(r *http.Request, p report.Package) (listing, error) 
 }
 
 func (g *Gate) serveProject(w http.ResponseWriter, r *http.Request, p report.Package) {
-	all, err := g.fetchProject(r, p)
+	all, err := g.fetchProject(r.Context(), p)
 	if err != nil {
 		g.fail(w, r, p, err)
 		return

@@ -1,0 +1,237 @@
+package guard
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"net"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/customs/customs"
+	"github.com/customs/customs/internal/config"
+	"github.com/customs/customs/internal/gate"
+	"github.com/customs/customs/internal/project"
+	"github.com/customs/customs/internal/registry"
+	"github.com/customs/customs/report"
+)
+
+// gates are a session's gates, on one loopback port that opens when the first is needed:
+// npm's at the root, and one for each Python index below a path that cannot be guessed.
+type gates struct {
+	session *session
+	// keepAddresses applies to an npm gate that is opened later.
+	keepAddresses bool
+	// err is the first failure to open one.
+	err error
+
+	host    string
+	server  *http.Server
+	mux     *http.ServeMux
+	scanner *customs.Scanner
+	mounts  []*mount
+}
+
+type mount struct {
+	*gate.Gate
+	// prefix is its path, and upstream the index as the user wrote it. Both are empty for npm.
+	prefix, upstream string
+	registry         *registry.Client
+}
+
+func (g *gates) listen() error {
+	if g.server != nil {
+		return nil
+	}
+	var err error
+	if g.scanner, err = customs.New(g.session.Scanner); err != nil {
+		return err
+	}
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return fmt.Errorf("cannot open a port on loopback for the gate: %w", err)
+	}
+	g.host, g.mux = listener.Addr().String(), http.NewServeMux()
+	g.server = &http.Server{Handler: g, ReadHeaderTimeout: time.Minute, ErrorLog: log.New(io.Discard, "", 0)}
+	// A proxy could not reach the gate.
+	env := g.session.env
+	direct := strings.TrimPrefix(cmp.Or(env.get("no_proxy"), env.get("NO_PROXY"))+",127.0.0.1", ",")
+	g.session.env = append(env.with("NO_PROXY", direct), "no_proxy="+direct)
+	go func() { _ = g.server.Serve(listener) }() // it ends with close
+	return nil
+}
+
+func (g *gates) close() {
+	if g.server != nil {
+		_ = g.server.Close()
+	}
+	for _, m := range g.mounts {
+		m.Close()
+	}
+	if g.scanner != nil {
+		_ = g.scanner.Close() // all that it keeps is already written
+	}
+}
+
+// ServeHTTP is also pip's proxy, so that a request for any other host ends here.
+func (g *gates) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if r.Host == g.host {
+		r.URL.Scheme, r.URL.Host = "", ""
+		g.mux.ServeHTTP(w, r)
+		return
+	}
+	if r.Method == http.MethodConnect || r.URL.IsAbs() {
+		g.session.ledger.decideUnseen(report.Package{}, strings.TrimPrefix(registry.Redact(r.URL.String()), "//"),
+			"the installer tried to fetch from here, round the gate: install that dependency from an index, or name it with its hash")
+	}
+	http.Error(w, "customs: this is a registry, not a proxy", http.StatusForbidden)
+}
+
+func (g *gates) open(prefix, upstream string) {
+	s := g.session
+	client, err := s.newRegistryClient(upstream)
+	if g.err = cmp.Or(g.err, err, g.listen()); g.err != nil {
+		return
+	}
+	m := &mount{prefix: prefix, upstream: upstream, registry: client, Gate: gate.New(gate.Options{
+		Registry: client, Scanner: g.scanner, Decide: g.decide, Failed: s.ledger.noteFailure,
+		KeepAddresses: g.keepAddresses, MaxBytes: s.Scanner.Limits.MaxBytes,
+		Cooldown: gate.Cooldown{MinAge: s.MinAge, Exempt: s.Exempt, HeldBack: s.ledger.noteHeldBack, Undated: s.ledger.noteUndated},
+	})}
+	g.mounts = append(g.mounts, m)
+	g.mux.Handle(prefix+"/", http.StripPrefix(prefix, m))
+}
+
+func (g *gates) decide(request *http.Request, archive *gate.Archive) error {
+	r := *archive.Report(request.Context())
+	if err := request.Context().Err(); err != nil {
+		return err
+	}
+	// A lockfile would list such a dependency, but uv may build it before there is one.
+	s := g.session
+	hasLockfile := s.Ecosystem == report.NPM && s.command.mode != gated && s.command.mode != run
+	if source := reachesPastGate(&r); source != "" && !hasLockfile {
+		addGap(&r, "it depends on "+source+", which the installer would fetch round the gate: scan that yourself")
+	}
+	if !s.ledger.decide(&r, config.Subject{Package: archive.Package}) {
+		return &gate.Refusal{Reason: r.Summary}
+	}
+	return nil
+}
+
+// npm returns the address of the gate for npm's registries.
+func (g *gates) npm() string {
+	if len(g.mounts) == 0 {
+		g.open("", "")
+	}
+	return "http://" + g.host + "/"
+}
+
+func indexKey(address string) string { return strings.TrimRight(registry.Redact(address), "/") }
+
+// find returns nil for an index that has no gate.
+func (g *gates) find(address string) *mount {
+	for _, m := range g.mounts {
+		if indexKey(m.upstream) == indexKey(address) {
+			return m
+		}
+	}
+	return nil
+}
+
+// standIn returns the address of the gate for an index. It keeps a final slash, and a name as in uv's NAME=ADDRESS.
+func (g *gates) standIn(index string) string {
+	start := max(0, strings.Index(index, "=http")+1)
+	name, address := index[:start], index[start:]
+	if !strings.ContainsAny(address, `/\`) { // none, or the name of one in the settings
+		return index
+	}
+	if err := registry.CheckAddress(address); err != nil {
+		g.err = cmp.Or(g.err, fmt.Errorf("guard cannot stand before that index: %w", err))
+		return index
+	}
+	bare := strings.TrimRight(address, "/")
+	if g.find(address) == nil {
+		g.open("/"+rand.Text(), bare)
+	}
+	m := g.find(address)
+	if m == nil {
+		return index
+	}
+	if strings.Contains(address, "@") {
+		m.upstream = bare
+	}
+	return name + "http://" + g.host + m.prefix + "/simple" + address[len(bare):]
+}
+
+func (g *gates) standIns(indexes []string) string {
+	var addresses []string
+	for _, index := range indexes {
+		addresses = append(addresses, g.standIn(index))
+	}
+	return strings.Join(addresses, " ")
+}
+
+// replaceQuoted replaces an address in quotes if it is that of an index with a gate.
+func (g *gates) replaceQuoted(quoted []byte) []byte {
+	address := string(quoted[1 : len(quoted)-1])
+	if g.find(address) == nil {
+		return quoted
+	}
+	return slices.Concat(quoted[:1], []byte(g.standIn(address)), quoted[:1])
+}
+
+// fill returns a setup with the gates' addresses in it.
+func (g *gates) fill(template setup, main, extras string) setup {
+	replacer := strings.NewReplacer("{gate}", main, "{extras}", extras, "{proxy}", "http://"+g.host)
+	filled := setup{Env: map[string]string{}}
+	for _, arg := range template.Args {
+		filled.Args = append(filled.Args, replacer.Replace(arg))
+	}
+	for name, value := range template.Env {
+		filled.Env[name] = replacer.Replace(value)
+	}
+	return filled
+}
+
+// restore replaces each of the gates' addresses in text by the one that it stands for.
+// With asWritten, an index keeps the credentials that the user wrote in it.
+func (g *gates) restore(ctx context.Context, text string, asWritten bool) (_ string, failure error) {
+	for _, m := range g.mounts {
+		root := "http://" + g.host + m.prefix
+		text = regexp.MustCompile(regexp.QuoteMeta(root)+`[^"'\s#,)`+"`"+`]*`).ReplaceAllStringFunc(text, func(address string) string {
+			original, err := m.original(ctx, address[len(root):], asWritten)
+			failure = cmp.Or(failure, err)
+			return cmp.Or(original, address)
+		})
+	}
+	if failure != nil {
+		failure = errors.Join(errors.New("cannot tell which address the gate stood for, so nothing was written"), failure)
+	}
+	return text, failure
+}
+
+var archiveRoute = regexp.MustCompile(`/-/.+\.tgz$|^/simple/[^/]+/[^/]+$`)
+
+func (m *mount) original(ctx context.Context, route string, asWritten bool) (string, error) {
+	if plain, err := url.PathUnescape(route); err == nil && archiveRoute.MatchString(plain) {
+		address, err := m.Origin(ctx, plain)
+		return project.WithoutCredentials(address), err
+	}
+	switch {
+	case m.upstream == "":
+		registries, err := m.registry.Registries(ctx, report.NPM, "")
+		return strings.TrimRight(cmp.Or(registries...), "/") + route, err
+	case asWritten:
+		return m.upstream + strings.TrimPrefix(route, "/simple"), nil
+	}
+	return indexKey(m.upstream) + strings.TrimPrefix(route, "/simple"), nil
+}

@@ -1,0 +1,169 @@
+// Package guard runs a package manager so that nothing malicious reaches it.
+//
+// A project with a lockfile is resolved without running anything, judged, and
+// then installed frozen. Any other install goes through a gate on loopback,
+// with the manager's cache out of sight. What guard knows of each manager is in managers.yaml.
+package guard
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/customs/customs"
+	"github.com/customs/customs/internal/config"
+	"github.com/customs/customs/report"
+)
+
+// Options say what to run, and what to let through.
+type Options struct {
+	// Command is the package manager and its arguments.
+	Command []string
+	// Environ holds the manager's variables, as NAME=VALUE.
+	Environ        []string
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+
+	Scanner customs.Options
+	Config  *config.Config
+	// FailOn says whether a suspicious package is blocked when there is no Ask. A malicious one always is.
+	FailOn          report.Verdict
+	AllowIncomplete bool
+	// Ask, if set, returns whether to let a suspicious package through. Calls do not overlap.
+	Ask func(*report.Report) bool
+	// Progress, if set, is called before many packages are judged, and returns what to call after each and at the end.
+	Progress func(total int) (advance, stop func())
+	// MinAge hides younger releases, but for those that are Exempt.
+	MinAge time.Duration
+	Exempt []report.Package
+}
+
+// An Outcome is what came of a command. Its lists are sorted.
+type Outcome struct {
+	// Guarded is false for a command that installs nothing.
+	Guarded bool
+	// Status is the manager's exit status, and 0 if it never ran.
+	Status int
+	// Reports are on all that was judged. Blocked and Doubtful are among them: the
+	// latter were let through although they are not clean.
+	Reports, Blocked, Doubtful []*report.Report
+	// Failures say what could not be fetched.
+	Failures []string
+	// Unjudged are the packages that were installed without having been judged.
+	Unjudged []string
+	// HeldBack are the releases that MinAge hid, and Undated the packages that it could not apply to.
+	HeldBack, Undated []string
+	// Hint may explain why the manager failed.
+	Hint string
+}
+
+// A session is one guarded command.
+type session struct {
+	Options
+	*manager
+	name string
+	// program starts the manager.
+	program []string
+	command *command
+	// folder is where the manager starts to look for its project, and scratch is removed at the end.
+	folder, scratch string
+	env             environment
+	settings        installerSettings
+	ledger          *ledger
+	gates           *gates
+	// direct says that the manager has been allowed something that no gate delivers.
+	direct bool
+	// hint may explain a failure better than the manager's own Hint.
+	hint string
+}
+
+// Run runs a command. It returns an error, and installs nothing, if the command cannot be covered.
+func Run(ctx context.Context, options Options) (*Outcome, error) {
+	s := &session{Options: options, env: environment(options.Environ)}
+	if err := s.understand(); err != nil {
+		return nil, err
+	}
+	if s.command.mode == pass {
+		status, err := s.start(s.with(s.Pass).before(options.Command[len(s.program):]))
+		return &Outcome{Status: status}, err
+	}
+	var err error
+	if s.scratch, err = os.MkdirTemp("", "customs-guard-"); err != nil {
+		return nil, fmt.Errorf("cannot make a temporary folder: %w", err)
+	}
+	defer func() { _ = os.RemoveAll(s.scratch) }()
+	w := s.findWorkspace()
+	if err := s.readSettings(w); err != nil {
+		return nil, err
+	}
+	s.ledger = newLedger(s.Options)
+	s.gates = &gates{session: s}
+	defer s.gates.close()
+
+	var status int
+	switch mode := s.command.mode; {
+	case mode == gated, mode == run, mode == syncAndRun && !s.syncsFirst(w):
+		status, err = s.throughGate(ctx, w)
+	default:
+		status, err = s.byLockfile(ctx, w)
+	}
+	if err != nil {
+		return nil, err
+	}
+	outcome := s.ledger.outcome()
+	if outcome.Status = status; status != 0 && outcome.Blocked == nil {
+		outcome.Hint = cmp.Or(s.hint, s.Hint)
+	}
+	return outcome, nil
+}
+
+// understand finds the manager, and takes its arguments apart.
+func (s *session) understand() error {
+	name, length, err := identify(s.Command)
+	if err != nil {
+		return err
+	}
+	s.program = s.Command[:length]
+	if name == "yarn" {
+		if version, _ := s.ask([]string{"--version"}); version != "" && !strings.HasPrefix(version, "1.") {
+			name = "yarn-berry"
+		}
+	}
+	s.name, s.manager = name, managers()[name]
+	if s.folder, err = os.Getwd(); err != nil {
+		return err
+	}
+	if s.command, err = s.parse(s.Command[length:], s.isScript); err != nil {
+		return err
+	}
+	if named := s.command.last(s.Flags.Folder); named != "" {
+		s.folder = absolute(named)
+	}
+	return nil
+}
+
+// isScript reports whether a word that is no verb names something of the project's to run.
+func (s *session) isScript(word string) bool {
+	for _, folder := range upward(s.folder) {
+		if readJSON(filepath.Join(folder, "package.json")).Get("scripts", word) != nil || exists(filepath.Join(folder, "node_modules", ".bin", word)) {
+			return true
+		}
+	}
+	return filepath.Ext(word) != "" && exists(word)
+}
+
+// ask returns what the manager prints for a question that installs nothing.
+func (s *session) ask(args []string) (string, error) {
+	var output bytes.Buffer
+	status, err := s.execute(invocation{args: args, env: s.env}, nil, &output, io.Discard)
+	if err == nil && status != 0 {
+		err = fmt.Errorf("%s %s ended with status %d", s.name, strings.Join(args, " "), status)
+	}
+	return strings.TrimSpace(output.String()), err
+}

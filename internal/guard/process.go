@@ -1,0 +1,111 @@
+package guard
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+
+	"golang.org/x/term"
+)
+
+// An environment holds NAME=VALUE. It is never changed in place.
+type environment []string
+
+func (e environment) get(name string) string {
+	for _, entry := range slices.Backward(e) {
+		if value, found := strings.CutPrefix(entry, name+"="); found {
+			return value
+		}
+	}
+	return ""
+}
+
+// with replaces a variable in any letter case, as managers read them so. An empty value unsets it.
+func (e environment) with(name, value string) environment {
+	e = slices.DeleteFunc(slices.Clone(e), func(entry string) bool {
+		other, _, _ := strings.Cut(entry, "=")
+		return strings.EqualFold(other, name)
+	})
+	if value != "" {
+		e = append(e, name+"="+value)
+	}
+	return e
+}
+
+// An invocation is one run of the manager. Its folder is the current one if empty.
+type invocation struct {
+	args   []string
+	env    environment
+	folder string
+}
+
+// with returns the arguments and the environment that setups ask for.
+func (s *session) with(setups ...setup) invocation {
+	i := invocation{env: s.env}
+	for _, setup := range setups {
+		for _, arg := range setup.Args {
+			i.args = append(i.args, strings.ReplaceAll(arg, "{scratch}", s.scratch))
+		}
+		for name, value := range setup.Env {
+			i.env = i.env.with(name, strings.ReplaceAll(value, "{scratch}", s.scratch))
+		}
+	}
+	return i
+}
+
+func (i invocation) before(args []string) invocation {
+	i.args = append(i.args, args...)
+	return i
+}
+
+func (i invocation) within(c *command) invocation {
+	i.args = c.spelled(i.args)
+	return i
+}
+
+// start runs the manager on the user's own streams.
+func (s *session) start(i invocation) (int, error) { return s.execute(i, s.Stdin, s.Stdout, s.Stderr) }
+
+// execute passes signals on, and returns the status as a shell would.
+func (s *session) execute(i invocation, stdin io.Reader, stdout, stderr io.Writer) (int, error) {
+	program, err := exec.LookPath(s.program[0])
+	if err != nil {
+		return 0, fmt.Errorf("cannot run %s (%w): check that it is installed and on the PATH", s.program[0], errors.Unwrap(err))
+	}
+	child := exec.Command(absolute(program), slices.Concat(s.program[1:], i.args)...)
+	child.Dir, child.Env = i.folder, append([]string{}, i.env...)
+	child.Stdin, child.Stdout, child.Stderr = stdin, stdout, stderr
+	signals := make(chan os.Signal, 4)
+	signal.Notify(signals, os.Interrupt, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGHUP)
+	defer close(signals)
+	defer signal.Stop(signals)
+	if err := child.Start(); err != nil {
+		return 0, fmt.Errorf("cannot run %s: %w", s.program[0], err)
+	}
+	go func() {
+		for received := range signals {
+			// A terminal sends those of its keys to the manager too, and a second one would mean "at once".
+			if fromKey := received == os.Interrupt || received == syscall.SIGQUIT; !fromKey || !s.onTerminal() {
+				_ = child.Process.Signal(received) // it may just have ended
+			}
+		}
+	}()
+	if err := child.Wait(); child.ProcessState == nil {
+		return 0, err
+	}
+	if status, ok := child.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		return 128 + int(status.Signal()), nil
+	}
+	return child.ProcessState.ExitCode(), nil
+}
+
+func (s *session) onTerminal() bool {
+	file, ok := s.Stdin.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}

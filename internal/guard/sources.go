@@ -1,0 +1,159 @@
+package guard
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/customs/customs/internal/audit"
+	"github.com/customs/customs/internal/config"
+	"github.com/customs/customs/internal/project"
+	"github.com/customs/customs/internal/release"
+	"github.com/customs/customs/report"
+)
+
+var (
+	// namedSource is the part of name@source or "name[extra] @ source" before the source.
+	namedSource   = regexp.MustCompile(`^(@[\w.-]+/)?[\w.-]+(\[[^\]]*\])?\s*@\s*`)
+	gitSource     = regexp.MustCompile(`^((git|hg|svn|bzr)(\+\w+)?:|(git\+)?git@|ssh:|github:|gitlab:|bitbucket:|gist:)|^https?:.*\.git(#|$)`)
+	npmShorthand  = regexp.MustCompile(`^\w[\w.-]*/[\w.-]+(#.*)?$`)
+	archiveSource = regexp.MustCompile(`\.(whl|zip|tgz|tar|tar\.\w+)$`)
+	pythonExtras  = regexp.MustCompile(`\[[^\]]*\]$`)
+)
+
+// sourceOf returns where a dependency or an operand comes from.
+func sourceOf(ecosystem report.Ecosystem, spec string) project.Package {
+	p := project.Package{Ecosystem: ecosystem, Origin: project.Registry, File: "the command line", Chain: []string{}}
+	if !gitSource.MatchString(spec) {
+		spec = namedSource.ReplaceAllString(spec, "")
+	}
+	path, isFile := strings.CutPrefix(spec, "file:")
+	switch path = pythonExtras.ReplaceAllString(strings.TrimPrefix(path, "//"), ""); {
+	case gitSource.MatchString(spec), ecosystem == report.NPM && npmShorthand.MatchString(spec) && !exists(spec):
+		p.Origin, p.Location = project.Repository, spec
+	case strings.HasPrefix(spec, "http://"), strings.HasPrefix(spec, "https://"):
+		address, fragment, _ := strings.Cut(strings.Fields(spec)[0], "#")
+		p.Origin, p.Location = project.Remote, address
+		// Only Python's installers check a hash in an address.
+		if hash, ok := release.ParseHash(fragment); ok && ecosystem == report.PyPI {
+			p.Hashes = []string{string(hash)}
+		}
+	case (isFile || strings.HasPrefix(path, ".") || strings.ContainsAny(path, `/\`) && path[0] != '@' || archiveSource.MatchString(path)) && exists(path):
+		p.Origin, p.Location = project.Local, filepath.ToSlash(path)
+	}
+	return p
+}
+
+// named returns the packages that the command line names, outright or in a file or folder.
+func (s *session) named() *project.Inventory {
+	c := s.command
+	specs := c.values(s.Flags.Spec)
+	lists := c.values(s.Flags.List)
+	switch {
+	case slices.Contains([]string{"pip sync", "pip compile"}, strings.Join(c.verb, " ")):
+		lists = append(lists, c.operands...)
+	case c.mode == run && len(c.operands) > 0:
+		specs = append(specs, c.operands[0])
+	case c.mode == gated && !slices.Contains(c.verb, "venv"), c.mode == edit:
+		specs = append(specs, c.operands...)
+	}
+	inventory := &project.Inventory{}
+	for _, folder := range c.values(s.Flags.Links) {
+		entries, err := os.ReadDir(folder)
+		if err != nil {
+			inventory.Packages = append(inventory.Packages, project.Package{Ecosystem: s.Ecosystem, Origin: project.Remote, Location: folder})
+		}
+		for _, entry := range entries {
+			if archiveSource.MatchString(entry.Name()) {
+				specs = append(specs, filepath.Join(folder, entry.Name()))
+			}
+		}
+	}
+	for _, spec := range specs {
+		p := sourceOf(s.Ecosystem, spec)
+		inventory.Packages = append(inventory.Packages, p)
+		if manifest := filepath.Join(p.Location, s.manifestName()); p.Origin == project.Local && exists(manifest) {
+			lists = append(lists, manifest)
+		}
+	}
+	listed := project.Read(project.Disk, lists, project.Options{})
+	inventory.Files, inventory.Packages = listed.Files, append(inventory.Packages, listed.Packages...)
+	inventory.Problems = slices.DeleteFunc(listed.Problems, func(p project.Problem) bool { return !p.Blocking || filepath.Base(p.File) == s.manifestName() })
+	return inventory
+}
+
+func (s *session) manifestName() string {
+	if s.Ecosystem == report.NPM {
+		return "package.json"
+	}
+	return "pyproject.toml"
+}
+
+// goesRoundGate reports whether a manager fetches a package without asking an index.
+func goesRoundGate(p project.Package) bool {
+	return p.Origin != project.Registry || p.Location != "" || slices.ContainsFunc(p.Archives, func(a project.Archive) bool { return a.URL != "" })
+}
+
+// keep returns a copy of an inventory with only some of its packages.
+func keep(inventory *project.Inventory, wanted func(project.Package) bool) *project.Inventory {
+	kept := *inventory
+	kept.Packages = slices.DeleteFunc(slices.Clone(kept.Packages), func(p project.Package) bool { return !wanted(p) })
+	return &kept
+}
+
+// judge rules on all of an inventory but the user's own project, and returns whether nothing has been blocked.
+func (s *session) judge(ctx context.Context, inventory *project.Inventory) (bool, error) {
+	inventory = keep(inventory, func(p project.Package) bool {
+		identity := report.Package{Ecosystem: p.Ecosystem, Name: p.Name, Version: p.Version}
+		s.direct = s.direct || p.Origin != project.Local && goesRoundGate(p)
+		switch {
+		case p.Origin == project.Repository:
+			s.ledger.decideUnseen(identity, p.Location, "it comes from a repository, which customs does not clone: check it out at that revision, and scan the folder")
+		case p.Origin == project.Remote && p.Hashes == nil:
+			s.ledger.decideUnseen(identity, p.Location, "no hash pins what this address serves, so the installer could get other bytes than were judged: add one, or download the archive and install that")
+		default:
+			return p.Origin != project.Local || !slices.Contains(upward(s.folder), absolute(p.Location))
+		}
+		return false
+	})
+	inventory.Problems = slices.DeleteFunc(slices.Clone(inventory.Problems), func(p project.Problem) bool { return !p.Blocking })
+	plan := audit.Projects{{Paths: []string{s.folder}, Config: s.Config, Inventory: inventory}}.Plan()
+	if plan.Len() == 0 {
+		return !s.ledger.blocks(), nil
+	}
+	results, err := plan.Judge(ctx, s.Scanner, s.ledger.threshold())
+	if err != nil {
+		return false, err
+	}
+	advance, stop := func() {}, func() {}
+	if s.Progress != nil {
+		advance, stop = s.Progress(plan.Len())
+	}
+	var judged []audit.Result
+	for result := range results {
+		judged = append(judged, result)
+		advance()
+	}
+	if stop(); ctx.Err() != nil {
+		return false, fmt.Errorf("nothing was installed: %w", ctx.Err())
+	}
+	for _, result := range judged {
+		s.ledger.rule(result.Report, result.Decision)
+	}
+	return !s.ledger.blocks(), nil
+}
+
+// sealed reports whether the manager is kept from repositories and other hosts.
+// One that has been allowed any cannot be.
+func (s *session) sealed() bool {
+	return !s.direct && !s.AllowIncomplete && !slices.ContainsFunc(s.Config.Exceptions, func(e config.Exception) bool {
+		return e.Source != "" || e.Gap == report.Unsupported && e.Path == ""
+	})
+}
+
+// noGit makes git refuse every transport.
+var noGit = setup{Env: map[string]string{"GIT_ALLOW_PROTOCOL": "none"}}
