@@ -113,6 +113,7 @@ func checkNotClean(t testing.TB, scanner *customs.Scanner, path string) {
 }
 
 func TestPaddingHidesNothing(t *testing.T) {
+	skipIfShort(t)
 	scanner := newScanner(t)
 	for name, p := range smallPaddings {
 		t.Run(name, func(t *testing.T) { checkNotClean(t, scanner, p.write(t)) })

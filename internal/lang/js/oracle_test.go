@@ -13,13 +13,14 @@ import (
 	"testing"
 
 	"github.com/customs/customs/internal/ir"
+	"github.com/customs/customs/internal/testtool"
 )
 
 const tools = "../../../testdata/tools/node_modules"
 
 func requireTools(t testing.TB) {
 	if _, err := os.Stat(tools); err != nil {
-		t.Skip("run npm ci in testdata/tools first")
+		testtool.Missing(t, "the JavaScript tools in testdata/tools are not installed")
 	}
 }
 
@@ -68,10 +69,7 @@ func mutations(source string) (sources []string) {
 }
 
 func TestFindsTheCallsThatAcornFinds(t *testing.T) {
-	node, err := exec.LookPath("node")
-	if err != nil {
-		t.Skip("node is not installed")
-	}
+	node := testtool.Require(t, "node")
 	sources := []string{readTool(t, "acorn/dist/acorn.mjs"), readTool(t, ordinaryTool), readTool(t, minifiedTool)}
 	for _, c := range scriptCases {
 		sources = append(append(sources, c.source), mutations(c.source)...)
@@ -123,7 +121,7 @@ func BenchmarkParse(b *testing.B) {
 			b.SetBytes(int64(len(source)))
 			b.ReportAllocs()
 			for b.Loop() {
-				Parse(source, c.name)
+				Parse(source, c.name).Builder.Release() // as a scan does
 			}
 		})
 	}

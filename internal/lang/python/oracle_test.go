@@ -15,15 +15,13 @@ import (
 	"testing"
 
 	"github.com/customs/customs/internal/ir"
+	"github.com/customs/customs/internal/testtool"
 )
 
 // runPython runs python3, or the interpreter that CUSTOMS_TEST_PYTHON names.
 func runPython(tb testing.TB, arguments ...string) []byte {
 	tb.Helper()
-	path, err := exec.LookPath(cmp.Or(os.Getenv("CUSTOMS_TEST_PYTHON"), "python3"))
-	if err != nil {
-		tb.Skip(err)
-	}
+	path := testtool.Require(tb, cmp.Or(os.Getenv("CUSTOMS_TEST_PYTHON"), "python3"))
 	command := exec.CommandContext(tb.Context(), path, arguments...)
 	command.Stderr = os.Stderr
 	output, err := command.Output()
