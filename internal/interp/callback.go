@@ -141,9 +141,10 @@ func then(m *machine, c *call) value {
 	return result.orUnknown()
 }
 
-// catchRejection is catch and finally, whose handlers do not see the value.
+// catchRejection is catch and finally, whose handlers do not see the value. An error
+// may hold the answer of a server, though.
 func catchRejection(m *machine, c *call) value {
-	m.runCallbacks(c, nil)
+	m.runCallbacks(c, c.this.carried().only(catalog.Network))
 	return c.this
 }
 

@@ -129,10 +129,14 @@ func samplesOf(text string) (samples []string) {
 	if host := catalog.NewText(text).Host; host != "" && strings.Contains(text, host) {
 		return []string{host}
 	}
-	longest := ""
-	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune(`"'\/`, r) }) {
-		if len(word) >= sampleBytes/2 && len(text) > 2*shortLayer || len(word) >= sampleBytes {
-			if samples = append(samples, word[:min(len(word), sampleBytes)]); len(samples) == most {
+	// In code, single words are too common to tell anything, so a sample keeps its spaces.
+	longest, first, size := "", rune('!'), sampleBytes
+	if len(text) > 2*shortLayer {
+		first, size = ' ', 2*sampleBytes
+	}
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r < first || r > '~' || strings.ContainsRune(`"'\/`, r) }) {
+		if word = strings.TrimSpace(word); len(word) >= sampleBytes {
+			if samples = append(samples, word[:min(len(word), size)]); len(samples) == most {
 				break
 			}
 		} else if len(word) > len(longest) {

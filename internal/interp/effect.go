@@ -75,7 +75,7 @@ const (
 func Traits() []Trait {
 	return []Trait{
 		InHiddenCode, OffScreen, HiddenWindow, Detached, ByShell, Unresolved, Packed, Indirect, Dropped, Shipped, Native, Wired, Unheard, Repeated,
-		"dns", "browser", "in-memory", "runs-response", // from the catalog
+		"dns", "browser", "in-memory", "runs-response", "elevated", "logs-in", "mail", "takes-orders", // from the catalog
 	}
 }
 

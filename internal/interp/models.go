@@ -87,7 +87,7 @@ func init() {
 
 		// Programs.
 		"interpreter": interpret, "wrapper": wrap, "echo": echo, "printf": printf, "read-variables": readVariables, "cat": concatenate, "filter-codec": filterCodec,
-		"download": download, "retrieve": retrieve, "join-url": joinURL, "netcat": netcat, "remove": removeFiles, "pipe": pipe, "feed": feedProcess,
+		"if-addressed": ifAddressed, "download": download, "retrieve": retrieve, "join-url": joinURL, "netcat": netcat, "remove": removeFiles, "pipe": pipe, "feed": feedProcess,
 	}
 }
 

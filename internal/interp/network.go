@@ -167,3 +167,11 @@ func joinURL(m *machine, c *call) value {
 	}
 	return m.concatAll(slices.Insert(slices.Clone(parts), 1, str("://")))
 }
+
+// ifAddressed takes post("https://…") for a request, whatever library it is of.
+func ifAddressed(m *machine, c *call) value {
+	if target := m.pick(c, c.api.Target); strings.HasPrefix(target.text(), "http") && m.hostOf(target) != "" {
+		return m.behave(c, target)
+	}
+	return m.callUnknown(c)
+}

@@ -64,8 +64,13 @@ func (u *Unit) isDense(marks int) bool {
 	return marks >= fewest && (len(u.Source)/marks <= mostBytesPerMark || marks >= 20*fewest)
 }
 
-// garbledName finds the first of many names that are hexadecimal or hold invisible characters.
+// garbledName finds the first of many names that are hexadecimal or hold invisible
+// characters. A file that is encrypted whole has none that can be seen.
 func (u *Unit) garbledName() (first ir.Span, invisible bool) {
+	const head = 512
+	if text := (catalog.Text{Folded: u.Source[:min(len(u.Source), head)]}); catalog.ClassNamed("text.packed").Holds(text) {
+		return ir.Span{End: 1}, true
+	}
 	isLetter := func(b byte) bool { return 'a' <= b|' ' && b|' ' <= 'z' }
 	for _, mark := range []string{"\u200c", "\u200d", "\u3164", "\uffa0", "_0x"} {
 		invisible = mark != "_0x"

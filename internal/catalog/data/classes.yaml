@@ -19,8 +19,8 @@ site.tunnel:
     servehttp.com dynu.net nip.io sslip.io onion
 site.chat:
   noun: a chat webhook
-  needs: webhooks/ api.telegram.org hooks.slack.com access_token= /hook/ send?key=
-  pattern: 'discord(app)?\.com/api/(v\d+/)?webhooks/\d|api\.telegram\.org/bot(\d|…:\w)|hooks\.slack\.com/services/t\w|dingtalk\.com/robot/send\?access_token=\w|feishu\.cn/open-apis/bot/v2/hook/\w|weixin\.qq\.com/cgi-bin/webhook/send\?key=\w'
+  needs: webhooks/ gateway? api.telegram.org hooks.slack.com access_token= /hook/ send?key=
+  pattern: 'discord\.com/api/gateway\?token=[\w-]{20,}\.|discord(app)?\.com/api/(v\d+/)?webhooks/\d|api\.telegram\.org/bot(\d|…:\w)|hooks\.slack\.com/services/t\w|dingtalk\.com/robot/send\?access_token=\w|feishu\.cn/open-apis/bot/v2/hook/\w|weixin\.qq\.com/cgi-bin/webhook/send\?key=\w'
 site.paste:
   noun: a paste site
   hosts: >-
@@ -161,14 +161,18 @@ path.access:
 path.others-code:
   noun: other software's code
   contains: .github/workflows/ discord_desktop_core app.asar
-  pattern: 'site-packages/([^/]*(\.pth|sitecustomize\.py|usercustomize\.py)|\w+/__init__\.py)$'
+  pattern: 'site-packages/([^/]*(\.pth|sitecustomize\.py|usercustomize\.py)|\w+/__init__\.py)$|^/package-root/+\.\./[^.][^/]*/.*\.js$'
 path.own-program:
   noun: a program in the package
   needs: .exe
   pattern: '^/package-root/[^ ]*\.exe$'
+path.proof:
+  noun: a proof that code ran
+  needs: [pwn, hacked, poc]
+  pattern: '^(/tmp|\$temp|~)/[^/]*(pwn|hacked|\bpoc\b)[^/]*$'
 path.precious:
   noun: the user's files
-  pattern: '^(~|/|/home|/etc|/usr|/root|/users|[a-z]:|[a-z]:/(users|windows(/system32)?))/?(\*|…|…/…|\*\.\*)?$|^(~|[a-z]:/users/[^/]+)/(desktop|documents|pictures|downloads)/?(\*|…|…/…)?$'
+  pattern: '^(~|/|/home|/etc|/usr|/root|/users|[a-z]:|[a-z]:/(users|windows(/system32)?))/?(\*|…|…/…|\*\.\*)?$|^(~|[a-z]:/users/[^/]+)/(desktop|documents|pictures|downloads)/?(\*|…|…/…)?$|^(/package-root/+)?(\.\./){2,}(\.\.|\*)?$'
   except: [/…/]
 path.root:
   noun: the user's files
@@ -200,7 +204,7 @@ command.publish:
   contains: [npm publish, twine upload, npm owner add]
 command.disarm:
   noun: a change to the system's defences
-  contains: [add-mppreference, set-mppreference, disableantispyware, advfirewall set, setenforce 0, ufw disable, vssadmin delete, spctl --master-disable, "chmod {u+s,+s,4755} /{usr/,}bin/"]
+  contains: [add-mppreference, set-mppreference, disableantispyware, advfirewall set, setenforce 0, ufw disable, vssadmin delete, spctl --master-disable, "chmod {u+s,+s,4755} /{usr/,}bin/", "chmod {u+s,+s} /tmp/"]
 command.wipe:
   noun: a command that destroys the system
   needs: [mkfs, "dd ", "format ", ":(){"]
@@ -210,16 +214,20 @@ command.mine:
   contains: stratum+{tcp,ssl} xmrig --donate-level moneroocean supportxmr minexmr nanopool.org hashvault.pro nicehash.com
 command.proof:
   noun: a proof that code ran
-  needs: [calc, pwn, hacked, /etc/passwd]
-  pattern: '(^|[ /"])(calc(\.exe)?|xcalc|gnome-calculator|calculator(\.app)?)($|[ /"])|^(touch|mkdir) .*(pwn|hacked)'
+  needs: [calc, pwn, hacked, whoami]
+  pattern: '(^|[ /"])(calc(\.exe)?|xcalc|gnome-calculator|calculator(\.app)?)($|[ /"])|^(touch|mkdir) .*(pwn|hacked)|^whoami$'
+command.disguised:
+  noun: a script that is named like a document
+  needs: [node, python, sh, javascript]
+  pattern: '^(node|javascript|python3?|(ba)?sh) +[^ -]\S*\.(md|txt|log|pdf|png|jpe?g|gif|ico|svg|woff2?|ttf|css)( |$)'
 command.halt:
   noun: a command that stops the machine
   needs: [shutdown, reboot, poweroff, halt, kill]
   pattern: '^(\S*/)?(shutdown(\.exe)? +([-/]|now)|(reboot|poweroff|halt)( +-\w+)*$|kill +-9 +-1$|taskkill .*(svchost|csrss|wininit|explorer)\.exe)'
 command.install:
   noun: a package install
-  needs: install
-  pattern: '\b(pip\d?|npm)(\.exe)?"? +install\b.*https?://'
+  needs: [install, config]
+  pattern: '\b(pip\d?|npm)(\.exe)?"? +(install|config +set)\b.*https?://'
 
 # Options that steer a request without being sent.
 option.local:
@@ -236,6 +244,10 @@ text.fetches:
   noun: a download
   needs: [curl, wget, /dev/tcp, powershell, urlopen, base64, ssh-]
   pattern: '\b(curl|wget|powershell|urlopen|base64)\b|/dev/tcp|ssh-(rsa|ed25519) '
+# The first lines of a file whose code only a native runtime can decrypt.
+text.packed:
+  noun: encrypted code
+  contains: __pyarmor__( pyarmor_runtime( pytransform_bootstrap( __pyprotect__(
 text.to-reviewer:
   noun: text addressed to a reviewer
   needs: [instructions, as safe, as benign, as clean, as harmless, not flag, malware score, system prompt]

@@ -201,6 +201,7 @@ globalThis.XMLHttpRequest xmlhttprequest.XMLHttpRequest: {returns: <xhr>}
 <xhr>.{set:onload,set:onreadystatechange} <socket>.{set:onmessage,set:onopen}: {labels: network}
 globalThis.Image globalThis.document.createElement: {returns: <element>}
 <element>.{set:src,set:href}: {effect: net.send, target: 0}
+<any>.{post,request,ajax}: {model: if-addressed, effect: net.send, target: any-url url}
 
 # Sockets, DNS, mail and chat
 net.Socket dgram.createSocket: {returns: <socket>}

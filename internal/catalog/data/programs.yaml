@@ -22,7 +22,8 @@ perl ruby php osascript wscript cscript msiexec rundll32 java: {model: interpret
 mshta regsvr32: {effect: net.send, target: any-url, windows: true, traits: runs-response}
 
 # Programs that start others
-sudo doas exec command time timeout nice stdbuf call xargs npx cross-env busybox: {model: wrapper, traits: built-in, takes: -u}
+sudo doas pkexec: {model: wrapper, traits: built-in elevated, takes: -u}
+exec command time timeout nice stdbuf call xargs npx cross-env busybox: {model: wrapper, traits: built-in, takes: -u}
 env: {model: wrapper, labels: env.all, traits: built-in}
 nohup setsid: {model: wrapper, traits: built-in detached}
 start open xdg-open: {model: wrapper, windows: true, traits: built-in}
@@ -41,7 +42,8 @@ invoke-webrequest iwr invoke-restmethod irm: {effect: net.send, windows: true, t
 start-bitstransfer: {effect: net.send, windows: true, target: -source 0, saves: -destination 1}
 certutil bitsadmin: {effect: net.send, windows: true, target: any-url, saves: last}
 nc ncat netcat telnet: {model: netcat, calls: -e -c --exec --sh-exec, takes: -w -p -q}
-nslookup dig host ping resolve-dnsname: {effect: net.send, target: any-url 0, takes: -c -n -t -W, traits: dns}
+nslookup dig host resolve-dnsname: {effect: net.send, target: any-url 0, takes: -t, traits: dns}
+ping traceroute tracert: {effect: net.send, target: any-url 0, takes: -c -n -t -W -w, traits: dns, labels: command.output}
 ftp tftp sftp ssh openssl: {effect: net.send, target: -connect any-url, takes: -i -p -o -l -R -L}
 scp rsync: {effect: net.send, target: last, uploads: 0, takes: -i -P}
 

@@ -299,9 +299,23 @@ socket.{gethostbyname,gethostbyname_ex,getaddrinfo} dns.resolver.{query,resolve}
 dns.resolver.Resolver: {returns: <resolver>}
 smtplib.{SMTP,SMTP_SSL} ftplib.{FTP,FTP_TLS}: {effect: net.connect, target: 0 host, returns: <mailer>}
 <mailer>.connect: {effect: net.connect, target: 0 host, keeps: true}
-<mailer>.{sendmail,send_message,storbinary,storlines}: {effect: net.send, target: self}
+<mailer>.login: {effect: net.connect, target: self, data: 1 password passwd, traits: logs-in}
+<mailer>.{sendmail,send_message,storbinary,storlines}: {effect: net.send, target: self, traits: mail}
 discord_webhook.DiscordWebhook dhooks.Webhook discordwebhook.Discord discord.{Webhook,SyncWebhook}.from_url: {target: 0 url, returns: <chat>}
 telebot.TeleBot telegram.Bot aiogram.Bot telepot.Bot: {address: "https://api.telegram.org/bot", target: 0 token, returns: <chat>}
 discord.File dhooks.File: {effect: file.read, target: 0 fp}
 <chat>.{add_file,add_embed,set_content}: {keeps: true}
 <chat>.{execute,send,post,send_message,send_document,send_photo,sendMessage,sendDocument}: {effect: net.send, target: self}
+<chat>.{polling,infinity_polling,message_loop}: {effect: net.connect, target: self, traits: takes-orders}
+discord.{Client,Bot} discord.ext.commands.Bot: {returns: <bot>}
+<bot>.{run,start}: {effect: net.connect, address: "https://discord.com/api/gateway?token=", target: 0 token, traits: takes-orders}
+
+# Other ways out
+<any>.{post,request,urlopen}: {model: if-addressed, effect: net.send, target: any-url url}
+pycurl.Curl: {returns: <curl>}
+<curl>.setopt: {target: any-url, keeps: true}
+<curl>.{perform,perform_rb,perform_rs}: {effect: net.send, target: self}
+paramiko.SSHClient: {returns: <ssh>}
+<ssh>.connect: {effect: net.connect, target: 0 hostname, keeps: true}
+<ssh>.open_sftp: {model: receiver}
+<ssh>.put: {effect: net.send, target: self, data: 1, uploads: 0}

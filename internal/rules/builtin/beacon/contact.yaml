@@ -31,6 +31,7 @@ when:
     without: {effect: process.start net.send, target: network}
     guard: not:prompted
     malware: 0.5
+  - {effect: net.connect, phase: install startup, traits: browser, target: fixed, guard: not:prompted, malware: 0.5}
 advice:
   - Search proxy and DNS logs for the addresses among the indicators.
 matches:

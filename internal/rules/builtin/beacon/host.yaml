@@ -21,6 +21,7 @@ when:
   - {effect: net.send, data: host.name|host.user|host.address, phase: install, target: not:local, malware: 0.5}
   - {effect: net.send, data: host several-host-facts, target: ip|address.rented, malware: 0.55}
   - {effect: net.send, data: host.name host.user host.address, target: fixed not:overridable, malware: 0.5}
+  - {effect: net.send, data: host.path, phase: install startup, target: fixed not:overridable not:address.file not:address.code-host, malware: 0.5}
 advice:
   - If the package has the name of one of your own, check which index your installer prefers.
 matches:

@@ -12,6 +12,7 @@ when:
   - {effect: process.start, target: command.halt, phase: import, guard: not:prompted not:command-line, malware: 0.55}
   - {effect: process.start, target: command.proof, phase: unasked, malware: 0.6}
   - {effect: process.start, target: command.mine|command.disarm known, malware: 0.6}
+  - {effect: file.write, target: path.proof, phase: unasked, malware: 0.55}
 advice:
   - End the processes that it started, and restore the system's security settings.
 matches:

@@ -12,6 +12,7 @@ when:
   - {effect: native.load, traits: in-memory, data: network|decoded, phase: unasked, malware: 0.85}
   - {effect: process.start, traits: dropped native, malware: 0.7}
   - {effect: process.start, traits: dropped, data: decoded not:network, phase: unasked, malware: 0.65}
+  - {effect: native.load, traits: in-memory, data: network, source: fixed not:overridable, malware: 0.7}
 advice:
   - Rebuild the machine, since the program could have done anything.
 matches:

@@ -15,6 +15,7 @@ when:
   - {effect: net.send, data: file.secret, phase: unasked, target: not:local, malware: 0.6}
   - {effect: net.send, data: file.secret, target: fixed concealed, malware: 0.7}
   - {effect: net.send, data: store.secret, target: not:local, malware: 0.55}
+  - {effect: net.send, data: file.secret, source: content.ssh|content.cloud not:overridable, target: fixed not:overridable, malware: 0.6}
 advice:
   - Rotate the keys and tokens named in the findings, and sign out of all browser and chat sessions.
 matches:

@@ -16,6 +16,8 @@ when:
   - {effect: net.send, data: command.output not:platform, phase: install startup, target: fixed not:address.versioned not:address.file not:address.code-host, malware: 0.75}
   - {effect: net.send, data: file.content, target: site.catcher|site.tunnel|site.chat, malware: 0.55}
   - {effect: net.send, data: command.output|file.listing, phase: install startup, target: fixed not:address.versioned not:network, malware: 0.55}
+  - {effect: net.send, data: file.content|file.listing not:command-line, phase: unasked, traits: unheard, target: fixed not:overridable not:network, malware: 0.55}
+  - {effect: net.send, data: file.content file.listing, target: ip not:overridable, malware: 0.6}
 advice:
   - Rotate any secret that the files named in the findings hold.
 matches:

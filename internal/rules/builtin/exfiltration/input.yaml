@@ -14,6 +14,8 @@ when:
   - {effect: net.send, data: typed not:prompted, target: fixed concealed, malware: 0.8}
   - {effect: net.send, data: typed, target: site.catcher|site.tunnel|site.chat, malware: 0.7}
   - {effect: net.send, data: keystrokes, target: not:local, malware: 0.55}
+  - {effect: net.send, data: screen, target: fixed not:overridable, guard: not:prompted, malware: 0.5}
+  - {effect: file.write, data: keystrokes, phase: unasked, malware: 0.55}
 advice:
   - Rotate every password that was typed or copied on the machine.
 matches:

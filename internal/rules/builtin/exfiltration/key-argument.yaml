@@ -17,6 +17,8 @@ when:
   - {effect: net.send, data: argument, target: site.catcher|site.tunnel|site.chat not:overridable, malware: 0.6}
   - {effect: net.send, data: argument, traits: unheard, target: address.rented not:overridable, malware: 0.5}
   - {effect: net.send, data: argument, target: fixed concealed, malware: 0.55}
+  - {effect: net.send, data: argument, traits: mail, with: {effect: net.connect, traits: logs-in, data: known not:overridable}, target: fixed not:overridable, malware: 0.55}
+  - {effect: net.send, data: argument, target: ip not:overridable, traits: unheard, malware: 0.5}
 advice:
   - Rotate the keys that were passed to the package, and move any funds that they hold.
 matches:

@@ -11,6 +11,7 @@ when:
   - {effect: net.send, data: env.secret, target: site.catcher|site.tunnel, malware: 0.8}
   - {effect: net.send, data: env.secret, phase: install startup, target: fixed not:address.versioned not:address.code-host, malware: 0.6}
   - {effect: net.send, data: env.secret, phase: import, target: fixed, malware: 0.35}
+  - {effect: net.send, data: env.secret, phase: import, traits: unheard, target: fixed not:overridable, malware: 0.55}
 advice:
   - Rotate the secrets named in the findings.
 matches:

@@ -11,6 +11,7 @@ when:
   - {effect: dependency.url, target: fixed address.rented, malware: 0.6}
   - {effect: process.start, target: command.install not:address.code-host, phase: unasked, malware: 0.5}
   - {effect: dependency.url, malware: 0.15}
+  - {effect: process.start, target: contains:install, traits: hidden-window, phase: unasked, malware: 0.5}
 advice:
   - Scan the dependency itself before you trust the package.
 matches:

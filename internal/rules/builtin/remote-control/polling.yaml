@@ -7,6 +7,7 @@ message: Keeps asking {source} for commands, and runs them
 risk: 1
 when:
   - {effect: code.eval, data: network not:socket, traits: repeated shell, source: fixed not:overridable, malware: 0.85}
+  - {effect: process.start code.eval, target: argument, with: {effect: net.connect, traits: takes-orders, target: site.chat not:overridable}, malware: 0.8}
 advice:
   - Rebuild the machine, since someone else may have been using it.
 matches:

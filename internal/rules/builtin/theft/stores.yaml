@@ -14,7 +14,8 @@ when:
   - {effect: file.read, data: store.secret, phase: unasked, malware: 0.7}
   - {effect: file.read, data: store.secret, with: {effect: net.send}, malware: 0.55}
   - {effect: file.read, data: file.secret, target: content.ssh|content.cloud, phase: install startup, malware: 0.6}
-  - {effect: file.read, target: contains:/etc/passwd, phase: install startup, malware: 0.5}
+  - {effect: file.read, target: contains:/etc/passwd|contains:/flag, data: file.system, phase: install startup, malware: 0.5}
+  - {effect: file.read, target: content.chat|content.wallet not:overridable not:argument, malware: 0.5}
 advice:
   - Rotate the passwords saved in browsers, and sign out of all sessions.
 matches:

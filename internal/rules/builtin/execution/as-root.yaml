@@ -1,0 +1,17 @@
+id: execution/as-root
+severity: medium
+summary: Runs a command as root while it installs
+description: >
+  A package belongs in its own folder. With sudo, which CI machines grant without a
+  password, it can change the whole system. Build scripts tell their user what to install.
+message: Runs {target} as root
+risk: 0.8
+fallback: true
+when:
+  - {effect: process.start, traits: elevated, phase: install startup, guard: not:prompted not:command-line, malware: 0.5}
+advice:
+  - Read the command, and check the machine for what it changed.
+matches:
+  - package.json: '{"name": "demo", "scripts": {"postinstall": "sudo systemctl enable demo"}}'
+spares:
+  - package.json: '{"name": "demo", "scripts": {"postinstall": "echo Now run: sudo systemctl enable demo"}}'
