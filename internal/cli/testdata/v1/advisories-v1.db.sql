@@ -1,0 +1,11 @@
+CREATE TABLE osv (id TEXT PRIMARY KEY, source TEXT NOT NULL, modified INTEGER NOT NULL) WITHOUT ROWID;
+CREATE TABLE records (key TEXT NOT NULL, source TEXT NOT NULL, id TEXT NOT NULL, body TEXT NOT NULL);
+CREATE TABLE sources (name TEXT PRIMARY KEY, osv INTEGER NOT NULL, updated INTEGER NOT NULL, etag TEXT NOT NULL);
+CREATE INDEX records_by_id ON records (id);
+CREATE INDEX records_by_key ON records (key);
+INSERT INTO osv VALUES ('MAL-0000-1', 'osv.json', 1735689600);
+INSERT INTO records VALUES ('exact', 'outbreak.txt', 'outbreak.txt:1', '{"ecosystem":"npm","name":"exact","versions":["1.0.1"]}');
+INSERT INTO records VALUES ('every', 'outbreak.txt', 'outbreak.txt:2', '{"ecosystem":"npm","name":"every","spans":[{}]}');
+INSERT INTO records VALUES ('ranged', 'osv.json', 'MAL-0000-1', '{"summary":"A test.","ecosystem":"npm","name":"ranged","spans":[{"from":"1.0.1","before":"1.0.2"}]}');
+INSERT INTO sources VALUES ('outbreak.txt', 0, 1798187480, '');
+INSERT INTO sources VALUES ('osv.json', 1, 1735689600, '');
