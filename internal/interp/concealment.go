@@ -102,7 +102,7 @@ type sought struct {
 // lacks reports whether neither a unit nor any of the others holds the text.
 // After many searches that fail, the answer is plain.
 func (s *sourceSearch) lacks(text string, unit *Unit, others []*Unit) bool {
-	const enoughProof = 256 << 20
+	const enoughProof = 64 << 20
 	key := sought{text, unit, others != nil}
 	lacking, known := s.answers[key]
 	if known || s.failed > enoughProof {
@@ -126,7 +126,7 @@ func (s *sourceSearch) lacks(text string, unit *Unit, others []*Unit) bool {
 // samplesOf returns one to three parts of text that a plain string literal would spell as they are.
 func samplesOf(text string) (samples []string) {
 	const sampleBytes, most = 16, 3
-	if host := catalog.NewText(text).Host; host != "" && strings.Contains(text, host) {
+	if host := catalog.NewText(text[:min(len(text), 4*shortLayer)]).Host; host != "" && strings.Contains(text, host) {
 		return []string{host}
 	}
 	// In code, single words are too common to tell anything, so a sample keeps its spaces.
