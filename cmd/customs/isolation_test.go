@@ -47,6 +47,9 @@ var (
 // trace runs customs in a folder. It returns its output and, by kind, the calls
 // that reach beyond the process, but for writes to the allowed paths.
 func trace(t *testing.T, folder string, allowed []string, args ...string) (string, map[string][]string) {
+	if testing.Short() {
+		t.Skip("-short is for the race detector, whose runtime makes calls of its own")
+	}
 	log := filepath.Join(t.TempDir(), "strace.log")
 	self, err := os.Executable()
 	if err != nil {
