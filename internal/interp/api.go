@@ -187,7 +187,7 @@ func (m *machine) remember(handle *object, subject value, taint *Taint) {
 // pick returns the first argument that the selector finds, or undefined.
 func (m *machine) pick(c *call, selector catalog.Selector) value {
 	for _, choice := range selector {
-		if v := m.pickOne(c, choice); !v.isNullish() && !(v.object().isCallable() && !c.api.Calls.Has(choice) && c.api.Effect != catalog.CodeEval) {
+		if v := m.pickOne(c, choice); !v.isNullish() && (!v.object().isCallable() || c.api.Calls.Has(choice) || c.api.Effect == catalog.CodeEval) {
 			return v
 		}
 	}

@@ -41,7 +41,8 @@ func holdsData(source string) bool {
 
 func longestEncodedRun(source string) (longest string) {
 	outside := func(r rune) bool {
-		return !('a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || strings.ContainsRune("+/=-_", r))
+		inside := 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || strings.ContainsRune("+/=-_", r)
+		return !inside
 	}
 	for run := range strings.FieldsFuncSeq(source, outside) {
 		if len(run) > len(longest) {

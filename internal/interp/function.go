@@ -89,7 +89,7 @@ func (m *machine) evalFunction(n *ir.Node) value {
 		m.functions = append(m.functions, &f.closure)
 	}
 	f.summary = m.summaries[n.Mark()-ran-1]
-	return f.object.value()
+	return f.value()
 }
 
 // runClosure runs a function's body.
@@ -146,7 +146,7 @@ func (m *machine) finishFrame() value {
 		m.giveResult(m.unit.dialect.nothing)
 	}
 	m.finishCode()
-	if m.frame.yields != nil && !(m.unit.dialect.prototypes && m.frame.result.isTelling()) {
+	if m.frame.yields != nil && (!m.unit.dialect.prototypes || !m.frame.result.isTelling()) {
 		return m.frame.yields.value().with(m.frame.result.taint)
 	}
 	return m.frame.result.with(m.guard.only(catalog.Gate).unlessTelling(m.frame.result))

@@ -73,7 +73,7 @@ func (m *machine) evalLoop(n *ir.Node) value {
 	}
 	for first := true; ; first = false {
 		holds, known := true, true
-		if test != nil && !(first && n.Has(ir.BodyFirst)) {
+		if test != nil && (!first || !n.Has(ir.BodyFirst)) {
 			holds, known = m.truth(m.eval(test))
 		}
 		if known && !holds {

@@ -29,14 +29,15 @@ func (m *machine) newModule(unit *Unit, main bool) *module {
 	loaded := &module{unit: unit, object: m.newObject(moduleShape), main: main}
 	loaded.object.module = loaded
 	loaded.scope = &scope{vars: &loaded.object.table, module: loaded, captured: true}
-	if unit.dialect.language == ir.Python {
+	switch unit.dialect.language {
+	case ir.Python:
 		name := strings.ReplaceAll(strings.TrimSuffix(strings.TrimSuffix(unit.File, ".py"), "/__init__"), "/", ".")
 		if main {
 			name = "__main__"
 		}
 		m.add(&loaded.object.table, "__name__", str(name).with(started))
 		m.add(&loaded.object.table, "__file__", str(packageRoot+unit.File))
-	} else if unit.dialect.language == ir.JavaScript {
+	case ir.JavaScript:
 		m.defineCommonJS(loaded)
 	}
 	return loaded

@@ -109,7 +109,7 @@ func (m *machine) binary(n *ir.Node, operator ir.Operator, a, b value) value {
 		return d.arithmetic(operator, a.number(), b.number()).with(a.taint).with(b.taint)
 	case a.as(choiceShape) != nil:
 		return m.eachChoice(a, func(one value) value { return m.binary(n, operator, one, b) })
-	case operator == ir.Add && d.coerces && !(a.isScalar() && b.isScalar()):
+	case operator == ir.Add && d.coerces && (!a.isScalar() || !b.isScalar()):
 		if a.isText() || b.isText() || a.object() != nil || b.object() != nil {
 			return m.concat(a, b)
 		}

@@ -97,7 +97,8 @@ func (m *machine) globals() *object {
 
 // bind sets the variable that a target Name stands for.
 func (m *machine) bind(n *ir.Node, v value) {
-	vars, i := m.scope.vars, -1
+	vars := m.scope.vars
+	var i int
 	switch {
 	case n.Has(ir.Local):
 		i = vars.find(n.Text)

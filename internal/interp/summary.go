@@ -210,7 +210,7 @@ func (m *machine) outline(o *object, constants bool) *object {
 	}
 	for _, s := range o.slots[:min(len(o.slots), maxFields)] {
 		v := s.value
-		if inner := v.object(); inner == nil && !(constants && v.isText()) || inner != nil && (inner.shape == recordShape || inner.isSequence()) {
+		if inner := v.object(); inner == nil && (!constants || !v.isText()) || inner != nil && (inner.shape == recordShape || inner.isSequence()) {
 			v = v.derived()
 		}
 		if !v.isUnknown() || v.taint.traced() != 0 {
