@@ -1,0 +1,143 @@
+package feed
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/customs/customs/internal/registry"
+	"github.com/customs/customs/internal/release"
+	"github.com/customs/customs/internal/server/store"
+	"github.com/customs/customs/report"
+)
+
+const (
+	changesPerPage = "500"
+	// feedDelay is how far the feed may run behind the times of publication.
+	feedDelay = 24 * time.Hour
+)
+
+// A sequence is a number on npm, and a string on other CouchDB servers. Either is opaque.
+type sequence string
+
+func (s *sequence) UnmarshalJSON(data []byte) error {
+	if json.Unmarshal(data, (*string)(s)) != nil {
+		*s = sequence(data)
+	}
+	return nil
+}
+
+func (w *Watcher) readChanges(ctx context.Context, from store.Cursor) (page, error) {
+	address, err := url.Parse(w.Address)
+	if err != nil {
+		return page{}, err
+	}
+	query, since := address.Query(), from.CaughtUp.Add(-feedDelay)
+	query.Set("limit", changesPerPage)
+	if from.Position != "" {
+		query.Set("since", from.Position)
+	} else if !query.Has("since") { // start from the latest change, not the registry's first
+		query.Set("descending", "true")
+		query.Set("limit", "1")
+	}
+	address.RawQuery = query.Encode()
+	body, err := fetch(ctx, w.Registry, report.NPM, address.String(), "application/json")
+	if err != nil {
+		return page{}, err
+	}
+	var document struct {
+		Results []struct {
+			ID      string
+			Deleted bool
+			Changes []struct{ Rev string }
+		}
+		Last sequence `json:"last_seq"`
+	}
+	if err = json.Unmarshal(body, &document); err == nil && document.Last == "" {
+		err = errors.New("it has no last_seq")
+	}
+	if err != nil {
+		return page{}, fmt.Errorf("%s did not answer as a change feed does (%w): its path usually ends in _changes", registry.Redact(w.Address), err)
+	}
+	p := page{position: string(document.Last)}
+	p.more = len(document.Results) > 0 && p.position != from.Position
+	for _, row := range document.Results {
+		if row.Deleted || strings.HasPrefix(row.ID, "_design/") {
+			continue
+		} else if !release.ValidName(report.NPM, row.ID) {
+			w.Log.Warn("the feed names something that is no package", "name", row.ID)
+			continue
+		}
+		change := store.ChangeJob{Name: row.ID, Since: since}
+		if len(row.Changes) > 0 {
+			change.Revision = revisionNumber(row.Changes[0].Rev)
+		}
+		p.changes = append(p.changes, change)
+	}
+	return p, nil
+}
+
+// revisionNumber returns the 12 of 12-abcdef, or else 0.
+func revisionNumber(revision string) int {
+	digits, _, _ := strings.Cut(revision, "-")
+	number, _ := strconv.Atoi(digits)
+	return number
+}
+
+// NewReleases returns the versions that a change may have added: the one last
+// published, and all others since the change's time. It also reports whether the
+// registry's answer is older than the change, and so worth asking for again.
+func NewReleases(ctx context.Context, client *registry.Client, change store.ChangeJob) (releases []store.Submission, stale bool, err error) {
+	registries, err := client.Registries(ctx, report.NPM, change.Name)
+	if err != nil {
+		return nil, false, err
+	}
+	body, err := fetch(ctx, client, report.NPM, registry.PackumentURL(registries[0], change.Name), "application/json")
+	if err != nil {
+		return nil, false, err
+	}
+	var document struct {
+		Revision string `json:"_rev"`
+		Versions map[string]json.RawMessage
+		Time     registry.Strings
+	}
+	if err := json.Unmarshal(body, &document); err != nil {
+		return nil, false, fmt.Errorf("cannot read the registry's document on %s: %w", change.Name, err)
+	}
+	versions := slices.SortedFunc(maps.Keys(document.Versions), func(a, b string) int { return release.Compare(report.NPM, a, b) })
+	published, last := make([]time.Time, len(versions)), 0
+	for i, version := range versions {
+		if published[i], _ = time.Parse(time.RFC3339, document.Time[version]); !published[i].Before(published[last]) {
+			last = i
+		}
+	}
+	for i, version := range versions {
+		if (i == last || published[i].After(change.Since)) && release.IsExact(report.NPM, version) {
+			releases = append(releases, store.Submission{
+				Package: report.Package{Ecosystem: report.NPM, Name: change.Name, Version: version},
+				Former:  sql.NullString{String: before(version, versions[:i]), Valid: true},
+			})
+		}
+	}
+	shown := revisionNumber(document.Revision)
+	return releases, 0 < shown && shown < change.Revision, nil
+}
+
+// before returns the lower version that users would upgrade from. A stable release
+// is compared with a stable one, so that a beta cannot make a payload look old.
+func before(version string, lower []string) string {
+	for _, candidate := range slices.Backward(lower) {
+		if release.IsPrerelease(report.NPM, version) || !release.IsPrerelease(report.NPM, candidate) {
+			return candidate
+		}
+	}
+	return ""
+}

@@ -1,0 +1,159 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/pressly/goose/v3"
+	"github.com/riverqueue/river/riverdriver"
+	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
+	"github.com/riverqueue/river/riverdriver/riversqlite"
+	"github.com/riverqueue/river/rivermigrate"
+
+	"github.com/customs/customs/internal/registry"
+	"github.com/customs/customs/internal/sqlitefile"
+)
+
+//go:embed migrations
+var migrations embed.FS
+
+// connections bounds each pool of a process.
+const connections = 8
+
+// A database is all that differs between SQLite and PostgreSQL.
+type database struct {
+	// SQLite takes one writer at a time, so reads have a pool of their own.
+	writer, reader *sql.DB
+	driver         riverdriver.Driver[*sql.Tx]
+	// listener is nil on SQLite.
+	listener *pgxpool.Pool
+}
+
+// IsPostgres reports whether an address is a PostgreSQL server's, and not a file's.
+func IsPostgres(address string) bool {
+	return strings.HasPrefix(address, "postgres://") || strings.HasPrefix(address, "postgresql://")
+}
+
+func connect(ctx context.Context, address string) (db *database, err error) {
+	switch {
+	case IsPostgres(address):
+		if db, err = connectPostgres(ctx, address); err != nil {
+			return nil, fmt.Errorf("cannot use the database at %s: %w", registry.Redact(address), err)
+		}
+	case strings.Contains(address, "://") || strings.Contains(address, "password="):
+		return nil, Refuse(ErrInvalid, "the database must be the path of a SQLite file, or an address that starts with postgres://")
+	default:
+		if db, err = connectSQLite(address); err != nil {
+			return nil, fmt.Errorf("cannot use %s as a SQLite database: %w", address, err)
+		}
+	}
+	return db, nil
+}
+
+func connectSQLite(path string) (*database, error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, err
+	}
+	// It holds private packages, and SQLite would let every user read it.
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600)
+	if err == nil {
+		err = file.Close()
+	}
+	if err != nil && !errors.Is(err, fs.ErrExist) {
+		return nil, err
+	}
+	const patience = "busy_timeout(30000)"
+	writer, err := sqlitefile.Open(path, "PRAGMA journal_mode = WAL", patience, "foreign_keys(1)", "synchronous(NORMAL)")
+	if err != nil {
+		return nil, err
+	}
+	reader, err := sqlitefile.Open(path, "SELECT 1", patience, "query_only(1)")
+	if err != nil {
+		return nil, errors.Join(err, writer.Close())
+	}
+	reader.SetMaxOpenConns(connections)
+	reader.SetMaxIdleConns(connections)
+	return &database{writer: writer, reader: reader, driver: riversqlite.New(writer)}, nil
+}
+
+func connectPostgres(ctx context.Context, address string) (*database, error) {
+	config, err := pgxpool.ParseConfig(address)
+	if err != nil {
+		return nil, err
+	}
+	if config.ConnConfig.ConnectTimeout == 0 {
+		config.ConnConfig.ConnectTimeout = 10 * time.Second
+	}
+	listener, err := pgxpool.NewWithConfig(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	pool := stdlib.OpenDB(*config.ConnConfig)
+	pool.SetMaxOpenConns(connections)
+	pool.SetMaxIdleConns(connections)
+	db := &database{writer: pool, reader: pool, listener: listener, driver: riverdatabasesql.NewWithPgxListener(pool, listener)}
+	if err := pool.PingContext(ctx); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return db, nil
+}
+
+// Close releases the connections.
+func (db *database) Close() error {
+	if db.listener != nil {
+		db.listener.Close()
+	}
+	return errors.Join(db.reader.Close(), db.writer.Close())
+}
+
+func (db *database) migrate(ctx context.Context) error {
+	dialect, folder := goose.DialectSQLite3, "migrations/sqlite"
+	if db.listener != nil {
+		dialect, folder = goose.DialectPostgres, "migrations/postgres"
+		// Processes that start together take turns. The lock ends with the transaction.
+		turn, err := db.writer.BeginTx(ctx, nil)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = turn.Rollback() }()
+		if _, err := turn.ExecContext(ctx, `SELECT pg_advisory_xact_lock(hashtext('customs migrations'))`); err != nil {
+			return err
+		}
+	}
+	files, err := fs.Sub(migrations, folder)
+	if err != nil {
+		return err
+	}
+	own, err := goose.NewProvider(dialect, db.writer, files, goose.WithTableName("migrations"))
+	if err != nil {
+		return err
+	}
+	if _, err := own.Up(ctx); err != nil {
+		return fmt.Errorf("cannot migrate the database: %w", err)
+	}
+	present, known, err := own.GetVersions(ctx)
+	if err != nil {
+		return err
+	} else if present > known {
+		return fmt.Errorf("the database has schema %d, and this customs knows only %d: upgrade customs", present, known)
+	}
+	queue, err := rivermigrate.New(db.driver, &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})
+	if err == nil {
+		_, err = queue.Migrate(ctx, rivermigrate.DirectionUp, nil)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot migrate the queue's tables: %w", err)
+	}
+	return nil
+}
