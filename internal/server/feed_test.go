@@ -166,6 +166,15 @@ func (s *site) spawn(role server.Role) process {
 	return p
 }
 
+// judged counts the results so far, or none while the database is down.
+func (s *site) judged() (count int) {
+	tallies, _ := s.db.Tallies(s.t.Context(), time.Now().Add(-time.Hour), 2*time.Hour)
+	for _, tally := range tallies {
+		count += tally.Count
+	}
+	return count
+}
+
 func TestEveryReleaseGetsOneResultWhateverDies(t *testing.T) {
 	t.Parallel()
 	const releases = 2000
@@ -188,35 +197,28 @@ func TestEveryReleaseGetsOneResultWhateverDies(t *testing.T) {
 			want["npm:"+p.Name+"@"+p.Version] = verdict
 		}
 	}
-	judged := func() (count int) {
-		tallies, _ := s.db.Tallies(t.Context(), time.Now().Add(-time.Hour), 2*time.Hour) // none, while the database is down
-		for _, tally := range tallies {
-			count += tally.Count
-		}
-		return count
-	}
 	victim, watcher := s.spawn(server.Worker), s.spawn(server.Watcher)
 	s.spawn(server.Worker)
 	s.spawn(server.Worker)
 
 	publishUpTo(700)
-	s.eventually("the workers are busy", func() bool { return judged() >= 300 })
+	s.eventually("the workers are busy", func() bool { return s.judged() >= 300 })
 	victim.kill()
-	t.Log("killed a worker at", judged())
+	t.Log("killed a worker at", s.judged())
 
 	publishUpTo(1400)
 	s.eventually("the watcher is part of the way through", func() bool { return f.wasReadPast(701) })
 	watcher.kill()
-	t.Log("killed the watcher at", judged())
+	t.Log("killed the watcher at", s.judged())
 	publishUpTo(1700)
 	s.spawn(server.Watcher)
 
-	s.eventually("the others go on", func() bool { return judged() >= 1000 })
-	t.Log("restarting the database at", judged())
+	s.eventually("the others go on", func() bool { return s.judged() >= 1000 })
+	t.Log("restarting the database at", s.judged())
 	cluster.Crash()
 	publishUpTo(releases)
 	cluster.Resume()
-	s.eventually("all is judged", func() bool { return judged() >= releases })
+	s.eventually("all is judged", func() bool { return s.judged() >= releases })
 
 	s.start(webOnly)
 	for _, scan := range append(s.list("limit=1000"), s.list("limit=1000&cursor="+s.list("limit=1000")[999].Cursor())...) {
@@ -225,7 +227,7 @@ func TestEveryReleaseGetsOneResultWhateverDies(t *testing.T) {
 		}
 		delete(want, scan.Target())
 	}
-	if len(want) > 0 || judged() != releases {
-		t.Errorf("there are %d results, and none for %v", judged(), want)
+	if len(want) > 0 || s.judged() != releases {
+		t.Errorf("there are %d results, and none for %v", s.judged(), want)
 	}
 }

@@ -98,7 +98,7 @@ func runServer(s settings) {
 	debug.SetGCPercent(400)
 	options := s.options()
 	options.Log = slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
-	if s.Role == server.Web {
+	if s.Role == server.Web || s.Role == server.All {
 		options.Listen = "127.0.0.1:0"
 	}
 	running := must(server.New(options))

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/customs/customs/internal/render"
@@ -111,7 +112,7 @@ func diffOf(change *report.Change) (lines []diffLine) {
 			add("finding", f.Rule+": "+f.Message)
 		}
 		for _, e := range b.EntryPoints {
-			add("entry point", e.Trigger+" "+e.Code)
+			add("entry point", strings.TrimSuffix(e.Trigger+": "+e.Code, ": "))
 		}
 		for _, d := range b.Dependencies {
 			add("dependency", d.Name+" "+d.Spec)

@@ -31,12 +31,16 @@ var migrations embed.FS
 // connections bounds each pool of a process.
 const connections = 8
 
+// patience is how long SQLite waits for another process.
+const patience = "busy_timeout(30000)"
+
 // A database is all that differs between SQLite and PostgreSQL.
 type database struct {
 	// SQLite takes one writer at a time, so reads have a pool of their own.
 	writer, reader *sql.DB
 	driver         riverdriver.Driver[*sql.Tx]
-	// listener is nil on SQLite.
+	// Only SQLite has a path, and only PostgreSQL a listener.
+	path     string
 	listener *pgxpool.Pool
 }
 
@@ -52,7 +56,7 @@ func connect(ctx context.Context, address string) (db *database, err error) {
 			return nil, fmt.Errorf("cannot use the database at %s: %w", registry.Redact(address), err)
 		}
 	case strings.Contains(address, "://") || strings.Contains(address, "password="):
-		return nil, Refuse(ErrInvalid, "the database must be the path of a SQLite file, or an address that starts with postgres://")
+		return nil, Refuse(ErrInvalid, "the database must be the path of a SQLite file, or a URL whose scheme is postgres")
 	default:
 		if db, err = connectSQLite(address); err != nil {
 			return nil, fmt.Errorf("cannot use %s as a SQLite database: %w", address, err)
@@ -73,7 +77,6 @@ func connectSQLite(path string) (*database, error) {
 	if err != nil && !errors.Is(err, fs.ErrExist) {
 		return nil, err
 	}
-	const patience = "busy_timeout(30000)"
 	writer, err := sqlitefile.Open(path, "PRAGMA journal_mode = WAL", patience, "foreign_keys(1)", "synchronous(NORMAL)")
 	if err != nil {
 		return nil, err
@@ -84,7 +87,7 @@ func connectSQLite(path string) (*database, error) {
 	}
 	reader.SetMaxOpenConns(connections)
 	reader.SetMaxIdleConns(connections)
-	return &database{writer: writer, reader: reader, driver: riversqlite.New(writer)}, nil
+	return &database{writer: writer, reader: reader, driver: riversqlite.New(writer), path: path}, nil
 }
 
 func connectPostgres(ctx context.Context, address string) (*database, error) {
@@ -117,19 +120,33 @@ func (db *database) Close() error {
 	return errors.Join(db.reader.Close(), db.writer.Close())
 }
 
+// takeTurn keeps other processes from migrating until release is called.
+func (db *database) takeTurn(ctx context.Context) (release func(), err error) {
+	if db.listener == nil {
+		// A transaction on the database itself would lock out the migration too.
+		lock, err := sqlitefile.Open(db.path+"-lock", "BEGIN EXCLUSIVE", patience)
+		return func() { _ = lock.Close() }, err
+	}
+	turn, err := db.writer.BeginTx(ctx, nil)
+	if err != nil {
+		return nil, err
+	}
+	release = func() { _ = turn.Rollback() }
+	if _, err = turn.ExecContext(ctx, `SELECT pg_advisory_xact_lock(hashtext('customs migrations'))`); err != nil {
+		release()
+	}
+	return release, err
+}
+
 func (db *database) migrate(ctx context.Context) error {
+	release, err := db.takeTurn(ctx)
+	if err != nil {
+		return fmt.Errorf("cannot lock the database to migrate it: %w", err)
+	}
+	defer release()
 	dialect, folder := goose.DialectSQLite3, "migrations/sqlite"
 	if db.listener != nil {
 		dialect, folder = goose.DialectPostgres, "migrations/postgres"
-		// Processes that start together take turns. The lock ends with the transaction.
-		turn, err := db.writer.BeginTx(ctx, nil)
-		if err != nil {
-			return err
-		}
-		defer func() { _ = turn.Rollback() }()
-		if _, err := turn.ExecContext(ctx, `SELECT pg_advisory_xact_lock(hashtext('customs migrations'))`); err != nil {
-			return err
-		}
 	}
 	files, err := fs.Sub(migrations, folder)
 	if err != nil {
