@@ -122,7 +122,15 @@ func (v *Verifier) Write(data []byte) (int, error) {
 type MismatchError struct{ Expected, Got Hash }
 
 func (e *MismatchError) Error() string {
-	return fmt.Sprintf("its hash is %s, but %s was expected", e.Got, e.Expected)
+	return fmt.Sprintf("its hash is %s, but %s was expected", e.Got.asListed(), e.Expected.asListed())
+}
+
+// asListed spells a hash as the lockfiles that use its algorithm do, so that it can be searched for.
+func (h Hash) asListed() string {
+	if sum, err := hex.DecodeString(h.Digits()); err == nil && h.Algorithm() == "sha512" {
+		return "sha512-" + base64.StdEncoding.EncodeToString(sum)
+	}
+	return string(h)
 }
 
 // Sum returns the hash of what was written, by the algorithm of those expected.

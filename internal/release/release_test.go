@@ -153,3 +153,12 @@ func TestPlatform(t *testing.T) {
 		t.Error("a mistyped machine was accepted")
 	}
 }
+
+func TestAMismatchSpellsHashesAsLockfilesDo(t *testing.T) {
+	for _, listed := range []string{"sha512-" + strings.Repeat("B", 85) + "A==", "sha256:" + strings.Repeat("b", 64)} {
+		hash, _ := ParseHash(listed)
+		if _, err := NewVerifier([]Hash{hash}).Check(); err == nil || !strings.HasSuffix(err.Error(), listed+" was expected") {
+			t.Errorf("%s: %v", listed, err)
+		}
+	}
+}

@@ -28,7 +28,7 @@ func (p *page) change(r *report.Report) {
 	if r.Complete || c.Weight != "" {
 		p.prose("  ", ChangeSummary(c))
 	} else {
-		p.prose("  ", r.Summary)
+		p.summary(r)
 	}
 	for _, finding := range first(c.Added.Findings, maxFindings) {
 		p.finding(finding)

@@ -225,3 +225,10 @@ func TestAPackageThatAModelClearedIsShown(t *testing.T) {
 		}
 	}
 }
+
+func TestTextGivesTheCauseOfAnIncompleteReportOnce(t *testing.T) {
+	r := &report.Report{Verdict: report.Incomplete, Summary: "Not fully judged: it is cut short", Gaps: []report.Gap{{Blocking: true, Detail: "it is cut short"}}}
+	if got := rendered(t, "text", Style{}, r); strings.Count(got, "it is cut short") != 1 {
+		t.Error(got)
+	}
+}

@@ -184,7 +184,7 @@ type digest struct {
 }
 
 func (d *digest) Write(r *report.Report) error {
-	d.Add(r)
+	d.addJudged(r)
 	if r.Engine.Version != "" {
 		d.Engine = r.Engine
 	}

@@ -61,6 +61,13 @@ type Summary struct {
 	dryRun bool
 }
 
+// addJudged passes over a note, which people would take for one more clean package.
+func (s *Summary) addJudged(r *report.Report) {
+	if !isNote(r) {
+		s.Add(r)
+	}
+}
+
 // Add counts r.
 func (s *Summary) Add(r *report.Report) {
 	s.Total++

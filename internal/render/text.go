@@ -38,7 +38,7 @@ func newTextWriter(out io.Writer, style Style) Writer { return &textWriter{out: 
 func (w *textWriter) Write(r *report.Report) error {
 	p := &page{Style: w.style, defanger: newDefanger(addresses(r))}
 	long := r.Verdict != report.Clean || len(r.Reviews) > 0 || r.Change != nil
-	w.summary.Add(r)
+	w.summary.addJudged(r)
 	if r.Advisories != nil {
 		w.advisories = r.Advisories.Updated
 	}
@@ -81,7 +81,7 @@ func (w *textWriter) Close() error {
 
 func (w *textWriter) writeTotals() error {
 	s := w.summary
-	if s.Total < 2 && !w.inProject {
+	if s.Total == 0 || s.Total == 1 && !w.inProject {
 		return nil
 	}
 	var counts []string
@@ -195,12 +195,21 @@ func notableCapabilities(r *report.Report, phase report.Phase) []string {
 	return slices.Compact(names)
 }
 
+// summary leaves a gap's detail to the list of gaps, which follows.
+func (p *page) summary(r *report.Report) {
+	if r.Verdict == report.Incomplete && len(r.Gaps) > 0 && strings.HasSuffix(r.Summary, ": "+r.Gaps[0].Detail) {
+		p.prose("  ", "Not fully judged.")
+		return
+	}
+	p.prose("  ", r.Summary)
+}
+
 func (p *page) details(r *report.Report) {
 	if r.Change != nil {
 		p.change(r)
 		return
 	}
-	p.prose("  ", r.Summary)
+	p.summary(r)
 	if len(r.Findings) > 0 {
 		p.line(p.paint(faint, "  "+scoreLine(r.Scores)))
 	}
