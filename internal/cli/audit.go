@@ -20,8 +20,6 @@ import (
 	"github.com/customs/customs/report"
 )
 
-func init() { commands = append(commands, (*app).auditCommand) }
-
 type auditCommand struct {
 	*app
 	request           audit.Request

@@ -96,6 +96,7 @@ Every flag can also be set in the environment: --fail-on is CUSTOMS_FAIL_ON.`,
   customs scan --format json --fail-on suspicious dist/*.whl
   customs scan npm:acorn pypi:requests
   customs audit
+  customs guard npm install acorn
   customs diff npm:acorn@8.14.0 8.15.0
   customs rules`,
 		Version:       customs.Version(),
@@ -124,16 +125,13 @@ Every flag can also be set in the environment: --fail-on is CUSTOMS_FAIL_ON.`,
 	root.SetErr(a.Stderr)
 	root.SetFlagErrorFunc(suggestFlag)
 	a.settings.addSharedFlags(root)
-	root.AddCommand(a.scanCommand(), a.reviewCommand(), a.evalCommand(), a.rulesCommand(), a.versionCommand())
-	for _, command := range commands {
-		root.AddCommand(command(a))
-	}
+	root.AddCommand(
+		a.scanCommand(), a.reviewCommand(), a.auditCommand(), a.diffCommand(), a.guardCommand(), a.serveCommand(),
+		a.evalCommand(), a.rulesCommand(), a.dbCommand(), a.mcpCommand(), a.versionCommand(),
+	)
 	addHelpAndCompletion(root)
 	return root
 }
-
-// commands are those that add themselves.
-var commands []func(*app) *cobra.Command
 
 func (a *app) startProfile() error {
 	if a.settings.cpuProfile == "" {

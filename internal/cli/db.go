@@ -20,8 +20,6 @@ import (
 	"github.com/customs/customs/report"
 )
 
-func init() { commands = append(commands, (*app).dbCommand) }
-
 type dbCommand struct {
 	*app
 	store *advisory.Store

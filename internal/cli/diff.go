@@ -16,8 +16,6 @@ import (
 	"github.com/customs/customs/report"
 )
 
-func init() { commands = append(commands, (*app).diffCommand) }
-
 func (a *app) diffCommand() *cobra.Command {
 	failOn := string(report.Malicious)
 	command := &cobra.Command{

@@ -22,8 +22,6 @@ import (
 	"github.com/customs/customs/report"
 )
 
-func init() { commands = append(commands, (*app).guardCommand) }
-
 type guardCommand struct {
 	*app
 	options   guard.Options

@@ -9,8 +9,6 @@ import (
 	"github.com/customs/customs/internal/mcp"
 )
 
-func init() { commands = append(commands, (*app).mcpCommand) }
-
 func (a *app) mcpCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "mcp",

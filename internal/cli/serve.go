@@ -18,8 +18,6 @@ import (
 	"github.com/customs/customs/report"
 )
 
-func init() { commands = append(commands, (*app).serveCommand) }
-
 // analyserVariable makes the same command line one of the server's child processes.
 const analyserVariable = "CUSTOMS_SERVE_ANALYSER"
 
