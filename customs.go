@@ -41,8 +41,8 @@ type Options struct {
 	// Timeout is the time allowed to analyse each archive, and again to fetch it;
 	// 0 means DefaultTimeout.
 	Timeout time.Duration
-	// Exhaustive takes no shortcuts: it also runs the functions that can reach
-	// nothing that a rule looks at. The findings are the same, and come slower.
+	// Exhaustive takes no shortcut: it also tries unknown arguments on functions that
+	// have run, and called and stored nothing. The findings are the same.
 	Exhaustive bool
 	// Model adds a language model's review of what the analysis flags.
 	Model    ModelOptions

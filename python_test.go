@@ -19,6 +19,7 @@ import (
 	"testing"
 
 	"github.com/customs/customs/internal/testtool"
+	"github.com/customs/customs/report"
 	"github.com/ulikunitz/xz"
 )
 
@@ -189,4 +190,17 @@ func numbered(times int, format string) string {
 		fmt.Fprintf(&out, format, i, i-1, i%10)
 	}
 	return out.String()
+}
+
+func TestImportFromAZipInThePackage(t *testing.T) {
+	scanner := newScanner(t)
+	for name, loader := range map[string]string{
+		"search path": "import os, sys\nsys.path.insert(0, os.path.dirname(__file__) + '/types.zip')\nimport inner",
+		"importer":    "import zipimport\nzipimport.zipimporter('types.zip').load_module('inner')",
+	} {
+		folder := writeFolder(t, map[string]string{"setup.py": loader, "types.zip": zipOf(0, pythonPayload, "inner.py")})
+		if r := scanner.Scan(t.Context(), folder); r.Verdict != report.Malicious || r.Findings[0].Phase != report.Install {
+			t.Errorf("by its %s: got %s", name, describe(r))
+		}
+	}
 }

@@ -123,6 +123,8 @@ type progress struct {
 	acts, sources int
 	// discoveries are functions and modules run for the first time.
 	discoveries int
+	// reaches are calls, and stores in objects.
+	reaches int
 	// dispatches are switches on a known value.
 	dispatches int
 	// gains are stores of new labels, and spreads those that outlive a call.
@@ -137,7 +139,7 @@ type task struct {
 
 // Analyze runs a package's entry points, and then every function that they did
 // not reach. Phases run in order, so each effect gets the earliest that applies.
-// If exhaustive, it also takes the functions that were reached and did nothing.
+// If exhaustive, it also takes the functions that were reached, and called and stored nothing.
 func Analyze(ctx context.Context, loader Loader, layout *ecosystem.Layout, exhaustive bool) (result Result) {
 	m := &machine{
 		ctx: ctx, loader: loader, exhaustive: exhaustive,

@@ -152,6 +152,7 @@ func (m *machine) unpackMap(pattern *ir.Node, v value) {
 
 // setMember stores v in an attribute. n is the target, if the code names one.
 func (m *machine) setMember(n *ir.Node, target value, name string, v value) {
+	m.reaches++
 	m.noteWallet(v)
 	o := target.object()
 	if o == nil {

@@ -81,6 +81,7 @@ func (c *call) argumentTaint() *Taint {
 func (c *call) taint() *Taint { return c.this.carried().union(c.argumentTaint()) }
 
 func (m *machine) evalCall(n *ir.Node) value {
+	m.reaches++
 	c := m.newCall(n)
 	callee, name, isMethod := n.Kids[0], "", false
 	switch callee.Op {

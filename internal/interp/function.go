@@ -260,7 +260,7 @@ func (m *machine) otherKeywords(c *call, f *closure) value {
 // explore runs a function as the package's user might, unless that can tell
 // nothing new.
 func (m *machine) explore(f *closure) {
-	if s := f.summary; s.explored || !m.exhaustive && s.runs > 0 && (!s.acts || len(f.node.Kids) == 1) {
+	if s := f.summary; s.explored || !m.exhaustive && s.runs > 0 && !s.acts && !s.reaches {
 		return
 	}
 	m.start(f.unit.File, functionSteps, func() {

@@ -226,7 +226,11 @@ func (m *machine) moduleMember(n *ir.Node, mod *module, name string) (value, boo
 
 // addSearchPath is sys.path.insert and its kin.
 func addSearchPath(m *machine, c *call) value {
-	folder, own := strings.CutPrefix(path.Clean(m.pathOf(m.pick(c, c.api.Target)).text()), packageRoot)
+	file := m.pathOf(m.pick(c, c.api.Target))
+	folder, own := strings.CutPrefix(path.Clean(strings.ReplaceAll(file.text(), `\`, "/")), packageRoot)
+	if archive, _, found := m.ownFile(m.fileKey(file)); found { // Python imports from a zip of any name
+		folder, own = archive+"!", true
+	}
 	if own && len(m.searchPath) < maxOwnerDepth && !slices.Contains(m.searchPath, folder) {
 		m.searchPath = append(m.searchPath, folder)
 	}

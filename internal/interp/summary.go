@@ -22,7 +22,9 @@ type summary struct {
 	idle       int32
 	coarseRuns int32
 	// acts says that the function has effects or reads a source.
-	acts     bool
+	acts bool
+	// reaches says that it called something, or stored a value in an object.
+	reaches  bool
 	explored bool
 	outcomes []outcome
 	// sinks are its effects, one of each operation, for the coarse pass.
@@ -128,6 +130,7 @@ func (m *machine) runAndLearn(c *call, f *closure, in inputs) value {
 
 	s.cost = int32(min(m.steps-steps, 1<<30))
 	s.acts = s.acts || m.acts != before.acts || m.sources != before.sources
+	s.reaches = s.reaches || m.reaches != before.reaches
 	if m.acts != before.acts {
 		s.noteSinks(m.result.Effects[effects:], m.lastEffect)
 	}
@@ -135,7 +138,9 @@ func (m *machine) runAndLearn(c *call, f *closure, in inputs) value {
 	if s.idle++; computed || len(m.result.Effects) != effects || m.discoveries != before.discoveries && s.runs > 1 {
 		s.idle = 0
 	}
-	if s.cost > cheapSteps && in.exact != 0 {
+	// A connection to the peer that this caller named must not stand in for another caller's.
+	connected := in.notable && result.carried().union(c.this.carried()).Labels()&catalog.Socket != 0
+	if s.cost > cheapSteps && in.exact != 0 && !connected {
 		kept := result
 		if c.constructs && result.object() == nil {
 			kept, serials = c.this, 0

@@ -71,7 +71,9 @@ contextlib.closing asyncio.{run,create_task,ensure_future,wait_for}: {model: fir
 <any>.{substitute,safe_substitute,format_map}: {hides: env.all}
 <regexp>: {}
 re.sub: {model: substitute}
-sys.path.{insert,append} site.addsitedir: {model: search-path, target: last}
+sys.path.{insert,append} site.addsitedir zipimport.zipimporter: {model: search-path, target: last}
+importlib.util.spec_from_loader <any>.load_module: {model: import}
+importlib.util.module_from_spec: {model: first}
 <any>.setter: {model: setter}
 
 # Functions that call functions

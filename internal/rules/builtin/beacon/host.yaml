@@ -22,6 +22,7 @@ when:
   - {effect: net.send, data: host several-host-facts, target: ip|address.rented, malware: 0.55}
   - {effect: net.send, data: host.name host.user host.address, target: fixed not:overridable, malware: 0.5}
   - {effect: net.send, data: host.path, phase: install startup, target: fixed not:overridable not:address.file not:address.code-host, malware: 0.5}
+  - {effect: net.send, data: host.name|host.user|host.address, phase: unasked, target: fixed concealed decoded not:address.versioned, malware: 0.8}
 advice:
   - If the package has the name of one of your own, check which index your installer prefers.
 matches:

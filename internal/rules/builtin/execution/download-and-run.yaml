@@ -24,6 +24,7 @@ when:
   - {effect: process.start, traits: dropped, data: network, source: fixed known address.program not:address.versioned not:address.installer, guard: not:prompted, malware: 0.5}
   - {effect: process.start, traits: dropped, data: network, source: fixed not:overridable not:address.versioned not:address.installer not:platform, target: address.program, guard: not:prompted, malware: 0.5}
   - {effect: process.start native.load, traits: dropped, data: network, phase: unasked, malware: 0.2}
+  - {effect: process.start, traits: dropped, data: network decoded, with: {effect: process.start, target: concealed decoded}, source: not:address.versioned, malware: 0.8}
 advice:
   - Rebuild the machine, since the downloaded program could have done anything.
   - Rotate every secret that the machine could reach.

@@ -16,6 +16,7 @@ when:
   - {effect: file.read, data: file.secret, target: content.ssh|content.cloud, phase: install startup, malware: 0.6}
   - {effect: file.read, target: contains:/etc/passwd|contains:/flag, data: file.system, phase: install startup, malware: 0.5}
   - {effect: file.read, target: content.chat|content.wallet not:overridable not:argument, malware: 0.5}
+  - {effect: secret.decrypt, data: store.secret, phase: unasked, malware: 0.8}
 advice:
   - Rotate the passwords saved in browsers, and sign out of all sessions.
 matches:
