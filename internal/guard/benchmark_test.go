@@ -36,26 +36,34 @@ func BenchmarkInstall(b *testing.B) {
 	if output, err := exec.Command("go", "build", "-o", r.home+"/bin/customs", "../../cmd/customs").CombinedOutput(); err != nil {
 		b.Fatalf("%v\n%s", err, output)
 	}
-	for _, c := range []struct{ name, reset, line string }{{"unlocked", "package-lock.json", "npm install"}, {"locked", "", "npm ci"}} {
+	for _, c := range []struct{ name, reset, line string }{
+		{"unlocked", "package-lock.json", "npm install"}, {"locked", "", "npm install"}, {"frozen", "", "npm ci"},
+	} {
 		b.Run(c.name, func(b *testing.B) {
 			r.TB = b
 			r.run("npm install --package-lock-only", 0)
-			timed := func(reset, line string, phrases ...string) float64 {
+			wall, cpu := map[string][]float64{}, map[string][]float64{}
+			timed := func(name, reset, line string) {
 				r.run("rm -rf node_modules $HOME/.npm "+c.reset+" "+reset, 0)
-				start := time.Now()
-				r.run(line, 0, append(phrases, "added 500 packages")...)
-				return time.Since(start).Seconds()
+				command, start := r.command(line), time.Now()
+				output, err := command.CombinedOutput()
+				if err != nil || !strings.Contains(string(output), "added 500") || name != "plain" && !strings.Contains(string(output), "checked 500") {
+					b.Fatalf("%s: %v\n%s", line, err, output)
+				}
+				wall[name] = append(wall[name], time.Since(start).Seconds())
+				cpu[name] = append(cpu[name], (command.ProcessState.UserTime() + command.ProcessState.SystemTime()).Seconds())
 			}
-			var plain, cold, warm []float64
 			for b.Loop() {
-				plain = append(plain, timed("", c.line))
-				cold = append(cold, timed("$HOME/.cache/customs", "customs guard "+c.line, "checked 500 packages"))
-				warm = append(warm, timed("", "customs guard "+c.line, "checked 500 packages"))
+				timed("plain", "", c.line)
+				timed("cold", "$HOME/.cache/customs", "customs guard "+c.line)
+				timed("warm", "", "customs guard "+c.line)
 			}
 			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(median(plain), "plain-s")
-			b.ReportMetric(median(cold)/median(plain), "cold/plain")
-			b.ReportMetric(median(warm)/median(plain), "warm/plain")
+			b.ReportMetric(median(wall["plain"]), "plain-s")
+			for _, name := range []string{"cold", "warm"} {
+				b.ReportMetric(median(wall[name])/median(wall["plain"]), name+"/plain")
+				b.ReportMetric(median(cpu[name])/median(cpu["plain"]), "cpu-"+name+"/plain")
+			}
 			b.ReportMetric(float64(unpacked)/1e6, "unpacked-MB")
 		})
 	}

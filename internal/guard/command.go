@@ -26,6 +26,8 @@ type flag struct {
 	name, value string
 	// joint is "=" or " " before a value, and empty without one.
 	joint string
+	// after is how many operands came before it.
+	after int
 }
 
 func (f flag) spelled() []string {
@@ -62,13 +64,14 @@ func (m *manager) parse(args []string, isScript func(string) bool) (*command, er
 			if c.mode == "" && f.joint == "" && len(rest) > 0 && !m.Flags.isSwitch(f.name) {
 				return nil, fmt.Errorf("guard cannot tell whether %s takes a value: put it after the verb, or write %[1]s=VALUE", f.name)
 			}
+			f.after = len(c.operands)
 			c.flags, args = append(c.flags, f), rest
 		case c.mode != "":
 			c.operands, args = append(c.operands, word), args[1:]
 		default:
 			if c.verb, c.mode = m.takeVerb(args); c.mode == "" && m.RunsScripts && isScript(word) {
 				c.mode = pass
-			} else if c.mode == "" {
+			} else if c.mode == "" || c.mode == refused {
 				return nil, fmt.Errorf("guard cannot cover %q, as it does not know what that installs: run it without guard if you trust it", strings.Join(args[:min(2, len(args))], " "))
 			}
 			args = args[len(c.verb):]
@@ -82,16 +85,16 @@ func (m *manager) takeFlag(args []string, mode mode) (f flag, rest []string) {
 	// Short flags may be run together, and with a value.
 	if word[1] != '-' && len(word) > 2 && word[2] != '=' && !m.Flags.isSwitch(word) {
 		if m.Flags.takesValue(word[:2]) {
-			return flag{word[:2], word[2:], " "}, rest
+			return flag{name: word[:2], value: word[2:], joint: " "}, rest
 		}
 		return flag{name: word[:2]}, append([]string{"-" + word[2:]}, rest...)
 	}
 	if name, value, joined := strings.Cut(word, "="); joined {
-		return flag{name, value, "="}, rest
+		return flag{name: name, value: value, joint: "="}, rest
 	}
 	// To uv run, -m names no marker but says that the operand is a module.
 	if m.Flags.takesValue(word) && len(rest) > 0 && (mode != syncAndRun || word != "-m") {
-		return flag{word, rest[0], " "}, rest[1:]
+		return flag{name: word, value: rest[0], joint: " "}, rest[1:]
 	}
 	return flag{name: word}, rest
 }
@@ -177,15 +180,17 @@ func (c command) mapped(change func(string) string, lists ...words) *command {
 	return &c
 }
 
-// spelled returns the arguments. The extra ones come last of the flags, so that they win.
+// spelled returns the arguments in their order. The extra ones come last of the flags, so that they win.
 func (c *command) spelled(extra []string) []string {
-	args := slices.Clone(c.verb)
+	args, written := slices.Clone(c.verb), 0
 	for _, f := range c.flags {
-		args = append(args, f.spelled()...)
+		before := max(written, min(f.after, len(c.operands)))
+		args, written = slices.Concat(args, c.operands[written:before], f.spelled()), before
 	}
-	args = append(args, extra...)
-	if c.dashes {
+	if args = append(args, extra...); c.dashes {
 		args = append(args, "--")
 	}
-	return slices.Concat(args, c.operands, c.rest)
+	return slices.Concat(args, c.operands[written:], c.rest)
 }
+
+func (c *command) verbIn(list words) bool { return list.has(strings.Join(c.verb, ":")) }

@@ -45,12 +45,13 @@ func TestStatusSignalsAndStreamsPassThrough(t *testing.T) {
 }
 
 func TestWhatCannotBeCoveredIsRefused(t *testing.T) {
-	r, _ := setUp(t, files{"package.json": packageJSON, "pyproject.toml": pyproject + "[tool.uv]\nfind-links = ['x']\n"})
+	r, _ := setUp(t, files{"package.json": `{"scripts": {"import": "true"}}`, "pyproject.toml": pyproject + "[tool.uv]\nfind-links = ['x']\n"})
 	for line, reason := range map[string]string{
 		"":                           "no command",
 		"cargo install x":            "cargo is not a package manager",
 		"python3 setup.py install":   "python3 is not a package manager",
 		"npm link x":                 `cannot cover "link x"`,
+		"pnpm import":                "cannot cover",
 		"npm --odd test install x":   "whether --odd takes a value",
 		"npm install --no-save x":    "--no-save",
 		"pnpm add -gD x":             "with -g",
@@ -326,4 +327,38 @@ func TestFlagsCannotLeadRoundTheGate(t *testing.T) {
 			t.Errorf("%s: the registry that was named was not asked", line)
 		}
 	}
+}
+
+func TestUVRunSyncsTheProjectFirst(t *testing.T) {
+	r, _ := setUp(t, files{"pyproject.toml": strings.Replace(pyproject, "[]", "['carrier']", 1)}, "uv")
+	r.blocks("uv run python -V")
+	r.write(files{"pyproject.toml": strings.Replace(pyproject, "[]", "['good']", 1)})
+	r.run("customs guard uv run good --index x", 0, "hello from 2.0.0", "checked 2 packages")
+	r.run("customs guard uv run --with carrier -m good", 1, "blocked 1")
+	r.run("customs guard uv sync --locked && uv sync --locked", 0)
+	if r.hasNoTrace(); r.hookRan() {
+		t.Error("the hook ran")
+	}
+}
+
+func TestPrintedResultsAreUnchanged(t *testing.T) {
+	r, _ := setUp(t, files{"pyproject.toml": strings.Replace(pyproject, "[]", "['good']", 1), "wanted.in": "good\n"}, "uv")
+	for _, line := range []string{"uv export", "uv pip compile wanted.in --format pylock.toml", "uv pip compile wanted.in -o pinned.txt && cat pinned.txt"} {
+		line = "{ GUARD" + line + "; } 2>/dev/null; rm -f pinned.txt uv.lock"
+		guarded, plain := r.run(strings.Replace(line, "GUARD", "customs guard ", 1), 0), r.run(strings.Replace(line, "GUARD", "", 1), 0, "good")
+		if guarded != plain {
+			t.Errorf("%s: got\n%s\nwant\n%s", line, guarded, plain)
+		}
+	}
+}
+
+func TestYarnFindsFoldersFromItsCopy(t *testing.T) {
+	r, _ := setUp(t, files{
+		"package.json": `{"private": true, "workspaces": ["apps/*"]}`, "apps/web/package.json": `{"name": "web", "version": "0.0.0"}`,
+		"../lib/package.json": `{"name": "lib", "version": "1.0.0", "dependencies": {"leaf": "1"}}`,
+	}, "yarn")
+	r.run("customs guard yarn add -W file:../lib && test -e node_modules/lib/package.json", 0, "checked 2 packages")
+	r.write(files{"apps/web/package.json": `{"name": "web", "version": "0.0.0", "dependencies": {"carrier": "1"}}`})
+	r.blocks("yarn install --frozen-lockfile") // which Yarn does not hold a member to
+	r.infects("yarn install --frozen-lockfile")
 }

@@ -1,8 +1,10 @@
 package guard
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -19,7 +21,7 @@ import (
 func (s *session) watch(ctx context.Context, w *workspace, i invocation) (int, error) {
 	trees, started := s.trees(w), time.Now()
 	before := s.installed(trees)
-	status, err := s.start(i)
+	status, err := s.startWithoutTrace(ctx, i)
 	if err != nil {
 		return 0, err
 	}
@@ -29,6 +31,20 @@ func (s *session) watch(ctx context.Context, w *workspace, i invocation) (int, e
 		}
 	}
 	return status, s.removeTraces(context.WithoutCancel(ctx), trees, started)
+}
+
+// startWithoutTrace keeps the gate's address out of a result that is printed.
+func (s *session) startWithoutTrace(ctx context.Context, i invocation) (int, error) {
+	if !s.command.verbIn(s.Printing) {
+		return s.start(i)
+	}
+	var output strings.Builder
+	status, err := s.execute(i, s.Stdin, &output, s.Stderr)
+	text, unmended := s.gates.restore(ctx, output.String(), false)
+	if err = cmp.Or(err, unmended); err == nil {
+		_, err = io.WriteString(s.Stdout, text)
+	}
+	return status, err
 }
 
 func (s *session) expect(p report.Package, place string) {
@@ -138,7 +154,7 @@ func (s *session) removeTraces(ctx context.Context, trees []string, since time.T
 	if s.gates.host == "" {
 		return nil
 	}
-	files := glob(trees, "uv-receipt.toml")
+	files := append(glob(trees, "uv-receipt.toml"), s.command.values(words{"-o", "--output", "--output-file", "--report"})...)
 	walk(s.folder, depth, func(file string) {
 		if project.IsListing(filepath.ToSlash(file)) {
 			files = append(append(files, file), join([]string{filepath.Dir(file)}, s.Records)...)
@@ -146,7 +162,7 @@ func (s *session) removeTraces(ctx context.Context, trees []string, since time.T
 	})
 	for _, file := range files {
 		// File times are coarser than the clock.
-		if info, err := os.Stat(file); err != nil || info.ModTime().Before(since.Add(-2*time.Second)) {
+		if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.ModTime().Before(since.Add(-2*time.Second)) {
 			continue
 		}
 		data, _ := os.ReadFile(file) // one that cannot be read was not written by the manager

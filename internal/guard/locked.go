@@ -45,10 +45,13 @@ func (s *session) byLockfile(ctx context.Context, w *workspace) (status int, err
 	if allowed, err := s.judge(ctx, proposal.read(lockfiles)); !allowed {
 		return 0, err
 	}
-	if s.command.has(s.Flags.Frozen) && s.command.mode != edit {
+	switch {
+	case s.command.has(s.Flags.Frozen) && s.command.mode != edit:
 		proposal = current
-	} else if err := proposal.write(); err != nil {
-		return 0, err
+	case lockOnly || !s.command.verbIn(s.Repeated):
+		if err := proposal.write(); err != nil {
+			return 0, err
+		}
 	}
 	if rehearsed && (lockOnly || s.command.mode == edit && s.command.has(s.Flags.Frozen) && s.Ecosystem == report.PyPI) {
 		_, _ = fmt.Fprint(s.Stderr, said)
@@ -135,14 +138,14 @@ func (s *session) rehearse(ctx context.Context, w *workspace, current snapshot) 
 			proposal[file] = []byte(strings.ReplaceAll(text, string(s.mirror()), ""))
 		}
 	}
-	if status != 0 && s.sealed() && mentionsGit.Match(output.Bytes()) {
+	if status != 0 && s.sealed() && refusedByGitSeal.Match(output.Bytes()) {
 		s.hint = "guard lets " + s.name + " fetch from no git repository, as it cannot judge one. To allow one, add an exception with its source to customs.toml"
 	}
 	said, _ = s.gates.restore(ctx, output.String(), false) // an address in a message is not worth failing for
 	return proposal, said, status, nil
 }
 
-var mentionsGit = regexp.MustCompile(`(?i)\bgit\b`)
+var refusedByGitSeal = regexp.MustCompile(`transport '\w+' not allowed|EALLOWGIT`)
 
 func (s *session) mirror() mirror { return mirror(filepath.Join(s.scratch, "mirror")) }
 
@@ -161,15 +164,21 @@ func (s *session) resolveThroughGate(ctx context.Context, c *command, copies sna
 // installLocked runs the user's command if that only installs, and otherwise the manager's plain install.
 func (s *session) installLocked(ctx context.Context, w *workspace, judged snapshot) (status int, err error) {
 	c := s.command.without(s.Flags.Thawed, s.Flags.Resolving)
-	if c.mode == edit {
+	if c.verbIn(s.Printing) {
+		return s.start(s.with().within(c))
+	}
+	if c.mode == edit && !s.command.verbIn(s.Repeated) {
 		c = &command{verb: s.installVerb(), flags: c.only(s.Flags.Installing, s.Flags.Folder, s.Flags.Index, s.Flags.ExtraIndex, commonSwitches)}
 		for _, extra := range s.command.values(words{"--optional"}) {
-			if s.name == "uv" {
-				c.flags = append(c.flags, flag{"--extra", extra, " "})
+			if s.isUV() {
+				c.flags = append(c.flags, flag{name: "--extra", value: extra, joint: " "})
 			}
 		}
 	}
-	setups := []setup{s.SealInstall}
+	var setups []setup
+	if !s.AllowIncomplete {
+		setups = append(setups, s.SealInstall)
+	}
 	if s.command.mode != frozen && len(w.lockfiles(judged)) > 0 {
 		c, setups = c.without(s.Freeze), append(setups, setup{Args: s.Freeze})
 	}
@@ -200,7 +209,7 @@ func (s *session) installLocked(ctx context.Context, w *workspace, judged snapsh
 
 // installVerb returns the verb that finishes an edit. After a removal it must also remove.
 func (s *session) installVerb() []string {
-	if s.Ecosystem == report.PyPI && s.command.verb[0] == "remove" {
+	if s.Prune != nil && s.command.verb[0] == "remove" {
 		return s.Prune
 	}
 	return s.Install

@@ -34,6 +34,8 @@ const (
 	run   mode = "run"
 	// syncAndRun is install, followed by a program of the project.
 	syncAndRun mode = "sync-and-run"
+	// refused is for a verb that could pass for a script's name. Any unknown one is refused too.
+	refused mode = "refused"
 )
 
 // A manager is an entry of managers.yaml.
@@ -49,6 +51,9 @@ type manager struct {
 	Manifests, Lockfiles words
 	// Verbs holds (none) for no verb, and (any) for a program without verbs.
 	Verbs map[mode]words
+	// Printing are the verbs whose output is a result, and TakesLists those whose operands are requirements files.
+	Printing   words
+	TakesLists words `yaml:"takes-lists"`
 	// RunsScripts says that the name of a script or file is a verb too.
 	RunsScripts bool `yaml:"runs-scripts"`
 	Flags       flagTable
@@ -80,7 +85,9 @@ type manager struct {
 	// Lock is the verb that rehearses an install, if that cannot rehearse itself.
 	// Install follows an edit, or Prune a removal, and Freeze keeps either to the lockfile.
 	Lock, Install, Prune, Freeze words
-	RegistryVariable             string `yaml:"registry-variable"`
+	// Repeated are the edits that it must make again itself, once their rehearsal has been judged.
+	Repeated         words
+	RegistryVariable string `yaml:"registry-variable"`
 	// ScopeFlag points an npm scope at the gate.
 	ScopeFlag string `yaml:"scope-flag"`
 	// Hint is said when it fails.

@@ -8,8 +8,8 @@ npm: &npm
   lockfiles: package-lock.json npm-shrinkwrap.json
   verbs:
     pass: >
-      (none) access adduser audit bin bugs cache completion config c deprecate diff dist-tag docs doctor edit explain
-      explore find-dupes fund get help info list ll la login logout ls org outdated owner pack ping pkg prefix profile publish
+      (none) access adduser audit bin bugs cache completion config c deprecate diff dist-tag docs doctor explain
+      find-dupes fund get help info list ll la login logout ls org outdated owner pack ping pkg prefix profile publish
       query repo restart root run run-script sbom search set show star stars start stop t team test token tst unpublish
       unstar v version view whoami why
     frozen: ci clean-install ic install-clean rebuild rb
@@ -72,6 +72,7 @@ pnpm:
     install: install i
     edit: add remove rm uninstall un update up upgrade dedupe
     run: dlx create
+    refused: deploy env import install-test it link ln unlink patch patch-commit patch-remove self-update setup store
   flags:
     valued: --filter -F --filter-prod --reporter --loglevel --store-dir --save-catalog-name --depth --cpu --os --libc
     switches: -r --recursive -w --workspace-root --parallel --stream --if-present
@@ -111,6 +112,7 @@ yarn:
       versions why workspaces:info workspaces:run
     install: (none) install
     edit: add remove upgrade
+    refused: create global import policies unplug upgrade-interactive workspace
   flags:
     valued: --network-timeout --network-concurrency --mutex --cache-folder --scope --pattern
     switches: --frozen-lockfile --production --prod --ignore-scripts --ignore-engines --ignore-optional --offline --prefer-offline --non-interactive --check-files
@@ -143,6 +145,7 @@ yarn-berry:
     frozen: rebuild workspaces:focus
     install: (none) install
     edit: add remove up dedupe
+    refused: init link patch patch-commit plugin set unlink unplug upgrade-interactive workspace workspaces
     run: dlx create
   flags:
     valued: --mode
@@ -182,6 +185,7 @@ bun: &bun
     install: install i
     edit: add a remove rm update
     run: x
+    refused: c create init link patch patch-commit pm upgrade
   flags:
     valued: --filter -F --omit --linker --backend --cache-dir --cpu --os --libc --minimum-release-age --network-concurrency --env-file
     switches: --bun -b --watch --hot
@@ -218,6 +222,7 @@ pip:
   verbs:
     pass: (none) cache check completion config debug freeze hash help index inspect list show uninstall
     gated: install download wheel lock
+  printing: lock
   flags:
     valued: >
       --platform --python-version --implementation --abi --src --upgrade-strategy -C --config-settings --global-option --no-binary
@@ -261,6 +266,8 @@ uv: &uv
     gated: pip:install pip:sync pip:compile tool:install build venv
     run: tool:run
     sync-and-run: run
+  printing: export tree pip:compile
+  takes-lists: pip:sync pip:compile
   flags:
     valued: >
       -m --marker --optional --group --bounds --rev --tag --branch --extra --package --no-install-package --index-strategy
@@ -363,9 +370,10 @@ poetry:
     args: --lock
     env: {POETRY_VIRTUALENVS_CREATE: "false", VIRTUALENV_CREATOR: refused-by-customs}
   seal-install: {env: {POETRY_INSTALLER_ONLY_BINARY: ":all:"}}
-  hint: under guard, Poetry builds no sdist. If it needed to, install that package with pip or uv under guard
+  hint: under guard, Poetry builds no sdist. If it needed to, install that package with uv or pip; once it is locked, --allow-incomplete lets Poetry build it
   lock: lock
   install: install --no-root
-  prune: sync --no-root
+  # Its sync would remove more than remove does.
+  repeated: remove
   trees: $POETRY_VIRTUALENVS_PATH/* $XDG_CACHE_HOME/pypoetry/virtualenvs/* $HOME/.cache/pypoetry/virtualenvs/* $HOME/Library/Caches/pypoetry/virtualenvs/*
   seeded: pip setuptools wheel

@@ -54,7 +54,7 @@ func (s *session) named() *project.Inventory {
 	specs := c.values(s.Flags.Spec)
 	lists := c.values(s.Flags.List)
 	switch {
-	case slices.Contains([]string{"pip sync", "pip compile"}, strings.Join(c.verb, " ")):
+	case c.verbIn(s.TakesLists):
 		lists = append(lists, c.operands...)
 	case c.mode == run && len(c.operands) > 0:
 		specs = append(specs, c.operands[0])
