@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -72,7 +73,7 @@ func (f *feeds) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	last := min(since+limit, len(f.changes))
 	for i, name := range f.changes[since:last] {
-		rows = append(rows, fmt.Sprintf(`{"seq": %d, "id": %q, "changes": [{"rev": "1-a"}], "deleted": %t}`, since+i+1, name, name == "deleted"))
+		rows = append(rows, fmt.Sprintf(`{"seq": %d, "id": %q, "changes": [{"rev": "2-b"}], "deleted": %t}`, since+i+1, name, name == "deleted"))
 	}
 	_, _ = fmt.Fprintf(w, `{"results": [%s], "last_seq": %d}`, strings.Join(rows, ","), last)
 }
@@ -135,6 +136,13 @@ func followsPyPI(t *testing.T, database string) {
 	publish("1.1", pythonLeak)
 	s.expectJudged("pypi:adder@1.0 clean", "pypi:adder@1.1 malicious after 1.0")
 	s.expect(s.get("/metrics"), http.StatusOK, `customs_feed_gaps{ecosystem="pypi"} 0`)
+
+	// A file that follows the release's first is in no feed.
+	s.registry.AddSdist(registrytest.Package{Name: "Adder", Version: "1.0", Files: map[string]string{"setup.py": pythonLeak}})
+	for _, job := range s.scheduled("second_look") {
+		must(s.jobs().JobRetry(t.Context(), job.ID))
+	}
+	s.eventually("the late file is judged", func() bool { return len(s.list("verdict=malicious")) == 2 })
 	s.stop()
 
 	for _, version := range []string{"2.0", "3.0", "4.0", "5.0"} {
@@ -143,6 +151,33 @@ func followsPyPI(t *testing.T, database string) {
 	s.start(watch)
 	s.eventually("the rest is judged", func() bool { return len(s.list("state=done")) == 5 })
 	s.expect(s.get("/metrics"), http.StatusOK, `customs_feed_gaps{ecosystem="pypi"} 1`)
+}
+
+func TestAChangeWaitsForTheRegistryToShowIt(t *testing.T) {
+	t.Parallel()
+	s, f := newSite(t, ""), newFeeds(t)
+	f.publish(s.registry, registrytest.Tarball(honest("adder", "1.0.0")))
+	var asked atomic.Int32
+	s.registry.Intercept(func(w http.ResponseWriter, _ *http.Request) bool {
+		behind := asked.Add(1) == 1
+		if behind {
+			must(fmt.Fprint(w, `{"_rev": "1-a", "versions": {}}`))
+		}
+		return behind
+	})
+	s.settings.NPMFeed = f.url + "/_changes"
+	s.start().expectJudged("npm:adder@1.0.0 clean")
+}
+
+func TestAScanThatNoWorkerSurvivesIsSetAside(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, "")
+	s.registry.AddNPM(honest("adder", "1.0.0"))
+	scans := must(s.db.Submit(t.Context(), store.FromAPI, "ci", []store.Submission{{Package: report.Package{Ecosystem: report.NPM, Name: "adder", Version: "1.0.0"}}}))
+	must(0, s.db.Driver().GetExecutor().Exec(t.Context(), `UPDATE river_job SET attempt = 6`))
+	if scan := s.start().await(scans...)[0]; scan.Verdict != report.Incomplete || !strings.Contains(scan.Summary, "in 6 attempts") {
+		t.Errorf("the scan is %+v", scan)
+	}
 }
 
 // A process is a server that can be killed outright.

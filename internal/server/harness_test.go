@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"database/sql"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -18,6 +19,9 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/rivertype"
 
 	"github.com/customs/customs"
 	"github.com/customs/customs/internal/registry/registrytest"
@@ -78,7 +82,7 @@ func runAnalyser(s settings) {
 		switch request.Release.Name {
 		case "crasher":
 			debug.SetMaxStack(1 << 20)
-			overflow(0)
+			os.Exit(overflow(0))
 		case "staller":
 			time.Sleep(time.Hour)
 		}
@@ -285,6 +289,15 @@ func gatePath(a *registrytest.Archive) string {
 
 // download asks the gate for an archive.
 func (s *site) download(a *registrytest.Archive) answer { return s.get(gatePath(a)) }
+
+func (s *site) jobs() *river.Client[*sql.Tx] {
+	return must(river.NewClient(s.db.Driver(), &river.Config{}))
+}
+
+// scheduled returns the jobs of a kind that wait for their time.
+func (s *site) scheduled(kind string) []*rivertype.JobRow {
+	return must(s.jobs().JobList(s.t.Context(), river.NewJobListParams().Kinds(kind).States(rivertype.JobStateScheduled))).Jobs
+}
 
 func (s *site) eventually(what string, holds func() bool) {
 	s.t.Helper()

@@ -36,15 +36,16 @@ func (k *knowledge) refresh() {
 }
 
 // follow keeps the knowledge current until ctx ends. If db is not nil, it has
-// what was delivered judged again, at the start and after each change.
+// what was delivered judged again: at the start, after each change, and hourly
+// for what was under way at a change or could not be fetched.
 func (k *knowledge) follow(ctx context.Context, db *store.Store, log *slog.Logger) {
 	ticks := time.NewTicker(time.Second)
 	defer ticks.Stop()
-	for rechecked := ""; ; k.refresh() {
-		if now := k.current(); db != nil && now != rechecked {
+	for rechecked, last := "", time.Now(); ; k.refresh() {
+		if now := k.current(); db != nil && (now != rechecked || time.Since(last) > time.Hour) {
 			switch count, err := db.Recheck(ctx, now); {
 			case err == nil:
-				if rechecked = now; count > 0 {
+				if rechecked, last = now, time.Now(); count > 0 {
 					log.Info("judging delivered packages again, as the engine, rules or advisories are new", "scans", count)
 				}
 			case ctx.Err() == nil:

@@ -6,9 +6,6 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/riverqueue/river"
-	"github.com/riverqueue/river/rivertype"
-
 	"github.com/customs/customs"
 	"github.com/customs/customs/internal/model/modeltest"
 	"github.com/customs/customs/internal/server"
@@ -69,10 +66,7 @@ func keepsToBudget(t *testing.T, database string) {
 	must(0, s.db.Spend(t.Context(), budget))
 	s.registry.AddNPM(stealer("leaker", "1.0.0"))
 	scan := s.scan("npm:leaker")[0]
-	jobs := must(river.NewClient(s.db.Driver(), &river.Config{}))
-	s.eventually("the review is put off", func() bool {
-		return len(must(jobs.JobList(t.Context(), river.NewJobListParams().Kinds("review").States(rivertype.JobStateScheduled))).Jobs) == 1
-	})
+	s.eventually("the review is put off", func() bool { return len(s.scheduled("review")) == 1 })
 	if scan = s.await(scan)[0]; scan.Review != store.Queued || len(model.Calls()) > 0 {
 		t.Errorf("after %d calls, the scan is %+v", len(model.Calls()), scan)
 	}

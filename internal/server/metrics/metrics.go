@@ -68,8 +68,8 @@ func (p *Page) Gauge(name, label, help string, values map[string]float64) {
 }
 
 func (p *Page) family(kind, name, help, label string, values map[string]float64) {
-	fmt.Fprintf(p, "# HELP customs_%s %s\n# TYPE customs_%[1]s %[3]s\n", name, help, kind)
+	fmt.Fprintf(&p.Builder, "# HELP customs_%s %s\n# TYPE customs_%[1]s %[3]s\n", name, help, kind)
 	for _, labelValue := range slices.Sorted(maps.Keys(values)) {
-		fmt.Fprintf(p, "customs_%s{%s=%q} %g\n", name, label, labelValue, values[labelValue])
+		fmt.Fprintf(&p.Builder, "customs_%s{%s=%q} %g\n", name, label, labelValue, values[labelValue])
 	}
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"sync"
 	"time"
 )
@@ -13,6 +14,8 @@ type Revision int64
 // revision lets all who ask during one read share the next, so that a busy gate
 // makes few queries, yet no answer is older than its question.
 type revision struct {
+	query *sql.Stmt
+
 	mu      sync.Mutex
 	reading bool
 	next    *revisionRead
@@ -55,7 +58,7 @@ func (s *Store) readRevisions() {
 			return
 		}
 		ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
-		read.err = s.reader.QueryRowContext(ctx, `SELECT number FROM revision`).Scan(&read.number)
+		read.err = r.query.QueryRowContext(ctx).Scan(&read.number)
 		cancel()
 		close(read.done)
 	}

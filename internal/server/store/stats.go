@@ -25,7 +25,7 @@ func (s *Store) Totals(ctx context.Context) (Totals, error) {
 		(SELECT count(*) FROM scans WHERE status = 'allowed'), (SELECT min(submitted_at) FROM scans WHERE state = 'queued' AND round = 1)`)
 }
 
-// A Tally counts the analyses that gave one verdict in one period.
+// A Tally counts the scans whose first result had one verdict in one period.
 type Tally struct {
 	// Period counts from 0.
 	Period  int
@@ -38,5 +38,5 @@ func (t *Tally) fields() []any { return []any{&t.Period, &t.Verdict, &t.Count} }
 // Tallies counts results in periods of a length, from a time on.
 func (s *Store) Tallies(ctx context.Context, from time.Time, length time.Duration) ([]Tally, error) {
 	return list[Tally](ctx, s.reader, `SELECT (judged_at - $1) / $2, verdict, count(*) FROM results
-		WHERE judged_at >= $1 AND stage = 'analysis' GROUP BY 1, 2`, from.UnixMilli(), length.Milliseconds())
+		WHERE judged_at >= $1 AND round = 1 AND stage = 'analysis' GROUP BY 1, 2`, from.UnixMilli(), length.Milliseconds())
 }

@@ -72,6 +72,9 @@ func Open(ctx context.Context, address string, options Options) (*Store, error) 
 	if err = db.migrate(ctx); err == nil {
 		s.jobs, err = river.NewClient(db.driver, &river.Config{Logger: options.Log, FetchCooldown: FetchCooldown})
 	}
+	if err == nil {
+		s.revision.query, err = db.reader.PrepareContext(ctx, `SELECT number FROM revision`)
+	}
 	if err != nil {
 		return nil, errors.Join(err, db.Close())
 	}

@@ -68,11 +68,15 @@ func (w *Worker) scan(ctx context.Context, job *river.Job[store.ScanJob]) error 
 // unlessWorthLess returns nil if r could not read what was judged before, as
 // happens once a registry has removed malware. The evidence must outlive that.
 func unlessWorthLess(r *report.Report, scan store.Scan) *report.Report {
-	_, unfetched := gapOf(r, report.Unavailable)
+	unread := slices.ContainsFunc(r.Gaps, func(gap report.Gap) bool {
+		return slices.Contains([]report.Cause{report.Unavailable, report.Interrupted, report.Internal, report.HashMismatch}, gap.Cause)
+	})
+	// A release that has gained a file is news, even if that one cannot be read.
+	nothingNew := len(r.Artifacts) == 0 || scan.SHA256 != ""
 	switch {
-	case scan.Verdict == "" || scan.Verdict == report.Incomplete || r.Complete:
+	case !unread || scan.Verdict == "" || scan.Verdict == report.Incomplete:
 		return r
-	case unfetched && r.Verdict == report.Incomplete, scan.Verdict.AtLeast(r.Verdict):
+	case scan.Verdict.AtLeast(r.Verdict), r.Verdict == report.Incomplete && nothingNew:
 		return nil
 	}
 	return r
