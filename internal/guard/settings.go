@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -40,7 +41,7 @@ func (s *session) readSettings(w *workspace) error {
 		*named = cmp.Or(s.command.last(s.Flags.Index), *named)
 	}
 	s.Scanner.Registry.Project = os.DirFS(w.top())
-	s.Scanner.Registry.Platform = cmp.Or(s.Scanner.Registry.Platform, "current")
+	s.Scanner.Registry.Platform = cmp.Or(s.Scanner.Registry.Platform, platformFor(runtime.GOOS, runtime.GOARCH, glob([]string{"/lib", "/lib64"}, "ld-*")))
 	if s.command.has(words{"--python-platform"}) {
 		s.Scanner.Registry.Platform = "all"
 	}
@@ -59,6 +60,23 @@ func (s *session) readSettings(w *workspace) error {
 		return env.get(name)
 	}
 	return nil
+}
+
+// platformFor returns a platform that takes every locked wheel that a Python on this machine could pick.
+// macOS and Windows also run the programs of other processors, and Linux those of each C library whose loader it has.
+func platformFor(system, machine string, loaders []string) string {
+	has := func(name string) bool {
+		return slices.ContainsFunc(loaders, func(loader string) bool { return strings.Contains(loader, name) })
+	}
+	switch musl, glibc := has("ld-musl"), has("ld-linux"); {
+	case system == "darwin", system == "windows":
+		return system
+	case system != "linux", musl == glibc, machine != "amd64" && machine != "arm64":
+		return "all"
+	case musl:
+		return "musl-" + machine
+	}
+	return "linux-" + machine
 }
 
 func (s *session) checkSettings(w *workspace) error {
