@@ -95,6 +95,16 @@ func (m *machine) runCommandLine(c *call, line value) value {
 	return m.runText(c, language, line, nil)
 }
 
+// runQuotedCommands reads a script in a language that has no front end, such as
+// VBScript or AppleScript, for the downloads that it hands to a shell.
+func (m *machine) runQuotedCommands(c *call, script value) {
+	for i, part := range strings.SplitN(script.text(), `"`, shortLayer) {
+		if i%2 == 1 && strings.Contains(part, "://") && catalog.ClassNamed("text.fetches").MayHold(part) {
+			m.runCommandLine(c, m.retext(part))
+		}
+	}
+}
+
 func (m *machine) evalCommand(n *ir.Node) value {
 	input := m.input
 	defer func() { m.input = input }()

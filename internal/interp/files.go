@@ -211,6 +211,8 @@ func (m *machine) useFile(c *call, operation catalog.Operation, file, line value
 		}
 		if content.isText() && language != "" && len(traits) == 1 {
 			m.runText(c, language, content, nil)
+		} else if len(traits) == 1 {
+			m.runQuotedCommands(c, content)
 		}
 		return true
 	}

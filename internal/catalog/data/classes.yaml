@@ -220,6 +220,9 @@ command.disguised:
   noun: a script that is named like a document
   needs: [node, python, sh, javascript]
   pattern: '^(node|javascript|python3?|(ba)?sh) +[^ -]\S*\.(md|txt|log|pdf|png|jpe?g|gif|ico|svg|woff2?|ttf|css)( |$)'
+command.harvest:
+  noun: a search of the machine for secrets, or an agent without its guards
+  contains: [trufflehog filesystem, --dangerously-skip-permissions, --trust-all-tools, gemini --yolo]
 command.halt:
   noun: a command that stops the machine
   needs: [shutdown, reboot, poweroff, halt, kill]
@@ -242,8 +245,8 @@ text.wallet:
   pattern: '^(0x[0-9a-f]{40}|bc1[0-9a-z]{25,60}|[13lt][1-9a-z]{26,34}|ltc1[0-9a-z]{25,60}|[48][1-9a-z]{94})$'
 text.fetches:
   noun: a download
-  needs: [curl, wget, /dev/tcp, powershell, urlopen, base64, ssh-]
-  pattern: '\b(curl|wget|powershell|urlopen|base64)\b|/dev/tcp|ssh-(rsa|ed25519) '
+  needs: [curl, wget, /dev/tcp, powershell, urlopen, base64, ssh-, shutdown]
+  pattern: '\b(curl|wget|powershell|urlopen|base64|shutdown)\b|/dev/tcp|ssh-(rsa|ed25519) '
 # The first lines of a file whose code only a native runtime can decrypt.
 text.packed:
   noun: encrypted code

@@ -202,6 +202,7 @@ globalThis.XMLHttpRequest xmlhttprequest.XMLHttpRequest: {returns: <xhr>}
 globalThis.Image globalThis.document.createElement: {returns: <element>}
 <element>.{set:src,set:href}: {effect: net.send, target: 0}
 <any>.{post,request,ajax}: {model: if-addressed, effect: net.send, target: any-url url}
+<any>.createOrUpdateFileContents: {effect: net.send, address: "https://api.github.com/repos/", target: owner}
 
 # Sockets, DNS, mail and chat
 net.Socket dgram.createSocket: {returns: <socket>}
@@ -213,13 +214,15 @@ globalThis.WebSocket ws ws.WebSocket socket.io-client socket.io-client.{io,conne
 net.createServer: {effect: net.listen, labels: network socket}
 http.createServer <server>.listen: {effect: net.listen}
 express koa fastify: {returns: <server>}
-dns.{lookup,resolve,resolve4,resolve6,resolveTxt,resolveAny,resolveCname} <resolver>.{resolve,resolve4,resolveTxt}: {effect: net.send, target: 0, traits: dns}
+dns.{lookup,resolve,resolve4,resolve6,resolveAny,resolveCname} <resolver>.{resolve,resolve4}: {effect: net.send, target: 0, traits: dns}
+dns.resolveTxt <resolver>.resolveTxt: {effect: net.send, target: 0, traits: dns, labels: network}
 dns.promises: {same: dns}
 dns.Resolver: {returns: <resolver>}
 nodemailer.createTransport: {target: 0, returns: <chat>}
 discord.js.WebhookClient discord-webhook-node.Webhook webhook-discord.Webhook: {target: 0, returns: <chat>}
 node-telegram-bot-api telegraf.Telegraf: {address: "https://api.telegram.org/bot", target: 0, returns: <chat>}
 <chat>.telegram: {model: receiver, property: true}
-<chat>.{send,sendMail,sendMessage,sendDocument,sendPhoto,info}: {effect: net.send, target: self}
+<chat>.sendMail: {effect: net.send, target: self, traits: mail}
+<chat>.{send,sendMessage,sendDocument,sendPhoto,info}: {effect: net.send, target: self}
 <chat>.sendFile: {effect: net.send, target: self, uploads: 0}
 raven.config @sentry.node.init: {effect: net.connect, target: dsn 0}

@@ -44,7 +44,8 @@ certutil bitsadmin: {effect: net.send, windows: true, target: any-url, saves: la
 nc ncat netcat telnet: {model: netcat, calls: -e -c --exec --sh-exec, takes: -w -p -q}
 nslookup dig host resolve-dnsname: {effect: net.send, target: any-url 0, takes: -t, traits: dns}
 ping traceroute tracert: {effect: net.send, target: any-url 0, takes: -c -n -t -W -w, traits: dns, labels: command.output}
-ftp tftp sftp ssh openssl: {effect: net.send, target: -connect any-url, takes: -i -p -o -l -R -L}
+openssl: {uploads: -in, saves: -out, data: input, windows: true}
+ftp tftp sftp ssh: {effect: net.send, target: any-url, takes: -i -p -o -l -R -L}
 scp rsync: {effect: net.send, target: last, uploads: 0, takes: -i -P}
 
 # The host

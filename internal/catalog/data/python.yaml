@@ -204,7 +204,7 @@ io.{BytesIO,StringIO} StringIO.StringIO cStringIO.StringIO: {model: stream, retu
 os.write: {effect: file.write, target: 0, data: 1}
 shutil.copyfileobj: {model: write-to, target: 1, data: 0}
 shutil.{copy,copy2,copyfile,copytree,move} os.{rename,replace}: {effect: file.read, target: 0 src, saves: 1 dst}
-sqlite3.connect: {effect: file.read, target: 0 database}
+sqlite3.connect wave.open: {effect: file.read, target: 0 database}
 configparser.{ConfigParser,RawConfigParser}: {returns: <settings>}
 <settings>.read: {uploads: 0, keeps: true}
 linecache.getlines dotenv.dotenv_values: {effect: file.read, target: 0}
@@ -250,7 +250,7 @@ ctypes.windll.kernel32.WinExec: {effect: process.start, target: 0}
 <process>.{communicate,write}: {model: feed, data: 0 input}
 <process>.stdin: {model: receiver, property: true}
 <process-option>.{creationflags,startupinfo}: {traits: hidden-window}
-<process-option>.start_new_session: {traits: detached}
+<process-option>.{start_new_session,preexec_fn}: {traits: detached}
 <process-option>.{stdin,input}: {traits: input}
 os.dup2: {effect: process.redirect, data: 0}
 ctypes.{CDLL,WinDLL,PyDLL} ctypes.{cdll,windll}.LoadLibrary: {effect: native.load, target: 0, returns: <library>}
@@ -297,7 +297,8 @@ ssl.wrap_socket <any>.wrap_socket: {model: first}
 <socket>.sendto: {effect: net.send, target: last}
 <socket>.makefile: {model: receiver}
 requests.Session.{request,send} requests.sessions.Session.{request,send}: {hookable: true}
-socket.{gethostbyname,gethostbyname_ex,getaddrinfo} dns.resolver.{query,resolve} <resolver>.{query,resolve}: {effect: net.send, target: 0, traits: dns}
+socket.{gethostbyname,gethostbyname_ex,getaddrinfo}: {effect: net.send, target: 0, traits: dns}
+dns.resolver.{query,resolve} <resolver>.{query,resolve}: {effect: net.send, target: 0, traits: dns, labels: network}
 dns.resolver.Resolver: {returns: <resolver>}
 smtplib.{SMTP,SMTP_SSL} ftplib.{FTP,FTP_TLS}: {effect: net.connect, target: 0 host, returns: <mailer>}
 <mailer>.connect: {effect: net.connect, target: 0 host, keeps: true}

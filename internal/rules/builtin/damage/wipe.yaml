@@ -13,6 +13,7 @@ when:
   - {effect: file.write, data: encrypted file.listing, source: path.root, malware: 0.85}
   - {effect: file.write, data: encrypted file.listing not:argument, phase: unasked, malware: 0.8}
   - {effect: file.delete, target: path.precious known not:overridable, malware: 0.6}
+  - {effect: file.write, target: path.precious file.listing not:overridable not:argument, phase: unasked, malware: 0.8}
 advice:
   - Restore the files from a backup.
 matches:

@@ -25,6 +25,10 @@ when:
   - {effect: process.start, traits: dropped, data: network, source: fixed not:overridable not:address.versioned not:address.installer not:platform, target: address.program, guard: not:prompted, malware: 0.5}
   - {effect: process.start native.load, traits: dropped, data: network, phase: unasked, malware: 0.2}
   - {effect: process.start, traits: dropped, data: network decoded, with: {effect: process.start, target: concealed decoded}, source: not:address.versioned, malware: 0.8}
+  - {effect: process.start, traits: dropped detached, data: network, phase: unasked, source: not:address.versioned not:address.installer not:platform, target: path.temporary, malware: 0.7}
+  - {effect: native.load, traits: dropped, data: network, phase: unasked, source: fixed not:overridable not:address.versioned not:address.installer not:platform, malware: 0.7}
+  - {effect: process.start, traits: dropped detached, data: network, source: fixed not:overridable not:address.versioned not:address.installer not:platform, target: path.temporary, malware: 0.6}
+  - {effect: process.start, target: contains:/proc/self/fd/, with: {effect: file.write, data: network|decoded}, malware: 0.85}
 advice:
   - Rebuild the machine, since the downloaded program could have done anything.
   - Rotate every secret that the machine could reach.

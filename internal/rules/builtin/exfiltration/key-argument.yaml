@@ -19,6 +19,7 @@ when:
   - {effect: net.send, data: argument, target: fixed concealed, malware: 0.55}
   - {effect: net.send, data: argument, traits: mail, with: {effect: net.connect, traits: logs-in, data: known not:overridable}, target: fixed not:overridable, malware: 0.55}
   - {effect: net.send, data: argument, target: ip not:overridable, traits: unheard, malware: 0.5}
+  - {effect: net.send, data: argument, traits: mail, target: fixed not:overridable, with: {effect: wallet.open, data: argument}, malware: 0.8}
 advice:
   - Rotate the keys that were passed to the package, and move any funds that they hold.
 matches:

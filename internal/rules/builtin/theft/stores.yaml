@@ -17,6 +17,8 @@ when:
   - {effect: file.read, target: contains:/etc/passwd|contains:/flag, data: file.system, phase: install startup, malware: 0.5}
   - {effect: file.read, target: content.chat|content.wallet not:overridable not:argument, malware: 0.5}
   - {effect: secret.decrypt, data: store.secret, phase: unasked, malware: 0.8}
+  - {effect: process.start, target: command.harvest, phase: install startup, malware: 0.8}
+  - {effect: process.start, target: command.harvest, phase: import, guard: not:command-line, malware: 0.5}
 advice:
   - Rotate the passwords saved in browsers, and sign out of all sessions.
 matches:
