@@ -141,7 +141,7 @@ func changeOf(c *report.Change) *change {
 	return out
 }
 
-// clip returns one short line, with nothing invisible in it and no address that can be followed.
+// clip returns one short line, with nothing invisible in it and no URL that can be followed.
 func clip(text string) string {
 	if characters := []rune(render.Escape(text)); len(characters) > maxText {
 		return string(characters[:maxText]) + "…"
