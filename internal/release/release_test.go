@@ -3,6 +3,7 @@ package release
 import (
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -148,6 +149,10 @@ func TestPlatform(t *testing.T) {
 		if got != want || err != nil || !platform.Takes("demo-1.0.tar.gz") {
 			t.Errorf("%s takes wheels %s (%v), want %s and the sdist", name, got, err, want)
 		}
+	}
+	current, _ := ParsePlatform("current")
+	if got := current.Takes("demo-1.0-cp312-cp312-musllinux_1_2_" + runtime.GOARCH + ".whl"); got != (runtime.GOOS == "linux") {
+		t.Errorf("on %s, current takes musl's wheels: %v", runtime.GOOS, got)
 	}
 	if _, err := ParsePlatform("linux-amd46"); err == nil {
 		t.Error("a mistyped machine was accepted")

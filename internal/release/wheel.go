@@ -42,6 +42,8 @@ type Platform struct {
 	system, machine string
 	// python is the minor version of Python 3, or 0 for any.
 	python int
+	// eitherLibc takes musl's wheels as well as glibc's, as the Python on this machine may use either.
+	eitherLibc bool
 }
 
 var (
@@ -65,6 +67,7 @@ func ParsePlatform(text string) (Platform, error) {
 	if !understood || platform.system == "" {
 		return Platform{}, fmt.Errorf("%q is not a platform: use current, or one like linux-x86_64, macos-arm64 or windows-amd64-cp312", text)
 	}
+	platform.eitherLibc = strings.Contains(text, "current") && platform.system == "linux"
 	return platform, nil
 }
 
@@ -101,7 +104,7 @@ func (p Platform) Takes(file string) bool {
 	}
 	return slices.ContainsFunc(strings.Split(platforms, "."), func(tag string) bool {
 		built, _ := readPlatform(tag)
-		sameSystem := built.system == p.system || p.system == "musllinux" && strings.HasPrefix(tag, "linux_")
+		sameSystem := built.system == p.system || p.system == "musllinux" && strings.HasPrefix(tag, "linux_") || p.eitherLibc && built.system == "musllinux"
 		return built.system == "" || sameSystem && (p.machine == "" || built.machine == "" || built.machine == p.machine)
 	})
 }
