@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/customs/customs/internal/project"
 	"github.com/customs/customs/report"
 )
 
@@ -15,8 +16,8 @@ type command struct {
 	mode     mode
 	flags    []flag
 	operands []string
-	// dashes says that "--" comes before the operands.
-	dashes bool
+	// dashed is how many of the operands follow "--".
+	dashed int
 	// rest are the arguments of a program that the manager runs.
 	rest []string
 }
@@ -28,6 +29,8 @@ type flag struct {
 	joint string
 	// after is how many operands came before it.
 	after int
+	// unknown says that the next operand may really be its value.
+	unknown bool
 }
 
 func (f flag) spelled() []string {
@@ -54,9 +57,9 @@ func (m *manager) parse(args []string, isScript func(string) bool) (*command, er
 		case c.runs() && c.operands != nil && (!m.FlagsFollow || word == "--"):
 			c.rest, args = args, nil
 		case word == "--" && c.runs() && len(args) > 1:
-			c.dashes, c.operands, c.rest, args = true, args[1:2], args[2:], nil
+			c.dashed, c.operands, c.rest, args = 1, args[1:2], args[2:], nil
 		case word == "--" && c.mode != "":
-			c.dashes, c.operands, args = true, append(c.operands, args[1:]...), nil
+			c.dashed, c.operands, args = len(args)-1, append(c.operands, args[1:]...), nil
 		case word == "--":
 			args = args[1:]
 		case len(word) > 1 && word[0] == '-':
@@ -64,18 +67,22 @@ func (m *manager) parse(args []string, isScript func(string) bool) (*command, er
 			if c.mode == "" && f.joint == "" && len(rest) > 0 && !m.Flags.isSwitch(f.name) {
 				return nil, fmt.Errorf("guard cannot tell whether %s takes a value: put it after the verb, or write %[1]s=VALUE", f.name)
 			}
-			f.after = len(c.operands)
+			f.after, f.unknown = len(c.operands), f.joint == "" && !m.Flags.isSwitch(f.name)
 			c.flags, args = append(c.flags, f), rest
 		case c.mode != "":
 			c.operands, args = append(c.operands, word), args[1:]
 		default:
-			if c.verb, c.mode = m.takeVerb(args); c.mode == "" && m.RunsScripts && isScript(word) {
+			var rest []string
+			if c.verb, c.mode, rest = m.takeVerb(args); c.mode == "" && m.RunsScripts && isScript(word) {
 				c.mode = pass
 			} else if c.mode == "" || c.mode == refused {
-				return nil, fmt.Errorf("guard cannot cover %q, as it does not know what that installs: run it without guard if you trust it", strings.Join(args[:min(2, len(args))], " "))
+				return nil, fmt.Errorf("guard cannot cover %q, as it does not know what that installs: run it without guard if you trust it", project.WithoutCredentials(strings.Join(args[:min(2, len(args))], " ")))
 			}
-			args = args[len(c.verb):]
+			args = rest
 		}
+	}
+	if c.mode == pass {
+		c.rest = args
 	}
 	return c, m.settle(c)
 }
@@ -99,14 +106,17 @@ func (m *manager) takeFlag(args []string, mode mode) (f flag, rest []string) {
 	return flag{name: word}, rest
 }
 
-// takeVerb prefers a verb of two words.
-func (m *manager) takeVerb(args []string) (verb []string, _ mode) {
-	for length := min(2, len(args)); length > 0; length-- {
-		if mode := m.modeOf(strings.Join(args[:length], ":")); mode != "" {
-			return args[:length], mode
+// takeVerb prefers a verb of two words, which flags may part, as in npm audit --force fix.
+func (m *manager) takeVerb(args []string) (verb []string, _ mode, rest []string) {
+	for rest = args[1:]; len(rest) > 0 && len(rest[0]) > 1 && rest[0][0] == '-' && rest[0] != "--"; {
+		_, rest = m.takeFlag(rest, "")
+	}
+	if len(rest) > 0 {
+		if mode := m.modeOf(args[0] + ":" + rest[0]); mode != "" {
+			return []string{args[0], rest[0]}, mode, slices.Concat(args[1:len(args)-len(rest)], rest[1:])
 		}
 	}
-	return nil, ""
+	return args[:1], m.modeOf(args[0]), args[1:]
 }
 
 func (m *manager) modeOf(verb string) mode {
@@ -180,17 +190,25 @@ func (c command) mapped(change func(string) string, lists ...words) *command {
 	return &c
 }
 
-// spelled returns the arguments in their order. The extra ones come last of the flags, so that they win.
+// spelled returns the arguments in their order. The extra ones come as late as
+// they can, so that they win, but never between a flag and what may be its value.
 func (c *command) spelled(extra []string) []string {
-	args, written := slices.Clone(c.verb), 0
+	args, written, plain := slices.Clone(c.verb), 0, len(c.operands)-c.dashed
+	place := len(args)
 	for _, f := range c.flags {
-		before := max(written, min(f.after, len(c.operands)))
+		before := max(written, min(f.after, plain))
 		args, written = slices.Concat(args, c.operands[written:before], f.spelled()), before
+		if !f.unknown {
+			place = len(args)
+		}
 	}
-	if args = append(args, extra...); c.dashes {
+	if args = append(args, c.operands[written:plain]...); !c.runs() {
+		place = len(args)
+	}
+	if args = slices.Insert(args, place, extra...); c.dashed > 0 {
 		args = append(args, "--")
 	}
-	return slices.Concat(args, c.operands[written:], c.rest)
+	return slices.Concat(args, c.operands[plain:], c.rest)
 }
 
 func (c *command) verbIn(list words) bool { return list.has(strings.Join(c.verb, ":")) }

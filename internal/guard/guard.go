@@ -13,6 +13,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -73,6 +74,7 @@ type session struct {
 	command *command
 	// folder is where the manager starts to look for its project, and scratch is removed at the end.
 	folder, scratch string
+	folderIsNamed   bool
 	env             environment
 	settings        installerSettings
 	ledger          *ledger
@@ -98,6 +100,9 @@ func Run(ctx context.Context, options Options) (*Outcome, error) {
 		return nil, fmt.Errorf("cannot make a temporary folder: %w", err)
 	}
 	defer func() { _ = os.RemoveAll(s.scratch) }()
+	if err := s.saveStreams(); err != nil {
+		return nil, err
+	}
 	w := s.findWorkspace()
 	if err := s.readSettings(w); err != nil {
 		return nil, err
@@ -143,19 +148,37 @@ func (s *session) understand() error {
 		return err
 	}
 	if named := s.command.last(s.Flags.Folder); named != "" {
-		s.folder = absolute(named)
+		s.folder, s.folderIsNamed = absolute(named), true
 	}
-	return nil
+	return s.checkStarted()
+}
+
+// checkStarted refuses a command that starts another manager's install, as poetry run pip install does.
+func (s *session) checkStarted() error {
+	started := slices.Concat(s.command.operands, s.command.rest)
+	if len(started) > 0 && started[0] == "--" {
+		started = started[1:]
+	}
+	if len(started) == 0 || !s.command.runs() && !s.command.verbIn(s.Starting) {
+		return nil
+	}
+	started[0], _, _ = strings.Cut(started[0], "@")
+	name, length, _ := identify(started) // most programs are no manager
+	if name == "" {
+		return nil
+	}
+	if c, err := managers()[name].parse(started[length:], s.isScript); err == nil && c.mode == pass {
+		return nil
+	}
+	return fmt.Errorf("guard cannot cover %s when %s starts it: put guard directly before it, as in customs guard %s …", name, s.name, strings.Join(started[:length], " "))
 }
 
 // isScript reports whether a word that is no verb names something of the project's to run.
 func (s *session) isScript(word string) bool {
-	for _, folder := range upward(s.folder) {
-		if readJSON(filepath.Join(folder, "package.json")).Get("scripts", word) != nil || exists(filepath.Join(folder, "node_modules", ".bin", word)) {
-			return true
-		}
+	hasIt := func(folder string) bool {
+		return readJSON(filepath.Join(folder, "package.json")).Get("scripts", word) != nil || exists(filepath.Join(folder, "node_modules", ".bin", word))
 	}
-	return filepath.Ext(word) != "" && exists(word)
+	return slices.ContainsFunc(upward(s.folder), hasIt) || filepath.Ext(word) != "" && exists(word) || slices.ContainsFunc(s.findWorkspace().folders, hasIt)
 }
 
 // ask returns what the manager prints for a question that installs nothing.

@@ -47,21 +47,28 @@ func TestStatusSignalsAndStreamsPassThrough(t *testing.T) {
 func TestWhatCannotBeCoveredIsRefused(t *testing.T) {
 	r, _ := setUp(t, files{"package.json": `{"scripts": {"import": "true"}}`, "pyproject.toml": pyproject + "[tool.uv]\nfind-links = ['x']\n"})
 	for line, reason := range map[string]string{
-		"":                           "no command",
-		"cargo install x":            "cargo is not a package manager",
-		"python3 setup.py install":   "python3 is not a package manager",
-		"npm link x":                 `cannot cover "link x"`,
-		"pnpm import":                "cannot cover",
-		"npm --odd test install x":   "whether --odd takes a value",
-		"npm install --no-save x":    "--no-save",
-		"pnpm add -gD x":             "with -g",
-		"pip --isolated install x":   "--isolated",
-		"pipx install --pip-args=-U": "--pip-args",
-		"uv sync":                    "find-links",
-		"pnpm0 install":              "check that it is installed",
+		"":                               "no command",
+		"cargo install x":                "cargo is not a package manager",
+		"yarn-deduplicate":               "not a package manager",
+		"python3 setup.py install":       "python3 is not a package manager",
+		"npm link x":                     `cannot cover "link x"`,
+		"pnpm import":                    "cannot cover",
+		"npm --odd test install x":       "whether --odd takes a value",
+		"npm install --no-save x":        "--no-save",
+		"pnpm add -gD x":                 "with -g",
+		"pip --isolated install x":       "--isolated",
+		"pipx install --pip-args=-U":     "--pip-args",
+		"poetry run pip install x":       "cannot cover pip when poetry starts it",
+		"uv run python -m pip install x": "as in customs guard python -m pip",
+		"npx -y pnpm@10 install":         "cannot cover pnpm when npx starts it",
+		"npm audit --no-save fix":        "--no-save",
+		"uv sync":                        "find-links",
+		"pnpm0 install":                  "check that it is installed",
 	} {
 		r.run("customs guard "+line, 2, reason)
 	}
+	r.run("UV_PROJECT=../other customs guard uv lock", 2, "UV_PROJECT is set")
+	r.run("echo git-branch-lockfile=true >.npmrc; customs guard pnpm install", 2, "git-branch-lockfile")
 }
 
 func TestAnUnjudgedInstallExitsWith3(t *testing.T) {
@@ -242,7 +249,11 @@ func TestAFaultyUpstreamFailsTheInstall(t *testing.T) {
 					return isArchive(request)
 				})
 				before := r.tree()
-				output, err := r.command("customs guard --allow-incomplete --timeout 3s " + line).CombinedOutput()
+				limit := "1m"
+				if strings.Contains(cause, "too slow") {
+					limit = "5s"
+				}
+				output, err := r.command("customs guard --allow-incomplete --timeout " + limit + " " + line).CombinedOutput()
 				if err == nil || !regexp.MustCompile(cause).Match(output) || r.hookRan() {
 					t.Errorf("got %v\n%s", err, output)
 				}

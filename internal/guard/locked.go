@@ -45,19 +45,25 @@ func (s *session) byLockfile(ctx context.Context, w *workspace) (status int, err
 	if allowed, err := s.judge(ctx, proposal.read(lockfiles)); !allowed {
 		return 0, err
 	}
+	undo := remember(w.files())
 	switch {
 	case s.command.has(s.Flags.Frozen) && s.command.mode != edit:
 		proposal = current
 	case lockOnly || !s.command.verbIn(s.Repeated):
 		if err := proposal.write(); err != nil {
-			return 0, err
+			return 0, errors.Join(err, undo())
 		}
 	}
 	if rehearsed && (lockOnly || s.command.mode == edit && s.command.has(s.Flags.Frozen) && s.Ecosystem == report.PyPI) {
 		_, _ = fmt.Fprint(s.Stderr, said)
 		return 0, nil
 	}
-	return s.installLocked(ctx, w, proposal)
+	status, err = s.installLocked(ctx, w, proposal)
+	// The status of a program that was run says nothing of the install.
+	if (err != nil || status != 0 || s.ledger.blocks()) && !s.command.runs() {
+		err = errors.Join(err, undo())
+	}
+	return status, err
 }
 
 // isFrozen reports whether the command will leave the lockfile as it is.

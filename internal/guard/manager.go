@@ -54,6 +54,8 @@ type manager struct {
 	// Printing are the verbs whose output is a result, and TakesLists those whose operands are requirements files.
 	Printing   words
 	TakesLists words `yaml:"takes-lists"`
+	// Starting are the verbs that install nothing, but start any program.
+	Starting words
 	// RunsScripts says that the name of a script or file is a verb too.
 	RunsScripts bool `yaml:"runs-scripts"`
 	Flags       flagTable
@@ -62,6 +64,10 @@ type manager struct {
 	FlagsFirst  bool `yaml:"flags-first"`
 	// RefusedSettings is a pattern for settings under which it cannot be covered.
 	RefusedSettings string `yaml:"refused-settings"`
+	// RefusedVariables name a project in place of the current one.
+	RefusedVariables words `yaml:"refused-variables"`
+	// ExactFolder says that a folder which a flag names, or which has node_modules, is a project even without a manifest.
+	ExactFolder bool `yaml:"exact-folder"`
 	// FrozenWhen says when an install needs no rehearsal: by default with a frozen flag,
 	// with "ci" in CI too, with "locked" if there is a lockfile, or "never".
 	FrozenWhen string `yaml:"frozen-when"`
@@ -183,8 +189,10 @@ func identify(command []string) (name string, length int, err error) {
 
 // ShellInit returns functions that put the guard before each manager, for fish or for a POSIX shell.
 func ShellInit(fish bool) string {
-	always, forPip := "%[1]s() { customs guard -- %[1]s \"$@\"; }\n",
-		"%[1]s() { if [ \"${1-} ${2-}\" = '-m pip' ]; then customs guard -- %[1]s \"$@\"; else command %[1]s \"$@\"; fi; }\n"
+	// Where a name is also an alias, bash and zsh need the keyword, which other shells lack.
+	const define = `eval "${BASH_VERSION:+function }${ZSH_VERSION:+function }"'%[1]s() { `
+	always, forPip := define+`customs guard -- %[1]s "$@"; }'`+"\n",
+		define+`if [ "${1-} ${2-}" = "-m pip" ]; then customs guard -- %[1]s "$@"; else command %[1]s "$@"; fi; }'`+"\n"
 	if fish {
 		always, forPip = "function %[1]s; customs guard -- %[1]s $argv; end\n",
 			"function %[1]s; if test \"$argv[1..2]\" = '-m pip'; customs guard -- %[1]s $argv; else; command %[1]s $argv; end; end\n"

@@ -17,12 +17,14 @@ npm: &npm
     edit: uninstall un remove rm r unlink update up upgrade dedupe ddp prune audit:fix
     run: exec x create init
   flags-follow: true
+  exact-folder: true
   flags:
     valued: >
       --tag --omit --include --install-strategy --before --cache --loglevel --save-prefix --lockfile-version --cpu --os --libc
       --userconfig --workspace -w --otp --audit-level --only --call -c --location --min-release-age --script-shell --scope
+      --fetch-retries --fetch-timeout --node-options
     switches: -ws --workspaces --if-present -y --yes -D -E --save-dev --legacy-peer-deps
-    global: -g --global --location
+    global: -g --global --location=global
     folder: --prefix -C
     index: --registry
     spec: --package -p
@@ -63,6 +65,8 @@ pnpm:
   manifests: package.json pnpm-workspace.yaml
   lockfiles: pnpm-lock.yaml
   plain-project: true
+  starting: exec
+  exact-folder: true
   runs-scripts: true
   verbs:
     pass: >
@@ -74,7 +78,7 @@ pnpm:
     run: dlx create
     refused: deploy env import install-test it link ln unlink patch patch-commit patch-remove self-update setup store
   flags:
-    valued: --filter -F --filter-prod --reporter --loglevel --store-dir --save-catalog-name --depth --cpu --os --libc
+    valued: --filter -F --filter-prod --reporter --loglevel --store-dir --save-catalog-name --depth --cpu --os --libc --network-concurrency
     switches: -r --recursive -w --workspace-root --parallel --stream --if-present
     folder: --dir -C
     index: --registry
@@ -84,9 +88,9 @@ pnpm:
     lock-only: --lockfile-only --resolution-only
     installing: --filter -F --ignore-scripts --no-optional --prefer-offline --offline --force --reporter --store-dir --shamefully-hoist
     refused: -g --global --no-lockfile --lockfile-dir --config --interactive -i
-  refused-settings: configDependencies
+  refused-settings: configDependencies|(?im)^\s*(git-?branch-?lockfile\W+true|lockfile-?dir)
   frozen-when: ci
-  pass: {env: {npm_config_verify_deps_before_run: "false"}}
+  pass: {env: {npm_config_verify_deps_before_run: "false", pnpm_config_verify_deps_before_run: "false"}}
   rehearse:
     args: --lockfile-only --config.ignore-scripts=true
     env: {npm_config_ignore_scripts: "true"}
@@ -101,10 +105,11 @@ pnpm:
   trees: "{scratch}/cache/dlx/*/*/node_modules"
 
 yarn:
-  program: yarn(pkg|-\w+)?
+  program: yarn(pkg|-berry|-classic)?
   ecosystem: npm
   manifests: package.json
   lockfiles: yarn.lock
+  starting: exec
   runs-scripts: true
   verbs:
     pass: >
@@ -139,6 +144,7 @@ yarn-berry:
   ecosystem: npm
   manifests: package.json
   lockfiles: yarn.lock
+  starting: exec
   runs-scripts: true
   verbs:
     pass: bin cache config constraints exec explain info node npm pack run version why workspaces:list
@@ -230,8 +236,8 @@ pip:
       --trusted-host --cert --client-cert --cache-dir --use-feature --use-deprecated -d --dest -w --wheel-dir -o --output --group
     switches: --disable-pip-version-check --require-virtualenv
     target: -t --target --prefix --root --python
-    index: -i --index-url --pypi-url
-    extra-index: --extra-index-url
+    index: -i --index-url --index --pypi-url
+    extra-index: --extra-index-url --extra-index
     links: -f --find-links
     list: -r --requirement -c --constraint --build-constraint
     spec: -e --editable
@@ -293,6 +299,7 @@ uv: &uv
       --compile-bytecode -C --config-setting --no-build --no-build-isolation --no-binary-package --no-build-package --offline -n --no-cache
     refused: --directory --project --config-file --no-config --script --torch-backend
   refused-settings: (?m)^\s*(find-links\s*=|format\s*=\s*["']flat|torch-backend\s*=)
+  refused-variables: UV_PROJECT UV_WORKING_DIR UV_WORKING_DIRECTORY
   # To resolve, it builds sdists; to build, it fetches what no lockfile lists.
   gated-steps: resolve install
   in-scratch: true
@@ -351,6 +358,7 @@ poetry:
   ecosystem: pypi
   manifests: pyproject.toml
   lockfiles: poetry.lock
+  starting: run
   verbs:
     pass: (none) about cache check config env export help init list new publish python run search show source version
     install: install sync

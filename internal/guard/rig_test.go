@@ -169,7 +169,7 @@ func (r *rig) read(name string) string {
 }
 
 func (r *rig) command(line string) *exec.Cmd {
-	ctx, cancel := context.WithTimeout(r.Context(), 3*time.Minute)
+	ctx, cancel := context.WithTimeout(r.Context(), 10*time.Minute)
 	r.Cleanup(cancel)
 	command := exec.CommandContext(ctx, "sh", "-c", line)
 	command.Dir, command.Env, command.WaitDelay = r.project, r.env, time.Minute

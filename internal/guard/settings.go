@@ -80,15 +80,32 @@ func platformFor(system, machine string, loaders []string) string {
 }
 
 func (s *session) checkSettings(w *workspace) error {
+	for _, name := range s.RefusedVariables {
+		if s.env.get(name) != "" {
+			return fmt.Errorf("guard cannot cover %s while %s is set: unset it, and run the command in that folder", s.name, name)
+		}
+	}
 	if s.RefusedSettings == "" {
 		return nil
 	}
-	for _, file := range append(w.manifests(), s.uvSettingsFiles()...) {
+	for _, file := range slices.Concat(w.manifests(), s.npmrcFiles(w), s.uvSettingsFiles()) {
 		if found := regexp.MustCompile(s.RefusedSettings).FindString(readText(file)); found != "" {
 			return fmt.Errorf("guard cannot cover %s while %s has %s, as that fetches code which it could not judge first", s.name, file, strings.Trim(found, " \t\n\"':="))
 		}
 	}
 	return nil
+}
+
+// npmrcFiles returns the user's and the project's, whether or not they exist.
+func (s *session) npmrcFiles(w *workspace) []string {
+	if s.Ecosystem != report.NPM {
+		return nil
+	}
+	return append(join(w.roots, []string{".npmrc"}), s.userNPMRC())
+}
+
+func (s *session) userNPMRC() string {
+	return cmp.Or(s.env.get("npm_config_userconfig"), s.env.get("NPM_CONFIG_USERCONFIG"), filepath.Join(s.home(), ".npmrc"))
 }
 
 func (s *session) home() string { return cmp.Or(s.env.get("HOME"), s.env.get("USERPROFILE")) }
@@ -113,10 +130,9 @@ var (
 
 // readNPMSettings reads the weakest source first.
 func (s *session) readNPMSettings(w *workspace) {
-	userFile := cmp.Or(s.env.get("npm_config_userconfig"), s.env.get("NPM_CONFIG_USERCONFIG"), filepath.Join(s.home(), ".npmrc"))
 	folders := append([]string{s.home()}, w.roots...)
 	slices.Reverse(folders[1:])
-	for _, found := range npmrcEntry.FindAllStringSubmatch(readText(userFile), -1) {
+	for _, found := range npmrcEntry.FindAllStringSubmatch(readText(s.userNPMRC()), -1) {
 		s.settings[found[1]] = ""
 	}
 	for _, folder := range folders[1:] {

@@ -1,8 +1,11 @@
 package guard
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -61,6 +64,11 @@ func (s *session) named() *project.Inventory {
 	case c.mode == gated && !slices.Contains(c.verb, "venv"), c.mode == edit:
 		specs = append(specs, c.operands...)
 	}
+	if c.mode == gated {
+		for _, group := range c.values(words{"--group"}) { // as [FILE:]NAME
+			lists = append(lists, cmp.Or(group[:max(0, strings.LastIndex(group, ":"))], s.manifestName()))
+		}
+	}
 	inventory := &project.Inventory{}
 	for _, folder := range c.values(s.Flags.Links) {
 		entries, err := os.ReadDir(folder)
@@ -84,6 +92,35 @@ func (s *session) named() *project.Inventory {
 	inventory.Files, inventory.Packages = listed.Files, append(inventory.Packages, listed.Packages...)
 	inventory.Problems = slices.DeleteFunc(listed.Problems, func(p project.Problem) bool { return !p.Blocking || filepath.Base(p.File) == s.manifestName() })
 	return inventory
+}
+
+// saveStreams puts files in place of the requirements that come through a pipe, which can be read only once.
+func (s *session) saveStreams() (failure error) {
+	count := 0
+	save := func(name string) string {
+		var data []byte
+		info, err := os.Stat(name)
+		switch {
+		case name == "-", name == "/dev/stdin":
+			data, err = io.ReadAll(s.Stdin)
+		case err == nil && info.Mode()&fs.ModeNamedPipe != 0:
+			data, err = os.ReadFile(name)
+		default:
+			return name
+		}
+		count++
+		file := filepath.Join(s.scratch, fmt.Sprintf("requirements-%d.txt", count))
+		if err = cmp.Or(err, os.WriteFile(file, data, 0o600)); err != nil {
+			failure = fmt.Errorf("cannot read the requirements from %s (%w): put them in a file", name, err)
+		}
+		return file
+	}
+	if s.command = s.command.mapped(save, s.Flags.List); s.command.verbIn(s.TakesLists) {
+		for i, operand := range s.command.operands {
+			s.command.operands[i] = save(operand)
+		}
+	}
+	return failure
 }
 
 func (s *session) manifestName() string {

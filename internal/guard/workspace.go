@@ -24,9 +24,13 @@ type workspace struct {
 	roots []string
 	// folders are the roots and, in a monorepo, each below them that has a manifest.
 	folders []string
+	// membersLock says that members have lockfiles of their own, beside the root's.
+	membersLock bool
 }
 
 var declaresMembers = regexp.MustCompile(`"workspaces"\s*:|(?m)^packages\s*:|\[tool\.uv\.workspace\]`)
+
+var unsharedLockfile = regexp.MustCompile(`(?i)shared[-_]?workspace[-_]?lockfile\W+false|no-shared-workspace-lockfile`)
 
 // maxMemberDepth is deeper than monorepos nest their packages.
 const maxMemberDepth = 6
@@ -37,8 +41,10 @@ func (s *session) findWorkspace() *workspace {
 	for _, folder := range upward(s.folder) {
 		declares := slices.ContainsFunc(s.Manifests, func(name string) bool { return declaresMembers.MatchString(readText(filepath.Join(folder, name))) })
 		isProject := exists(filepath.Join(folder, s.manifestName()))
-		// npm takes a folder with node_modules for a project too.
-		if declares || w.roots == nil && (isProject || s.name == "npm" && exists(filepath.Join(folder, "node_modules"))) {
+		if s.ExactFolder {
+			isProject = isProject || s.folderIsNamed || exists(filepath.Join(folder, "node_modules"))
+		}
+		if declares || w.roots == nil && isProject {
 			w.roots, isMonorepo = append(w.roots, folder), isMonorepo || declares
 		}
 	}
@@ -51,6 +57,11 @@ func (s *session) findWorkspace() *workspace {
 				w.folders = append(w.folders, filepath.Dir(file))
 			}
 		})
+		settings := slices.Concat(s.Command, s.env)
+		for _, file := range append(s.npmrcFiles(w), join(w.roots, s.Manifests)...) {
+			settings = append(settings, readText(file))
+		}
+		w.membersLock = slices.ContainsFunc(settings, unsharedLockfile.MatchString)
 	}
 	return w
 }
@@ -71,10 +82,10 @@ func (w *workspace) manifests() []string { return join(w.folders, w.Manifests) }
 // files returns each that the manager may write, whether or not it exists.
 func (w *workspace) files() []string { return append(w.manifests(), join(w.folders, w.Lockfiles)...) }
 
-// lockfiles returns those of the roots or, if they have none, those of the members.
+// lockfiles returns those of the roots or, if those do not cover them, of the members too.
 func (w *workspace) lockfiles(state snapshot) (files []string) {
 	for _, folders := range [][]string{w.roots, w.folders} {
-		if files = slices.DeleteFunc(join(folders, w.Lockfiles), func(file string) bool { return state[file] == nil }); len(files) > 0 {
+		if files = slices.DeleteFunc(join(folders, w.Lockfiles), func(file string) bool { return state[file] == nil }); len(files) > 0 && !w.membersLock {
 			break
 		}
 	}
