@@ -103,6 +103,9 @@ func (m *manager) takeFlag(args []string, mode mode) (f flag, rest []string) {
 	if m.Flags.takesValue(word) && len(rest) > 0 && (mode != syncAndRun || word != "-m") {
 		return flag{name: word, value: rest[0], joint: " "}, rest[1:]
 	}
+	if m.Ecosystem == report.NPM && len(word) > 2 && len(rest) > 0 && (rest[0] == "true" || rest[0] == "false") {
+		return flag{name: word, value: rest[0], joint: "="}, rest[1:]
+	}
 	return flag{name: word}, rest
 }
 

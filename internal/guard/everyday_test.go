@@ -11,7 +11,7 @@ import (
 func TestAFlagThatGuardDoesNotKnowKeepsItsValue(t *testing.T) {
 	for _, line := range []string{
 		"npm install --maxsockets 2 carrier", "npm install --maxsockets 2 -- carrier", "npm install -g --maxsockets 2 carrier",
-		"npx -y --maxsockets 2 carrier", "pnpm add --child-concurrency 2 carrier", "bun add --concurrent-scripts 2 carrier",
+		"npm install --ignore-scripts false carrier", "npx -y --maxsockets 2 carrier", "pnpm add --child-concurrency 2 carrier", "bun add --concurrent-scripts 2 carrier",
 	} {
 		t.Run(line, func(t *testing.T) {
 			r, _ := setUp(t, nodeProject, strings.Fields(line)[0])
@@ -48,6 +48,23 @@ func TestPNPMRunsScriptsAndInstallsNothing(t *testing.T) {
 	r.run("customs guard pnpm --filter web dev", 0, "serving")
 }
 
+func TestPNPMPruneKeepsToTheLockfile(t *testing.T) {
+	r, _ := setUp(t, nodeProject, "pnpm")
+	r.run("pnpm add leaf && customs guard pnpm prune && customs guard pnpm fetch", 0, "checked 1 package")
+	r.write(files{"package.json": `{"dependencies": {"carrier": "1"}}`})
+	r.run("! customs guard pnpm prune && test ! -e node_modules/carrier", 0, "OUTDATED_LOCKFILE")
+}
+
+func TestAScriptWithDependenciesOfItsOwnInAProject(t *testing.T) {
+	const script = "# /// script\n# dependencies = ['NAME']\n# ///\nprint('it ran')\n"
+	r, _ := setUp(t, files{
+		"pyproject.toml": pyproject, "clean.py": strings.Replace(script, "NAME", "good", 1), "carries.py": strings.Replace(script, "NAME", "carrier", 1),
+	}, "uv")
+	r.run("customs guard uv run clean.py", 0, "it ran", "checked 2 packages")
+	r.infects("uv run carries.py")
+	r.blocks("uv run carries.py") // with its environment in the cache
+}
+
 func TestAFailedInstallLeavesTheManifestAsItWas(t *testing.T) {
 	r, server := setUp(t, nodeProject, "npm")
 	server.AddNPM(registrytest.Package{Name: "broken", Version: "1.0.0", Scripts: files{"install": "exit 1"}})
@@ -63,16 +80,19 @@ func TestRequirementsThatLeadElsewhere(t *testing.T) {
 	bad := elsewhere.AddSdist(badSdist())
 	r.write(files{
 		"wheels/" + bad.FileName: string(bad.Data), "links.txt": "--no-index\n--find-links wheels\nbad\n",
+		"url.txt":        "bad @ " + bad.URL + "\n",
 		"pyproject.toml": pyproject + "[dependency-groups]\ndev = ['bad @ " + bad.URL + "']\n",
 	})
 	for line, phrase := range map[string]string{
 		"uv pip install --target lib -r links.txt": "were not judged", "uv pip install --target lib --group dev": "no hash pins",
-		"pip download --index " + elsewhere.PyPI + " bad": "malicious",
+		"uv pip install --target lib --override url.txt carrier": "no hash pins",
+		"pip download --index " + elsewhere.PyPI + " bad":        "malicious",
 	} {
 		if r.run("customs guard "+line, 1, phrase); r.hookRan() {
 			t.Errorf("%s: the hook ran", line)
 		}
 	}
+	r.run("UV_CONSTRAINT=url.txt customs guard uv pip install --target lib carrier", 1, "no hash pins")
 }
 
 func TestRequirementsFromAPipe(t *testing.T) {

@@ -28,7 +28,7 @@ func (s *session) throughGate(ctx context.Context, w *workspace) (int, error) {
 		return 0, err
 	}
 	setups := []setup{toGate}
-	if c.mode != syncAndRun {
+	if c.mode != syncAndRun || s.runsInlineScript() {
 		setups = append(setups, s.Uncached)
 	}
 	if c.mode == run {

@@ -67,6 +67,7 @@ func TestWhatCannotBeCoveredIsRefused(t *testing.T) {
 	} {
 		r.run("customs guard "+line, 2, reason)
 	}
+	r.run("echo '--install.no-lockfile true' >.yarnrc; customs guard yarn-classic", 2, "no-lockfile")
 	r.run("UV_PROJECT=../other customs guard uv lock", 2, "UV_PROJECT is set")
 	r.run("echo git-branch-lockfile=true >.npmrc; customs guard pnpm install", 2, "git-branch-lockfile")
 }

@@ -185,7 +185,9 @@ func (s *session) installLocked(ctx context.Context, w *workspace, judged snapsh
 	if !s.AllowIncomplete {
 		setups = append(setups, s.SealInstall)
 	}
-	if s.command.mode != frozen && len(w.lockfiles(judged)) > 0 {
+	if s.command.mode == frozen {
+		setups = append(setups, s.Frozen)
+	} else if len(w.lockfiles(judged)) > 0 {
 		c, setups = c.without(s.Freeze), append(setups, setup{Args: s.Freeze})
 	}
 	if s.GatedSteps.has("install") || s.GatedSteps.has("cooled-install") && s.MinAge > 0 && s.command.mode != frozen {

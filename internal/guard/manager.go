@@ -66,6 +66,8 @@ type manager struct {
 	RefusedSettings string `yaml:"refused-settings"`
 	// RefusedVariables name a project in place of the current one.
 	RefusedVariables words `yaml:"refused-variables"`
+	// ListVariables name further requirements files.
+	ListVariables words `yaml:"list-variables"`
 	// ExactFolder says that a folder which a flag names, or which has node_modules, is a project even without a manifest.
 	ExactFolder bool `yaml:"exact-folder"`
 	// FrozenWhen says when an install needs no rehearsal: by default with a frozen flag,
@@ -79,9 +81,9 @@ type manager struct {
 	// KeepAddresses says that it writes the addresses in a listing into its lockfile.
 	KeepAddresses bool `yaml:"keep-addresses"`
 
-	// Pass and Run apply in those modes. Rehearse makes a verb write the lockfile and run
+	// Pass, Run and Frozen apply in those modes. Rehearse makes a verb write the lockfile and run
 	// nothing. Gate points it at the gate, and Uncached hides its cache.
-	Pass, Run, Rehearse, Gate, Uncached setup
+	Pass, Run, Frozen, Rehearse, Gate, Uncached setup
 	// These close other ways to fetch code: in a rehearsal, in the install after it, and without a lockfile.
 	SealResolve setup `yaml:"seal-resolve"`
 	SealInstall setup `yaml:"seal-install"`

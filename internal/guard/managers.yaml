@@ -91,6 +91,8 @@ pnpm:
   refused-settings: configDependencies|(?im)^\s*(git-?branch-?lockfile\W+true|lockfile-?dir)
   frozen-when: ci
   pass: {env: {npm_config_verify_deps_before_run: "false", pnpm_config_verify_deps_before_run: "false"}}
+  # Its prune would install what the lockfile lacks.
+  frozen: {args: --config.frozen-lockfile=true}
   rehearse:
     args: --lockfile-only --config.ignore-scripts=true
     env: {npm_config_ignore_scripts: "true"}
@@ -125,6 +127,7 @@ yarn:
     frozen: --frozen-lockfile --pure-lockfile
     installing: --ignore-scripts --ignore-engines --ignore-optional --production --offline --prefer-offline --network-timeout --cache-folder
     refused: --cwd --no-lockfile --modules-folder --use-yarnrc
+  refused-settings: (?m)^"?--(\S+\.)?(no-lockfile\W+true|modules-folder)
   # With workspaces, --frozen-lockfile installs what the lockfile lacks.
   frozen-when: never
   # It cannot resolve without installing.
@@ -287,7 +290,9 @@ uv: &uv
     index: -i --index-url --default-index
     extra-index: --extra-index-url --index
     links: -f --find-links
-    list: -r --requirements --requirement -c --constraints --constraint --overrides -b --build-constraints --with-requirements
+    list: >
+      -r --requirements --requirement -c --constraints --constraint --overrides --override -b --build-constraints --build-constraint
+      --with-requirements
     spec: -e --editable --from -w --with --with-editable
     frozen: --frozen
     lock-only: --no-sync --dry-run
@@ -299,6 +304,7 @@ uv: &uv
       --compile-bytecode -C --config-setting --no-build --no-build-isolation --no-binary-package --no-build-package --offline -n --no-cache
     refused: --directory --project --config-file --no-config --script --torch-backend
   refused-settings: (?m)^\s*(find-links\s*=|format\s*=\s*["']flat|torch-backend\s*=)
+  list-variables: UV_CONSTRAINT UV_OVERRIDE UV_BUILD_CONSTRAINT
   refused-variables: UV_PROJECT UV_WORKING_DIR UV_WORKING_DIRECTORY
   # To resolve, it builds sdists; to build, it fetches what no lockfile lists.
   gated-steps: resolve install

@@ -88,20 +88,20 @@ func (s *session) checkSettings(w *workspace) error {
 	if s.RefusedSettings == "" {
 		return nil
 	}
-	for _, file := range slices.Concat(w.manifests(), s.npmrcFiles(w), s.uvSettingsFiles()) {
+	for _, file := range slices.Concat(w.manifests(), s.rcFiles(w), s.uvSettingsFiles()) {
 		if found := regexp.MustCompile(s.RefusedSettings).FindString(readText(file)); found != "" {
-			return fmt.Errorf("guard cannot cover %s while %s has %s, as that fetches code which it could not judge first", s.name, file, strings.Trim(found, " \t\n\"':="))
+			return fmt.Errorf("guard cannot cover %s while %s has %s, as it could not judge first what is fetched: remove that setting", s.name, file, strings.Trim(found, " \t\n\"':="))
 		}
 	}
 	return nil
 }
 
-// npmrcFiles returns the user's and the project's, whether or not they exist.
-func (s *session) npmrcFiles(w *workspace) []string {
+// rcFiles returns the user's and the project's, whether or not they exist.
+func (s *session) rcFiles(w *workspace) []string {
 	if s.Ecosystem != report.NPM {
 		return nil
 	}
-	return append(join(w.roots, []string{".npmrc"}), s.userNPMRC())
+	return append(join(w.roots, []string{".npmrc", ".yarnrc"}), s.userNPMRC(), filepath.Join(s.home(), ".yarnrc"))
 }
 
 func (s *session) userNPMRC() string {

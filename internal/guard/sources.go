@@ -56,6 +56,9 @@ func (s *session) named() *project.Inventory {
 	c := s.command
 	specs := c.values(s.Flags.Spec)
 	lists := c.values(s.Flags.List)
+	for _, name := range s.ListVariables {
+		lists = append(lists, strings.Fields(s.env.get(name))...)
+	}
 	switch {
 	case c.verbIn(s.TakesLists):
 		lists = append(lists, c.operands...)

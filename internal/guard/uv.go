@@ -5,6 +5,7 @@ import (
 	"context"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/customs/customs/internal/document"
@@ -75,7 +76,16 @@ var uvProject = regexp.MustCompile(`(?m)^\s*\[(project|tool\.uv\.workspace)[\].]
 
 // syncsFirst reports whether uv run would install a project before it runs anything.
 func (s *session) syncsFirst(w *workspace) bool {
-	return !s.command.has(words{"--no-project", "--no-sync"}) && uvProject.MatchString(readText(filepath.Join(w.roots[0], "pyproject.toml")))
+	return !s.command.has(words{"--no-project", "--no-sync"}) && !s.runsInlineScript() && uvProject.MatchString(readText(filepath.Join(w.roots[0], "pyproject.toml")))
+}
+
+var inlineMetadata = regexp.MustCompile(`(?m)^# /// script\r?$`)
+
+// runsInlineScript reports whether uv run is given a script that lists its own dependencies, and so ignores the project.
+func (s *session) runsInlineScript() bool {
+	return slices.ContainsFunc(s.command.operands, func(script string) bool {
+		return strings.HasSuffix(script, ".py") && inlineMetadata.MatchString(readText(script))
+	})
 }
 
 // isUV reports whether the manager follows uv's settings.

@@ -58,7 +58,7 @@ func (s *session) findWorkspace() *workspace {
 			}
 		})
 		settings := slices.Concat(s.Command, s.env)
-		for _, file := range append(s.npmrcFiles(w), join(w.roots, s.Manifests)...) {
+		for _, file := range append(s.rcFiles(w), join(w.roots, s.Manifests)...) {
 			settings = append(settings, readText(file))
 		}
 		w.membersLock = slices.ContainsFunc(settings, unsharedLockfile.MatchString)
