@@ -88,7 +88,9 @@ func (f *finder) keep(s *source) {
 		}
 	}
 	for _, p := range s.packages() {
-		if f.isNew(p.File, p.Line, p.Identity()) {
+		if p.Name == "" && p.Location == "" {
+			s.problem(p.Line, "@"+p.Version, "names no package: mend or remove the entry")
+		} else if f.isNew(p.File, p.Line, p.Identity()) {
 			f.inventory.Packages = append(f.inventory.Packages, p)
 		}
 	}
