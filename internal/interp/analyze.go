@@ -185,14 +185,23 @@ func (m *machine) start(file string, steps int, code func()) {
 
 func (m *machine) finishPhase() {
 	explored := 0
+	// Unknown arguments spoil the cache of a decoder, so those that have run and seem pure go last.
+	var last []*closure
 	for {
 		if i := slices.IndexFunc(m.postponed, func(t task) bool { return !m.phase.Before(t.phase) }); i >= 0 {
 			next := m.postponed[i]
 			m.postponed = slices.Delete(m.postponed, i, i+1)
 			next.run()
 		} else if !m.phase.Unasked() && explored < len(m.functions) {
-			m.explore(m.functions[explored])
+			if f := m.functions[explored]; f.summary.runs > 0 && !f.summary.acts {
+				last = append(last, f)
+			} else {
+				m.explore(f)
+			}
 			explored++
+		} else if len(last) > 0 {
+			m.explore(last[0])
+			last = last[1:]
 		} else {
 			break
 		}

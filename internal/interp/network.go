@@ -95,7 +95,7 @@ func (m *machine) send(c *call, address value) value {
 			data = data.with(m.deepTaint(arg))
 		}
 		for _, keyword := range c.keywords {
-			if !catalog.ClassNamed("option.local").Equals.Has(keyword.name) {
+			if !catalog.ClassNamed("option.local").Equals.Has(strings.ToLower(keyword.name)) {
 				data = data.with(m.deepTaint(keyword.value)).with(m.attachment(c, keyword.value))
 			}
 		}

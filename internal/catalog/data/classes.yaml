@@ -234,7 +234,7 @@ command.install:
 
 # Options that steer a request without being sent.
 option.local:
-  equals: proxies verify cert timeout context filename out output -o --output -O -P -outfile --output-document -x
+  equals: proxies verify cert timeout context filename out output -o --output -p -outfile --output-document -x
 
 setup.install:
   equals: install develop egg_info dist_info sdist bdist bdist_wheel bdist_egg editable_wheel build easy_install
