@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"path"
 	"slices"
@@ -46,19 +47,37 @@ func (t *twins) examine(ctx context.Context, s *Scanner, name string, open opene
 		t.first[digest] = own
 	}
 	t.mu.Unlock()
-	if !found || !first().standsInFor(leftOut) {
+	// The first judgement is shared, and callers go on to change theirs, so each gets a copy.
+	shared := own
+	if found {
+		shared = first
+	}
+	if found && !shared().standsInFor(leftOut) {
 		return own()
 	}
-	r := *first().Report
+	r := copyOf(shared().Report)
+	if !found {
+		mine := *shared()
+		mine.Report, mine.docket = &r, &review.Docket{Report: &r}
+		return &mine
+	}
 	r.Target = name
 	r.Artifacts = []report.Artifact{{Name: a.Name, SHA256: a.SHA256, Files: len(a.Files), UnpackedBytes: a.UnpackedBytes}}
-	r.Gaps = slices.Clone(r.Gaps)
 	isNative := func(gap report.Gap) bool { return gap.Cause == report.NativeCode }
 	if at := slices.IndexFunc(r.Gaps, isNative); at >= 0 {
 		native := slices.DeleteFunc(layoutOf(a).Gaps, func(gap report.Gap) bool { return !isNative(gap) })
 		r.Gaps = slices.Insert(slices.DeleteFunc(r.Gaps, isNative), at, native...)
 	}
 	return &judgement{Report: &r, name: name, docket: &review.Docket{Report: &r}}
+}
+
+// copyOf returns a report that shares no memory with r.
+func copyOf(r *report.Report) (duplicate report.Report) {
+	data, err := json.Marshal(r)
+	if err != nil || json.Unmarshal(data, &duplicate) != nil {
+		return *r
+	}
+	return duplicate
 }
 
 // codeDigest covers all of a wheel but the content of its native code and of
