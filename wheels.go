@@ -44,20 +44,16 @@ func (t *twins) examine(ctx context.Context, s *Scanner, name string, open opene
 	}
 	first, found := t.first[digest]
 	if !found {
-		t.first[digest] = own
+		first, t.first[digest] = own, own
 	}
 	t.mu.Unlock()
-	// The first judgement is shared, and callers go on to change theirs, so each gets a copy.
-	shared := own
-	if found {
-		shared = first
-	}
-	if found && !shared().standsInFor(leftOut) {
+	if found && !first().standsInFor(leftOut) {
 		return own()
 	}
-	r := copyOf(shared().Report)
+	// The first judgement is shared, and callers go on to change theirs, so each gets a copy.
+	r := copyOf(first().Report)
 	if !found {
-		mine := *shared()
+		mine := *first()
 		mine.Report, mine.docket = &r, &review.Docket{Report: &r}
 		return &mine
 	}

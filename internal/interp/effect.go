@@ -194,7 +194,7 @@ func (m *machine) record(effect Effect) {
 	kept := m.recorded[key]
 	if kept == nil {
 		effect.Phase, effect.Run, effect.Guard, effect.Calls = m.phase, m.run, m.guard, m.callsKept()
-		kept = new(Effect)
+		kept = new(Effect) // &effect would put every repeated effect on the heap too
 		*kept = effect
 		m.recorded[key] = kept
 		m.result.Effects = append(m.result.Effects, kept)

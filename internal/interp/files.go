@@ -199,19 +199,20 @@ func (m *machine) useFile(c *call, operation catalog.Operation, file, line value
 	}
 	if written := m.written(key); written != nil {
 		content, traits := written.content, []Trait{Dropped}
-		if isExecutable(content.text()) {
+		native := isExecutable(content.text())
+		if native {
 			traits = append(traits, Native)
 		}
 		known := len(m.result.Effects)
-		if m.emit(c, operation, m.pathOf(line), content, traits...); len(traits) > 1 && len(m.result.Effects) > known {
+		if m.emit(c, operation, m.pathOf(line), content, traits...); native && len(m.result.Effects) > known {
 			m.noteStrings(c, content.text())
 		}
 		if language == "" && strings.HasPrefix(content.text(), "#!") {
 			language = ir.Shell
 		}
-		if content.isText() && language != "" && len(traits) == 1 {
+		if content.isText() && language != "" && !native {
 			m.runText(c, language, content, nil)
-		} else if len(traits) == 1 {
+		} else if !native {
 			m.runQuotedCommands(c, content)
 		}
 		return true
