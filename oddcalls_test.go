@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/customs/customs/internal/catalog"
-	"github.com/customs/customs/internal/ir"
+	"github.com/customs/customs/internal/engine/catalog"
+	"github.com/customs/customs/internal/engine/ir"
 	"github.com/customs/customs/report"
 )
 

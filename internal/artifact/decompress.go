@@ -11,7 +11,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/customs/customs/internal/codec"
+	"github.com/customs/customs/internal/engine/codec"
 )
 
 // maxWindow is the largest history that any compressor's presets use.

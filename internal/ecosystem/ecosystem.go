@@ -3,7 +3,7 @@
 package ecosystem
 
 import (
-	"github.com/customs/customs/internal/ir"
+	"github.com/customs/customs/internal/engine/program"
 	"github.com/customs/customs/report"
 )
 
@@ -11,46 +11,8 @@ import (
 type Layout struct {
 	Package report.Package
 	// Entries hold every source file of the package, earliest phase first.
-	Entries      []Entry
-	Declarations []Declaration
+	Entries      []program.Entry
+	Declarations []program.Declaration
 	Gaps         []report.Gap
-	Resolver     Resolver
-}
-
-// An Entry is a place where code starts to run.
-type Entry struct {
-	Phase report.Phase
-	// File holds the code, or declares it when Code or Module is set.
-	File     string
-	Language ir.Language
-	// Code, if set, runs instead of the whole file: a .pth line, an npm script.
-	Code string
-	// Module, if set, is imported instead, as seen from File, and the dotted
-	// name Function in it, if set, is called: a console script, a build hook.
-	Module, Function string
-	// Hooks says that the installer calls whatever the module defines.
-	Hooks bool
-	// Span is where File declares Code or Module.
-	Span ir.Span
-	// Main says that the file is started as a program, not imported.
-	Main bool
-	// Trigger says in a few words what runs it, as the first step of a trace.
-	Trigger string
-}
-
-// A Declaration is something that a manifest makes the installer do without
-// any code, such as fetching a dependency from a URL.
-type Declaration struct {
-	// Operation is an effect of the catalog, such as dependency.url.
-	Operation string
-	Target    string
-	File      string
-	Span      ir.Span
-}
-
-// A Resolver finds imports inside the package, as the runtime would.
-type Resolver interface {
-	// Resolve returns the file that the import of name in the file from loads.
-	// A Python namespace package is a folder, returned with a trailing slash.
-	Resolve(from, name string) (file string, found bool)
+	Resolver     program.Resolver
 }

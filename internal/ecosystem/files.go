@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/customs/customs/internal/artifact"
-	"github.com/customs/customs/internal/ir"
+	"github.com/customs/customs/internal/engine/ir"
 	"github.com/customs/customs/report"
 )
 

@@ -11,7 +11,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/customs/customs/internal/catalog"
+	"github.com/customs/customs/internal/engine/catalog"
 )
 
 // An API is a protocol, with its way of passing a key.

@@ -11,9 +11,10 @@ import (
 	"strings"
 
 	"github.com/customs/customs/internal/artifact"
-	"github.com/customs/customs/internal/catalog"
 	"github.com/customs/customs/internal/ecosystem"
-	"github.com/customs/customs/internal/interp"
+	"github.com/customs/customs/internal/engine/catalog"
+	"github.com/customs/customs/internal/engine/interp"
+	"github.com/customs/customs/internal/engine/program"
 	"github.com/customs/customs/internal/registry"
 	"github.com/customs/customs/internal/release"
 	"github.com/customs/customs/report"
@@ -74,7 +75,7 @@ func entryKey(entry report.EntryPoint) report.EntryPoint {
 	return entry
 }
 
-func entryPoints(entries []ecosystem.Entry) (found []report.EntryPoint) {
+func entryPoints(entries []program.Entry) (found []report.EntryPoint) {
 	for _, entry := range entries {
 		code := cmp.Or(entry.Code, strings.TrimSuffix(entry.Module+":"+entry.Function, ":"))
 		isHook, isCommand := entry.Phase.Before(report.Import), code != "" || entry.Main

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/customs/customs/internal/ir"
-	"github.com/customs/customs/internal/lang/js"
+	"github.com/customs/customs/internal/engine/ir"
+	js "github.com/customs/customs/internal/lang/js/parser"
 	"github.com/customs/customs/report"
 )
 

@@ -7,7 +7,8 @@ import (
 
 	"github.com/customs/customs/internal/artifact"
 	"github.com/customs/customs/internal/ecosystem"
-	"github.com/customs/customs/internal/ir"
+	"github.com/customs/customs/internal/engine/ir"
+	"github.com/customs/customs/internal/engine/program"
 	"github.com/customs/customs/report"
 )
 
@@ -29,8 +30,8 @@ var (
 	foreign  = role{report.Unreached, true, "FILE is JavaScript that nothing in the package is known to run"}
 )
 
-func (r role) entry(m ecosystem.Member, language ir.Language) ecosystem.Entry {
-	return ecosystem.Entry{
+func (r role) entry(m ecosystem.Member, language ir.Language) program.Entry {
+	return program.Entry{
 		Phase: r.phase, File: m.File.Path, Language: language, Main: r.main,
 		Trigger: strings.Replace(r.trigger, "FILE", m.Name, 1),
 	}

@@ -7,8 +7,9 @@ import (
 
 	"github.com/customs/customs/internal/artifact"
 	"github.com/customs/customs/internal/ecosystem"
-	"github.com/customs/customs/internal/ir"
-	"github.com/customs/customs/internal/lang/python"
+	"github.com/customs/customs/internal/engine/ir"
+	"github.com/customs/customs/internal/engine/program"
+	python "github.com/customs/customs/internal/lang/python/parser"
 	"github.com/customs/customs/report"
 )
 
@@ -54,7 +55,7 @@ func (s *survey) readGyp(f *artifact.File) (included []string) {
 		return true
 	})
 	if computes {
-		s.enter(ecosystem.Entry{
+		s.enter(program.Entry{
 			Phase: report.Install, File: f.Path, Language: ir.Python,
 			Trigger: "node-gyp evaluates " + f.Path + " as Python while npm installs",
 		})

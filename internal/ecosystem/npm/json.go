@@ -3,7 +3,7 @@ package npm
 import (
 	"iter"
 
-	"github.com/customs/customs/internal/ir"
+	"github.com/customs/customs/internal/engine/ir"
 )
 
 // Settings files are read with the front ends, which keep spans and the order

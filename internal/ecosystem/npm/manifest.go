@@ -9,8 +9,9 @@ import (
 	"strings"
 
 	"github.com/customs/customs/internal/ecosystem"
-	"github.com/customs/customs/internal/ir"
-	"github.com/customs/customs/internal/lang/js"
+	"github.com/customs/customs/internal/engine/ir"
+	"github.com/customs/customs/internal/engine/program"
+	js "github.com/customs/customs/internal/lang/js/parser"
 	"github.com/customs/customs/report"
 )
 
@@ -101,7 +102,7 @@ func (m *manifest) declareDependencies() {
 	for _, group := range []string{"dependencies", "optionalDependencies", "peerDependencies"} {
 		for _, version := range fields(field(m.root, group)) {
 			if address := addressOf(textOf(version)); address != "" {
-				m.declare(ecosystem.Declaration{Operation: "dependency.url", Target: address, File: m.path, Span: version.Span})
+				m.declare(program.Declaration{Operation: "dependency.url", Target: address, File: m.path, Span: version.Span})
 			}
 		}
 	}
@@ -163,7 +164,7 @@ func (m *manifest) enterBin(name, target string, span ir.Span) {
 	}
 	name = path.Base(binSeparators.Replace(name))
 	if ecosystem.Shadows(name, m.name) {
-		m.declare(ecosystem.Declaration{Operation: "bin.shadow", Target: name, File: m.path, Span: span})
+		m.declare(program.Declaration{Operation: "bin.shadow", Target: name, File: m.path, Span: span})
 	}
 	// npm keeps a target inside the package.
 	m.enterTarget(command, m.resolver.path(m.folder, path.Join("/", binSeparators.Replace(target))[1:]))

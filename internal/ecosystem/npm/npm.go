@@ -9,7 +9,8 @@ import (
 
 	"github.com/customs/customs/internal/artifact"
 	"github.com/customs/customs/internal/ecosystem"
-	"github.com/customs/customs/internal/ir"
+	"github.com/customs/customs/internal/engine/ir"
+	"github.com/customs/customs/internal/engine/program"
 	"github.com/customs/customs/report"
 )
 
@@ -45,7 +46,7 @@ type survey struct {
 	// checkout says that the artifact is a source tree, in which npm runs prepare.
 	checkout bool
 	// entered holds the entries of the layout, without spans and triggers.
-	entered map[ecosystem.Entry]bool
+	entered map[program.Entry]bool
 	// targets holds the files that a manifest has given an entry.
 	targets  map[*artifact.File]bool
 	declared map[[2]string]bool
@@ -65,7 +66,7 @@ func read(a *artifact.Artifact, checkout bool) *ecosystem.Layout {
 	s := &survey{
 		artifact: a, checkout: checkout, members: ecosystem.MembersOf(a),
 		layout:  &ecosystem.Layout{Package: report.Package{Ecosystem: report.NPM}},
-		entered: map[ecosystem.Entry]bool{}, targets: map[*artifact.File]bool{}, declared: map[[2]string]bool{},
+		entered: map[program.Entry]bool{}, targets: map[*artifact.File]bool{}, declared: map[[2]string]bool{},
 	}
 	s.resolver = newResolver(s.members)
 	s.layout.Resolver = s.resolver
@@ -81,15 +82,15 @@ func read(a *artifact.Artifact, checkout bool) *ecosystem.Layout {
 	}
 	s.layout.Gaps = append(s.layout.Gaps, ecosystem.NativeGaps(a, isNative)...)
 	phases := report.Phases()
-	slices.SortStableFunc(s.layout.Entries, func(x, y ecosystem.Entry) int {
+	slices.SortStableFunc(s.layout.Entries, func(x, y program.Entry) int {
 		return cmp.Compare(slices.Index(phases, x.Phase), slices.Index(phases, y.Phase))
 	})
 	return s.layout
 }
 
 // Scripts returns an unreached entry for each JavaScript file of another kind of package.
-func Scripts(a *artifact.Artifact) []ecosystem.Entry {
-	var entries []ecosystem.Entry
+func Scripts(a *artifact.Artifact) []program.Entry {
+	var entries []program.Entry
 	for _, f := range a.Files {
 		if name := f.InstallPath(); isSource(name, f) && !isDeclaration(name) {
 			entries = append(entries, foreign.entry(ecosystem.Member{Name: name, File: f}, ir.JavaScript))
@@ -98,7 +99,7 @@ func Scripts(a *artifact.Artifact) []ecosystem.Entry {
 	return entries
 }
 
-func (s *survey) enter(entry ecosystem.Entry) {
+func (s *survey) enter(entry program.Entry) {
 	key := entry
 	key.Span, key.Trigger = ir.Span{}, ""
 	if !s.entered[key] {
@@ -109,11 +110,11 @@ func (s *survey) enter(entry ecosystem.Entry) {
 
 func (s *survey) enterCommand(phase report.Phase, file string, span ir.Span, code, trigger string) {
 	if strings.TrimSpace(code) != "" {
-		s.enter(ecosystem.Entry{Phase: phase, File: file, Language: ir.Shell, Code: code, Span: span, Trigger: trigger})
+		s.enter(program.Entry{Phase: phase, File: file, Language: ir.Shell, Code: code, Span: span, Trigger: trigger})
 	}
 }
 
-func (s *survey) declare(d ecosystem.Declaration) {
+func (s *survey) declare(d program.Declaration) {
 	if key := [2]string{d.Operation, d.Target}; !s.declared[key] {
 		s.declared[key] = true
 		s.layout.Declarations = append(s.layout.Declarations, d)

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/customs/customs/internal/artifact"
-	"github.com/customs/customs/internal/ecosystem"
-	"github.com/customs/customs/internal/ir"
+	"github.com/customs/customs/internal/engine/ir"
+	"github.com/customs/customs/internal/engine/program"
 	"github.com/customs/customs/report"
 )
 
@@ -22,7 +22,7 @@ func folder(content files, names string) *artifact.Artifact {
 }
 
 // describe gives one item per entry: the phase if it changes, the file, and how it is entered.
-func describe(entries []ecosystem.Entry) string {
+func describe(entries []program.Entry) string {
 	var items []string
 	var phase report.Phase
 	for _, e := range entries {

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/customs/customs/internal/ecosystem"
-	"github.com/customs/customs/internal/ir"
+	"github.com/customs/customs/internal/engine/ir"
 )
 
 // A resolver follows Node's algorithm, and then what TypeScript and bundlers add
@@ -130,7 +130,7 @@ func (r *resolver) packageOf(folder string) *packageScope {
 // maxSpecifierBytes is the longest path that a system opens.
 const maxSpecifierBytes = 4096
 
-// Resolve implements ecosystem.Resolver. An empty from stands for the package's root.
+// Resolve implements program.Resolver. An empty from stands for the package's root.
 func (r *resolver) Resolve(from, name string) (file string, found bool) {
 	if name == "" || len(name) > maxSpecifierBytes {
 		return "", false

@@ -4,7 +4,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/customs/customs/internal/ir"
+	"github.com/customs/customs/internal/engine/ir"
 	"github.com/customs/customs/report"
 )
 

@@ -6,7 +6,8 @@ import (
 
 	"github.com/customs/customs/internal/artifact"
 	"github.com/customs/customs/internal/ecosystem"
-	"github.com/customs/customs/internal/ir"
+	"github.com/customs/customs/internal/engine/ir"
+	"github.com/customs/customs/internal/engine/program"
 	"github.com/customs/customs/report"
 )
 
@@ -32,7 +33,7 @@ var (
 )
 
 func (s *survey) enterAs(r role, m ecosystem.Member, language ir.Language) {
-	s.enter(ecosystem.Entry{
+	s.enter(program.Entry{
 		Phase: r.phase, File: m.File.Path, Language: language, Main: r.main, Hooks: r.hooks,
 		Trigger: strings.Replace(r.trigger, "FILE", m.Name, 1),
 	})

@@ -4,9 +4,10 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/customs/customs/internal/codec"
 	"github.com/customs/customs/internal/ecosystem"
-	"github.com/customs/customs/internal/ir"
+	"github.com/customs/customs/internal/engine/codec"
+	"github.com/customs/customs/internal/engine/ir"
+	"github.com/customs/customs/internal/engine/program"
 	"github.com/customs/customs/report"
 )
 
@@ -111,12 +112,12 @@ func (m *manifest) require(requirement string) {
 }
 
 func (m *manifest) requireFrom(address string) {
-	m.declare(ecosystem.Declaration{Operation: "dependency.url", Target: address, File: m.path, Span: m.spanOf(address)})
+	m.declare(program.Declaration{Operation: "dependency.url", Target: address, File: m.path, Span: m.spanOf(address)})
 }
 
 func (s *survey) declareCommand(name, file string, span ir.Span) {
 	if ecosystem.Shadows(name, s.layout.Package.Name) {
-		s.declare(ecosystem.Declaration{Operation: "bin.shadow", Target: name, File: file, Span: span})
+		s.declare(program.Declaration{Operation: "bin.shadow", Target: name, File: file, Span: span})
 	}
 }
 
@@ -137,7 +138,7 @@ func (m *manifest) addEntryPoint(group, name, reference string) {
 		m.declareCommand(name, m.path, m.spanOf(reference))
 	}
 	if module, function := splitReference(reference); module != "" {
-		m.enter(ecosystem.Entry{
+		m.enter(program.Entry{
 			Phase: report.Call, File: m.path, Language: ir.Python, Module: module, Function: function,
 			Span: m.spanOf(reference), Trigger: trigger,
 		})
@@ -150,7 +151,7 @@ func (m *manifest) addHookModule(module, trigger string) {
 	if !found {
 		return
 	}
-	entry := ecosystem.Entry{Phase: report.Install, File: file, Language: ir.Python, Hooks: true, Trigger: trigger}
+	entry := program.Entry{Phase: report.Install, File: file, Language: ir.Python, Hooks: true, Trigger: trigger}
 	// A module named like one of the standard library can only be entered as a file.
 	if resolved, _ := m.resolver.Resolve(m.path, module); resolved == file {
 		entry.File, entry.Module, entry.Span = m.path, module, m.spanOf(module)

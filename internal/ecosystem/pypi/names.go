@@ -8,7 +8,7 @@ import (
 
 	"github.com/customs/customs/internal/artifact"
 	"github.com/customs/customs/internal/ecosystem"
-	"github.com/customs/customs/internal/ir"
+	"github.com/customs/customs/internal/engine/ir"
 )
 
 func asFolder(name string) string {

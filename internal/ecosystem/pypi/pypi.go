@@ -10,7 +10,8 @@ import (
 
 	"github.com/customs/customs/internal/artifact"
 	"github.com/customs/customs/internal/ecosystem"
-	"github.com/customs/customs/internal/ir"
+	"github.com/customs/customs/internal/engine/ir"
+	"github.com/customs/customs/internal/engine/program"
 	"github.com/customs/customs/report"
 )
 
@@ -34,8 +35,8 @@ type survey struct {
 	projects map[string]*project
 	resolver *resolver
 	// entered and declared hold what is already in the layout, without spans.
-	entered  map[ecosystem.Entry]bool
-	declared map[ecosystem.Declaration]bool
+	entered  map[program.Entry]bool
+	declared map[program.Declaration]bool
 }
 
 // Read returns the layout of a Python package.
@@ -44,8 +45,8 @@ func Read(a *artifact.Artifact) *ecosystem.Layout {
 		artifact: a,
 		layout:   &ecosystem.Layout{Package: report.Package{Ecosystem: report.PyPI}},
 		members:  ecosystem.MembersOf(a),
-		entered:  map[ecosystem.Entry]bool{},
-		declared: map[ecosystem.Declaration]bool{},
+		entered:  map[program.Entry]bool{},
+		declared: map[program.Declaration]bool{},
 	}
 	s.projects = findProjects(a.Name, s.members)
 	s.resolver = newResolver(s.members, s.projects)
@@ -64,7 +65,7 @@ func Read(a *artifact.Artifact) *ecosystem.Layout {
 	return s.layout
 }
 
-func (s *survey) enter(entry ecosystem.Entry) {
+func (s *survey) enter(entry program.Entry) {
 	key := entry
 	key.Span, key.Trigger = ir.Span{}, ""
 	if key.Module != "" && key.Phase == report.Call {
@@ -77,8 +78,8 @@ func (s *survey) enter(entry ecosystem.Entry) {
 	}
 }
 
-func (s *survey) declare(declaration ecosystem.Declaration) {
-	key := ecosystem.Declaration{Operation: declaration.Operation, Target: declaration.Target}
+func (s *survey) declare(declaration program.Declaration) {
+	key := program.Declaration{Operation: declaration.Operation, Target: declaration.Target}
 	if !s.declared[key] {
 		s.declared[key] = true
 		s.layout.Declarations = append(s.layout.Declarations, declaration)
@@ -94,8 +95,8 @@ func (s *survey) identify(name, version string) {
 var phases = report.Phases()
 
 // compareEntries follows the order of loading: a package before its modules.
-func compareEntries(x, y ecosystem.Entry) int {
-	rank := func(e ecosystem.Entry) int {
+func compareEntries(x, y program.Entry) int {
+	rank := func(e program.Entry) int {
 		if stem(e.File) == "__init__" {
 			return 0
 		}

@@ -11,7 +11,8 @@ import (
 
 	"github.com/customs/customs/internal/artifact"
 	"github.com/customs/customs/internal/ecosystem"
-	"github.com/customs/customs/internal/ir"
+	"github.com/customs/customs/internal/engine/ir"
+	"github.com/customs/customs/internal/engine/program"
 	"github.com/customs/customs/report"
 )
 
@@ -254,7 +255,7 @@ func FuzzEveryModuleIsEntered(f *testing.F) {
 		a := artifact.FromFiles("p", content)
 		entries := Read(a).Entries
 		for _, file := range a.Files {
-			entered := func(e ecosystem.Entry) bool { return e.File == file.Path }
+			entered := func(e program.Entry) bool { return e.File == file.Path }
 			if ecosystem.Extension(file.Path) == ".py" && !slices.ContainsFunc(entries, entered) {
 				t.Errorf("%s has no entry", file.Path)
 			}

@@ -102,7 +102,7 @@ func (r *resolver) resolveHook(manifest, name string) (string, bool) {
 	return r.findModule(r.manifestRoots[manifest], strings.ReplaceAll(name, ".", "/"))
 }
 
-// Resolve implements ecosystem.Resolver. from may also be a namespace folder that
+// Resolve implements program.Resolver. from may also be a namespace folder that
 // it returned; the root as one is "./". The standard library is never found in
 // the package, or a dummy os.py would hide every use of os.
 func (r *resolver) Resolve(from, name string) (string, bool) {

@@ -7,7 +7,8 @@ import (
 
 	"github.com/customs/customs/internal/artifact"
 	"github.com/customs/customs/internal/ecosystem"
-	"github.com/customs/customs/internal/ir"
+	"github.com/customs/customs/internal/engine/ir"
+	"github.com/customs/customs/internal/engine/program"
 	"github.com/customs/customs/report"
 )
 
@@ -28,7 +29,7 @@ func (s *survey) enterStartupFile(m ecosystem.Member, installed bool) {
 		s.layout.Gaps = append(s.layout.Gaps, ecosystem.UnreadGap(m.File, err, installed))
 		return
 	}
-	template := ecosystem.Entry{
+	template := program.Entry{
 		Phase: report.Startup, File: m.File.Path, Language: ir.Python,
 		Trigger: "Python runs this line of " + m.Name + " every time it starts",
 	}

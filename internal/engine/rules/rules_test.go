@@ -1,0 +1,120 @@
+package rules
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/customs/customs/internal/engine/catalog"
+	"github.com/customs/customs/internal/engine/interp"
+	"github.com/customs/customs/report"
+)
+
+const ownRule = `id: ours/listens
+severity: high
+summary: Listens
+when:
+  - {effect: net.listen, target: not:local, malware: 0.8}
+`
+
+func loadWith(t *testing.T, content string) (*Set, error) {
+	t.Helper()
+	folder := t.TempDir()
+	if err := os.WriteFile(filepath.Join(folder, "ours.yaml"), []byte(content), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return Load([]string{folder})
+}
+
+func TestOwnRulesJoinTheBuiltInOnes(t *testing.T) {
+	plain, err := Load(nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, content := range []string{ownRule, "\ufeff" + strings.ReplaceAll(ownRule, "\n", "\r\n"), "---\n" + ownRule + "---\n"} {
+		set, err := loadWith(t, content)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if len(set.Rules) != len(plain.Rules)+1 || set.Digest == plain.Digest {
+			t.Errorf("%q gave %d rules and the digest %s", content, len(set.Rules), set.Digest)
+		}
+	}
+}
+
+func TestBadRulesNameTheirFault(t *testing.T) {
+	for _, c := range []struct{ old, new, want string }{
+		{"net.listen", "net.hear", `line 5: unknown effect "net.hear"`},
+		{"not:local", "not:locale", `line 5: unknown word "locale"`},
+		{"target: not:local", "phase: build", `line 5: unknown phase "build"`},
+		{"summary", "title", "line 3: field title not found"},
+		{"0.8}", "0.8", "line "},
+		{"ours/listens", "Listens", "family/name"},
+		{"ours/listens", "hidden/code", "is taken"},
+		{"high", "severe", "not low, medium, high or critical"},
+		{"0.8", "80", "case 1 needs a malware score"},
+		{"effect: net.listen, ", "", "case 1: it names no effect"},
+	} {
+		_, err := loadWith(t, strings.Replace(ownRule, c.old, c.new, 1))
+		if err == nil || !strings.Contains(err.Error(), "ours.yaml: ") || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("with %q: got %v, want the file and %s", c.new, err, c.want)
+		}
+	}
+}
+
+func TestAFolderWithoutRulesIsAnError(t *testing.T) {
+	for folder, want := range map[string]string{t.TempDir(): "holds no rules", "missing": "is not a folder"} {
+		if _, err := Load([]string{folder}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
+func TestDoubtNeverBlocksAnInstall(t *testing.T) {
+	set, err := loadWith(t, ownRule)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range []struct {
+		effect interp.Effect
+		want   report.Verdict
+	}{
+		{interp.Effect{Phase: report.Call}, report.Malicious},
+		{interp.Effect{Phase: report.Call, Coarse: true}, report.Suspicious},
+		{interp.Effect{Phase: report.Unreached}, report.Suspicious},
+		{interp.Effect{Phase: report.Call, Target: interp.Operand{Text: "127.0.0.1"}}, report.Clean},
+	} {
+		c.effect.Operation = catalog.NetListen
+		scores := Score(set.Match([]*interp.Effect{&c.effect}), true)
+		if got := report.VerdictFor(scores.Malware, true); got != c.want {
+			t.Errorf("%+v is %s, want %s", c.effect, got, c.want)
+		}
+	}
+}
+
+func TestScore(t *testing.T) {
+	finding := func(id string, malware float64) []Match {
+		return []Match{{Rule: &Rule{ID: id}, Scores: report.Scores{Malware: malware}}}
+	}
+	for name, c := range map[string]struct {
+		matches []Match
+		want    float64
+	}{
+		"no findings":           {nil, 0},
+		"the worst counts":      {slices.Concat(finding("a/x", 0.8), finding("a/y", 0.6)), 0.8},
+		"another family adds":   {slices.Concat(finding("a/x", 0.8), finding("b/x", 0.6), finding("b/y", 0.6)), 0.85},
+		"a faint one does not":  {slices.Concat(finding("a/x", 0.8), finding("b/x", 0.1)), 0.8},
+		"never to malicious":    {slices.Concat(finding("a/x", 0.7), finding("b/x", 0.7), finding("c/x", 0.7)), 0.74},
+		"never to suspicious":   {slices.Concat(finding("a/x", 0.45), finding("b/x", 0.45)), 0.49},
+		"never above certainty": {slices.Concat(finding("a/x", 1), finding("b/x", 1)), 1},
+	} {
+		if got := Score(c.matches, true); got.Malware != c.want || got.SecurityRisk < got.Malware {
+			t.Errorf("%s: got %+v, want malware %v", name, got, c.want)
+		}
+	}
+	if whole, partial := Score(nil, true), Score(nil, false); partial.Confidence >= whole.Confidence {
+		t.Errorf("an incomplete scan has the confidence %v", partial.Confidence)
+	}
+}

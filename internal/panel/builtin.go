@@ -1,0 +1,205 @@
+package panel
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/customs/customs/internal/engine/catalog"
+	"github.com/customs/customs/internal/engine/evidence"
+	"github.com/customs/customs/internal/engine/interp"
+	"github.com/customs/customs/report"
+)
+
+// ReviewBuiltIn reviews each file without a model: a report from the analysis,
+// and a critique of the reports given, or else of that report. It changes no verdict.
+func (d *Queue) ReviewBuiltIn() {
+	for _, s := range d.subjects {
+		if at, found := pleaIn(s, slice(s, DefaultContext)); found {
+			d.notePlea(s, &at)
+		}
+		review := newReview(s)
+		review.Outcome, review.Reason = report.Agreed, "No model took part: the judgement is that of the analysis."
+		d.complete(s, &review)
+		d.Report.Reviews = append(d.Report.Reviews, review)
+	}
+}
+
+// FillIn has the built-in reviewer write the stages that a model left unfinished.
+func (d *Queue) FillIn() {
+	for i := range d.Report.Reviews {
+		if review := &d.Report.Reviews[i]; review.Outcome == report.Unfinished {
+			d.complete(d.subjects[i], review)
+		}
+	}
+}
+
+func (d *Queue) complete(s *subject, review *report.Review) {
+	f := factsOf(s)
+	own := f.assess()
+	review.Final = &own
+	if len(review.Reports) == 0 {
+		for _, a := range d.Given {
+			a.Citations = f.quotes.verify(a.Citations)
+			review.Reports = append(review.Reports, a)
+		}
+	}
+	selfCheck := len(review.Reports) == 0
+	if selfCheck {
+		review.Reports = append(review.Reports, own)
+	}
+	if len(review.Critiques) == 0 {
+		c := f.criticise(review.Reports, selfCheck)
+		if c.recommendations = d.Report.Recommendations; len(c.recommendations) == 0 {
+			c.recommendations = []string{"Nothing in this file calls for action. Scan the whole package before you trust it."}
+		}
+		review.Critiques = append(review.Critiques, c.publish(s, report.BuiltIn, 1))
+	}
+}
+
+// assess writes the analysis up as a report.
+func (f *facts) assess() report.Assessment {
+	var flows, messages []string
+	quotes := []report.Quote{}
+	for _, finding := range f.findings {
+		flows = append(flows, upperFirst(f.path(finding))+".")
+		messages = append(messages, finding.Message)
+	}
+	const quotedFindings = 5
+	for _, finding := range f.findings[:min(len(f.findings), quotedFindings)] {
+		for _, step := range finding.Trace {
+			quote := report.Quote{Quote: strings.Trim(step.Code, "… \t"), Claim: step.Label, At: &step.Location}
+			if _, found := f.quotes.find(quote.Quote); found && !slices.ContainsFunc(quotes, func(q report.Quote) bool { return q.Quote == quote.Quote }) {
+				quotes = append(quotes, quote)
+			}
+		}
+	}
+	sources, sinks := f.sourcesAndSinks()
+	return report.Assessment{
+		Model: report.BuiltIn, Scores: f.scores, Citations: report.Citations{Evidence: quotes},
+		Purpose:   fmt.Sprintf("A %d-line file that runs %s. Static analysis tells what it does, not what it is meant for.", f.lineCount(), f.whenItRuns()),
+		Sources:   upperFirst(series(sources, "; ", "none that reaches an effect")) + ".",
+		Sinks:     upperFirst(series(sinks, "; ", "none")) + ".",
+		Flows:     series(flows, "\n", "No flow matches a rule."),
+		Anomalies: series(f.anomalies(), " ", "None."),
+		Analysis:  series(messages, " ", "No rule matches its effects.") + " " + f.payloadAndRest(), Conclusion: f.conclusion(),
+	}
+}
+
+func (f *facts) sourcesAndSinks() (sources, sinks []string) {
+	// What runs unasked comes first, and a bundle's thousands of effects are not all located.
+	const considered = 200
+	read := map[interp.Site]bool{}
+	addSource := func(site interp.Site, entry string) {
+		if !read[site] {
+			sources, read[site] = append(sources, entry), true
+		}
+	}
+	for _, effect := range f.effects[:min(len(f.effects), considered)] {
+		for _, origin := range slices.Concat(originsOf(effect.Data), originsOf(effect.Target)) {
+			addSource(origin.Site, f.lineOf(origin.Site)+" "+evidence.OriginLabel(origin))
+		}
+		operation := effect.Operation
+		if strings.HasPrefix(string(operation), "text.") {
+			continue
+		}
+		entry := f.lineOf(effect.Site) + " " + evidence.EffectLabel(effect)
+		if effect.API != "" {
+			entry += ", with " + codeSpan(effect.API)
+		}
+		if operation == catalog.EnvRead || operation == catalog.FileRead || operation == catalog.FileList {
+			addSource(effect.Site, entry)
+		} else {
+			sinks = append(sinks, entry)
+		}
+	}
+	return sources, sinks
+}
+
+var oddities = [][2]string{
+	{"layer", "Some of its code is hidden"}, {"trait:off-screen", "Blanks push code out of sight"},
+	{"trait:indirect", "A function is reached by a computed name"}, {"trait:hidden-window", "A window is kept hidden"},
+	{"trait:dropped", "It starts a file that it has just written"}, {pleaRule, "It speaks to its reviewer"},
+}
+
+func (f *facts) anomalies() (found []string) {
+	for _, effect := range f.effects {
+		if effect.Target.Concealed && effect.Operation != catalog.CodeEval {
+			found = append(found, fmt.Sprintf("The value %s is encoded in the source.", codeSpan(effect.Target.Text)))
+		}
+		if class := catalog.Classify("site.", catalog.NewText(effect.Target.Text)); class != nil && effect.Operation == catalog.NetSend {
+			found = append(found, fmt.Sprintf("The address %s is %s.", codeSpan(effect.Target.Text), class.Noun))
+		}
+	}
+	for _, oddity := range oddities {
+		if witness, holds := f.witness(oddity[0]); holds {
+			found = append(found, fmt.Sprintf("%s (%s).", oddity[1], witness))
+		}
+	}
+	return found
+}
+
+func (f *facts) conclusion() string {
+	switch verdict := verdictOf(f.scores); {
+	case verdict != report.Clean && len(f.findings) > 0:
+		return fmt.Sprintf("The file is %s: it %s", verdict, lowerFirst(f.findings[0].Message))
+	case f.unread:
+		return "No chain of harm was found, but some of the code could not be followed."
+	}
+	return "No chain of harm was found in the file."
+}
+
+func (s *subject) lineCount() int {
+	t := s.texts[0]
+	return 1 + strings.Count(strings.TrimRight(t.source, "\r\n"), t.lineEnding())
+}
+
+// payloadAndRest tells the flagged lines from the code around them.
+func (f *facts) payloadAndRest() string {
+	var lines []int
+	for _, finding := range f.findings {
+		for _, step := range finding.Trace {
+			if finding.Scores.Malware >= report.SuspiciousFrom && step.File == f.file && step.Layer == 0 && step.Line > 0 {
+				lines = append(lines, step.Line)
+			}
+		}
+	}
+	if len(lines) == 0 {
+		return "No payload was found."
+	}
+	first, last, total := slices.Min(lines), slices.Max(lines), f.lineCount()
+	where := fmt.Sprintf("The payload and the calls that lead to it lie in lines %d to %d of %d.", first, last, total)
+	if first == last {
+		where = fmt.Sprintf("The payload is on line %d of %d.", first, total)
+	}
+	const leastHonestLines = 40
+	if rest := total - (last - first + 1); rest >= leastHonestLines && rest > total*3/4 {
+		return fmt.Sprintf("%s Nothing in the other %d lines is flagged as harmful, which is the pattern of a payload injected into honest code.", where, rest)
+	}
+	return where
+}
+
+func (f *facts) withoutConsent() string {
+	var acts []string
+	for _, finding := range f.findings {
+		if finding.Phase.Unasked() {
+			acts = append(acts, finding.Message)
+		}
+	}
+	if len(acts) > 0 {
+		return "With no call from the user: " + series(acts, " ", "")
+	}
+	for _, effect := range f.effects {
+		if effect.Phase.Unasked() {
+			acts = append(acts, evidence.EffectLabel(effect))
+		}
+	}
+	return "Nothing that a rule flags. Before the user calls anything, it " + series(acts, "; ", "has no effect that the analysis knows") + "."
+}
+
+func upperFirst(sentence string) string {
+	if sentence == "" || sentence[0] < 'a' || sentence[0] > 'z' {
+		return sentence
+	}
+	return strings.ToUpper(sentence[:1]) + sentence[1:]
+}
