@@ -66,16 +66,28 @@ func (p *jsonParser) take(c byte) bool {
 }
 
 func (p *jsonParser) value(depth int) (*Node, error) {
-	switch {
-	case depth > maxDepth:
+	if depth > maxDepth {
 		return nil, &SyntaxError{p.line, "values are nested too deeply"}
+	}
+	p.skip()
+	start := p.at
+	n, err := p.valueWithoutSpan(depth)
+	if err != nil {
+		return nil, err
+	}
+	n.Span = Span{uint32(start), uint32(p.at)}
+	return n, nil
+}
+
+func (p *jsonParser) valueWithoutSpan(depth int) (*Node, error) {
+	switch {
 	case p.take('{'):
 		return p.members(Map, '}', depth)
 	case p.take('['):
 		return p.members(List, ']', depth)
 	case p.take('"'):
 		text, err := p.restOfString()
-		return NewScalar(text, p.line), err
+		return NewString(text, p.line), err
 	}
 	word := p.text[p.at:]
 	if end := strings.IndexAny(word, ",]}/ \t\r\n"); end >= 0 {
@@ -109,7 +121,7 @@ func (p *jsonParser) members(kind Kind, closer byte, depth int) (*Node, error) {
 func (p *jsonParser) member(parent *Node, depth int) error {
 	if parent.Kind == List {
 		child, err := p.value(depth + 1)
-		parent.children = append(parent.children, child)
+		parent.Append(child)
 		return err
 	}
 	if !p.take('"') {

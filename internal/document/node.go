@@ -3,7 +3,9 @@
 package document
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"sort"
 )
 
@@ -24,15 +26,24 @@ const (
 // wrong kind, so a path of them needs no checks on the way.
 type Node struct {
 	Kind Kind
+	// quoted tells a JSON string from a number or a boolean.
+	quoted bool
 	// Key is set in the members of a map, and Line is then that of the key.
 	Key  string
 	Line int
+	// Span is where the value is written. Only JSON sets it.
+	Span Span
 
 	text     string
 	children []*Node
+	// ignored holds values that are written in n, but that no key or index leads to.
+	ignored []*Node
 	// places indexes a large map by key.
 	places map[string]int
 }
+
+// A Span is a range of bytes in the text that was read.
+type Span struct{ Start, End uint32 }
 
 // A SyntaxError is text that the format does not allow. Line is 0 if unknown.
 type SyntaxError struct {
@@ -44,6 +55,9 @@ func (e *SyntaxError) Error() string { return fmt.Sprintf("line %d: %s", e.Line,
 
 // NewScalar returns a scalar on a line.
 func NewScalar(text string, line int) *Node { return &Node{text: text, Line: line} }
+
+// NewString returns a scalar that was written in quotes.
+func NewString(text string, line int) *Node { return &Node{text: text, Line: line, quoted: true} }
 
 // Get follows keys through nested maps.
 func (n *Node) Get(keys ...string) *Node {
@@ -63,6 +77,41 @@ func (n *Node) Text(keys ...string) string {
 		return ""
 	}
 	return n.text
+}
+
+// Quoted is Text for JSON strings alone: a number or a boolean gives "".
+func (n *Node) Quoted(keys ...string) string {
+	if n = n.Get(keys...); n == nil || !n.quoted {
+		return ""
+	}
+	return n.text
+}
+
+// Members is All for maps alone.
+func (n *Node) Members(keys ...string) []*Node { return n.Get(keys...).allIf(Map) }
+
+// Items is All for lists alone.
+func (n *Node) Items(keys ...string) []*Node { return n.Get(keys...).allIf(List) }
+
+func (n *Node) allIf(kind Kind) []*Node {
+	if !n.Is(kind) {
+		return nil
+	}
+	return n.children
+}
+
+// Walk visits n and every value written within it, in the file's order. That
+// includes the earlier values of a repeated key.
+func (n *Node) Walk(visit func(*Node)) {
+	if n == nil {
+		return
+	}
+	visit(n)
+	within := slices.Concat(n.children, n.ignored)
+	slices.SortStableFunc(within, func(x, y *Node) int { return cmp.Compare(x.Span.Start, y.Span.Start) })
+	for _, child := range within {
+		child.Walk(visit)
+	}
 }
 
 // All returns the members of the map or list at the end of keys, in the file's order.
@@ -87,12 +136,21 @@ func (n *Node) Texts(keys ...string) []string {
 // Is reports whether n is there and of that kind.
 func (n *Node) Is(kind Kind) bool { return n != nil && n.Kind == kind }
 
+// Append adds child to the list n. In any other node, only Walk will find it.
+func (n *Node) Append(child *Node) {
+	if n.Kind == List {
+		n.children = append(n.children, child)
+	} else {
+		n.ignored = append(n.ignored, child)
+	}
+}
+
 // Set puts child in the map n. The last value of a repeated key wins, as it does for installers.
 func (n *Node) Set(key string, child *Node) {
 	const indexedFrom = 16
 	child.Key = key
 	if i := n.place(key); i >= 0 {
-		n.children[i] = child
+		n.ignored, n.children[i] = append(n.ignored, n.children[i]), child
 		return
 	}
 	n.children = append(n.children, child)

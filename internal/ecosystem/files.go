@@ -3,76 +3,13 @@ package ecosystem
 import (
 	"errors"
 	"fmt"
-	"path"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/customs/customs/internal/artifact"
 	"github.com/customs/customs/internal/engine/ir"
 	"github.com/customs/customs/report"
 )
-
-// A Member is a file under a name that it would have once unpacked. A link gives
-// a file a second name, and a duplicate gives a name a second file.
-type Member struct {
-	Name string
-	File *artifact.File
-}
-
-// Members are sorted by name, and within a name the one that is installed is first.
-type Members []Member
-
-// MembersOf lists the files of an artifact under all their names.
-func MembersOf(a *artifact.Artifact) Members {
-	members := make(Members, 0, len(a.Files))
-	for _, f := range a.Files {
-		members = append(members, Member{f.InstallPath(), f})
-	}
-	targets := map[string]string{}
-	for _, link := range a.Links {
-		targets[link.Path] = link.Target
-	}
-	const maxHops = 40 // as in Linux
-	for _, link := range a.Links {
-		for hop, target := 0, link.Target; hop < maxHops && target != ""; hop, target = hop+1, targets[target] {
-			if f := a.File(target); f != nil {
-				members = append(members, Member{link.Path, f})
-				break
-			}
-		}
-	}
-	slices.SortStableFunc(members, func(x, y Member) int { return strings.Compare(x.Name, y.Name) })
-	return members
-}
-
-// From returns the members from the first whose name is not before name.
-func (members Members) From(name string) Members {
-	i, _ := slices.BinarySearchFunc(members, name, func(m Member, name string) int { return strings.Compare(m.Name, name) })
-	return members[i:]
-}
-
-// Named returns the files that claim a name.
-func (members Members) Named(name string) []*artifact.File {
-	var files []*artifact.File
-	for _, m := range members.From(name) {
-		if m.Name != name {
-			break
-		}
-		files = append(files, m.File)
-	}
-	return files
-}
-
-// FolderOf returns the folder that holds a file; a folder is its own. Folders
-// end in a slash and the root is "", so a folder and a name join by concatenation.
-func FolderOf(name string) string { return name[:strings.LastIndexByte(name, '/')+1] }
-
-// ParentOf returns the folder that holds a folder.
-func ParentOf(folder string) string { return FolderOf(strings.TrimSuffix(folder, "/")) }
-
-// Extension ignores case, as Windows and macOS do.
-func Extension(name string) string { return strings.ToLower(path.Ext(name)) }
 
 var (
 	pythonShebang = regexp.MustCompile(`^#!.*(\b(python|pypy|jython)|\buv run)`)
@@ -83,7 +20,7 @@ var (
 // name calls for it, and otherwise "".
 func ScriptLanguage(name string, f *artifact.File) ir.Language {
 	script := strings.HasPrefix(f.Head(), "#!")
-	switch ext := Extension(name); {
+	switch ext := artifact.Extension(name); {
 	case ext == ".py", script && pythonShebang.MatchString(f.Head()):
 		return ir.Python
 	case ext == ".sh", ext == ".bash", script && shellShebang.MatchString(f.Head()):

@@ -30,7 +30,7 @@ var (
 	foreign  = role{report.Unreached, true, "FILE is JavaScript that nothing in the package is known to run"}
 )
 
-func (r role) entry(m ecosystem.Member, language ir.Language) program.Entry {
+func (r role) entry(m artifact.Member, language ir.Language) program.Entry {
 	return program.Entry{
 		Phase: r.phase, File: m.File.Path, Language: language, Main: r.main,
 		Trigger: strings.Replace(r.trigger, "FILE", m.Name, 1),
@@ -46,13 +46,13 @@ func (s *survey) enterTarget(r role, name string) {
 		}
 		if isData := r != command && path.Ext(name) == ".json"; !isData && !isNative(f) && (r != library || !s.targets[f]) {
 			s.targets[f] = true
-			s.enter(r.entry(ecosystem.Member{Name: name, File: f}, language))
+			s.enter(r.entry(artifact.Member{Name: name, File: f}, language))
 		}
 	}
 }
 
 // enterMember enters a source file that no manifest has.
-func (s *survey) enterMember(m ecosystem.Member) {
+func (s *survey) enterMember(m artifact.Member) {
 	if s.targets[m.File] || !isSource(m.Name, m.File) {
 		return
 	}
@@ -64,7 +64,7 @@ func (s *survey) enterMember(m ecosystem.Member) {
 		return
 	case m.File.Nested:
 		r = archived
-	case isSideFile(strings.TrimPrefix(m.Name, s.resolver.root)):
+	case isSideFile(strings.TrimPrefix(m.Name, s.resolver.Root)):
 		r = sideFile
 	case strings.HasPrefix(m.File.Head(), "#!"):
 		r = script

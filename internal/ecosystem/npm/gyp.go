@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/customs/customs/internal/artifact"
-	"github.com/customs/customs/internal/ecosystem"
 	"github.com/customs/customs/internal/engine/ir"
 	"github.com/customs/customs/internal/engine/program"
 	python "github.com/customs/customs/internal/lang/python/parser"
@@ -17,11 +16,11 @@ import (
 func (m *manifest) enterGyp() {
 	visited := map[string]bool{}
 	for pending := []string{m.folder + "binding.gyp"}; len(pending) > 0; pending = pending[1:] {
-		if name := m.resolver.exact(pending[0]); name != "" && !visited[name] {
+		if name := m.resolver.Exact(pending[0]); name != "" && !visited[name] {
 			visited[name] = true
 			for _, f := range m.members.Named(name) {
 				for _, included := range m.readGyp(f) {
-					pending = append(pending, path.Join(ecosystem.FolderOf(name), included))
+					pending = append(pending, path.Join(artifact.FolderOf(name), included))
 				}
 			}
 		}
@@ -42,7 +41,7 @@ func (s *survey) readGyp(f *artifact.File) (included []string) {
 		return nil
 	}
 	tree := python.ParseText(text)
-	s.noteUnread(f, tree)
+	s.noteUnread(f, tree.Unread)
 	g := gypFile{survey: s, path: f.Path, variables: map[string]string{}}
 	computes := false
 	ir.Walk(tree.Root, func(n *ir.Node) bool {

@@ -8,10 +8,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/customs/customs/internal/artifact"
+	"github.com/customs/customs/internal/document"
 	"github.com/customs/customs/internal/ecosystem"
 	"github.com/customs/customs/internal/engine/ir"
 	"github.com/customs/customs/internal/engine/program"
-	js "github.com/customs/customs/internal/lang/js/parser"
+	"github.com/customs/customs/internal/lang/js/jsonfile"
 	"github.com/customs/customs/report"
 )
 
@@ -20,50 +22,49 @@ type manifest struct {
 	*survey
 	name, path, folder string
 	bundled            bool
-	root               *ir.Node
+	root               *document.Node
 }
 
 // findManifests returns those that npm acts on, and shows all to the resolver.
 func (s *survey) findManifests() []*manifest {
-	var candidates ecosystem.Members
+	var candidates artifact.Members
 	for _, m := range s.members {
 		if strings.EqualFold(path.Base(m.Name), manifestName) {
 			candidates = append(candidates, m)
 		}
 	}
-	slices.SortStableFunc(candidates, func(x, y ecosystem.Member) int {
+	slices.SortStableFunc(candidates, func(x, y artifact.Member) int {
 		return cmp.Compare(strings.Count(x.Name, "/"), strings.Count(y.Name, "/"))
 	})
 	var manifests []*manifest
 	for _, m := range candidates {
-		folder := ecosystem.FolderOf(m.Name)
+		folder := artifact.FolderOf(m.Name)
 		rest, bundled := withinDependency(m.Name)
 		// Archives of samples wrap a package in folders of their own.
-		outermost := folder == "" || s.resolver.packageOf(ecosystem.ParentOf(folder)) == nil && !isSideFile(m.Name)
+		outermost := folder == "" || !s.resolver.InPackage(artifact.ParentOf(folder)) && !isSideFile(m.Name)
 		installed := !m.File.Nested && (outermost && !bundled || bundled && strings.EqualFold(rest, manifestName) && !s.inSideFolder(folder))
 		text, err := m.File.Text()
 		if err != nil {
 			s.layout.Gaps = append(s.layout.Gaps, ecosystem.UnreadGap(m.File, err, installed))
 			continue
 		}
-		tree := js.ParseValue(text)
-		root := tree.Root.Kids[0]
-		s.resolver.addPackage(folder, root)
+		root, unread := jsonfile.Read(text)
+		s.resolver.AddPackage(folder, root)
 		if !installed {
 			continue
 		}
 		if len(manifests) == 0 && !bundled {
-			s.resolver.root = folder
-			s.layout.Package.Name, s.layout.Package.Version = textOf(field(root, "name")), textOf(field(root, "version"))
+			s.resolver.Root = folder
+			s.layout.Package.Name, s.layout.Package.Version = root.Quoted("name"), root.Quoted("version")
 		}
-		if problem := problemWith(tree); problem != "" {
+		if problem := problemWith(text, root, unread); problem != "" {
 			s.layout.Gaps = append(s.layout.Gaps, report.Gap{
 				Cause: report.BadManifest, Blocking: true, File: m.File.Path,
 				Detail: problem + ", so what runs at install is not known",
 			})
 		}
 		manifests = append(manifests, &manifest{
-			survey: s, name: textOf(field(root, "name")), path: m.File.Path, folder: folder, bundled: bundled, root: root,
+			survey: s, name: root.Quoted("name"), path: m.File.Path, folder: folder, bundled: bundled, root: root,
 		})
 	}
 	return manifests
@@ -71,17 +72,17 @@ func (s *survey) findManifests() []*manifest {
 
 // inSideFolder reports whether a dependency lies among tests or examples, where npm does not look.
 func (s *survey) inSideFolder(dependency string) bool {
-	before, _, _ := strings.Cut(strings.TrimPrefix(dependency, s.resolver.root), modulesFolder)
+	before, _, _ := strings.Cut(strings.TrimPrefix(dependency, s.resolver.Root), modulesFolder)
 	return isSideFile(before)
 }
 
-func problemWith(tree *ir.Tree) string {
+func problemWith(text string, root *document.Node, unread string) string {
 	switch {
-	case tree.Unread != "":
+	case unread != "":
 		return "it is nested too deeply to be read"
-	case !json.Valid([]byte(strings.TrimPrefix(tree.Source, "\ufeff"))):
+	case !json.Valid([]byte(strings.TrimPrefix(text, "\ufeff"))):
 		return "it is not valid JSON"
-	case tree.Root.Kids[0].Op != ir.Map:
+	case !root.Is(document.Map):
 		return "it is not a JSON object"
 	}
 	return ""
@@ -100,9 +101,9 @@ func (m *manifest) read() {
 
 func (m *manifest) declareDependencies() {
 	for _, group := range []string{"dependencies", "optionalDependencies", "peerDependencies"} {
-		for _, version := range fields(field(m.root, group)) {
-			if address := addressOf(textOf(version)); address != "" {
-				m.declare(program.Declaration{Operation: "dependency.url", Target: address, File: m.path, Span: version.Span})
+		for _, version := range m.root.Members(group) {
+			if address := addressOf(version.Quoted()); address != "" {
+				m.declare(program.Declaration{Operation: "dependency.url", Target: address, File: m.path, Span: ir.Span(version.Span)})
 			}
 		}
 	}
@@ -137,20 +138,20 @@ func addressOf(version string) string {
 }
 
 func (m *manifest) enterCommands() {
-	bin := field(m.root, "bin")
-	if textOf(bin) != "" {
-		m.enterBin(m.name, bin.Text, bin.Span)
+	bin := m.root.Get("bin")
+	if bin.Quoted() != "" {
+		m.enterBin(m.name, bin.Quoted(), ir.Span(bin.Span))
 	}
-	for name, target := range fields(bin) {
-		m.enterBin(name, textOf(target), target.Span)
+	for _, target := range bin.Members() {
+		m.enterBin(target.Key, target.Quoted(), ir.Span(target.Span))
 	}
-	for _, target := range items(bin) {
-		m.enterBin(textOf(target), textOf(target), target.Span)
+	for _, target := range bin.Items() {
+		m.enterBin(target.Quoted(), target.Quoted(), ir.Span(target.Span))
 	}
-	if directory := field(field(m.root, "directories"), "bin"); bin == nil && textOf(directory) != "" {
-		folder := strings.TrimPrefix(path.Join("/", m.folder, directory.Text)+"/", "/")
+	if directory := m.root.Get("directories", "bin"); bin == nil && directory.Quoted() != "" {
+		folder := strings.TrimPrefix(path.Join("/", m.folder, directory.Quoted())+"/", "/")
 		for _, member := range m.under(folder) {
-			m.enterBin(member.Name, strings.TrimPrefix(member.Name, m.folder), directory.Span)
+			m.enterBin(member.Name, strings.TrimPrefix(member.Name, m.folder), ir.Span(directory.Span))
 		}
 	}
 }
@@ -167,41 +168,38 @@ func (m *manifest) enterBin(name, target string, span ir.Span) {
 		m.declare(program.Declaration{Operation: "bin.shadow", Target: name, File: m.path, Span: span})
 	}
 	// npm keeps a target inside the package.
-	m.enterTarget(command, m.resolver.path(m.folder, path.Join("/", binSeparators.Replace(target))[1:]))
+	m.enterTarget(command, m.resolver.Path(m.folder, path.Join("/", binSeparators.Replace(target))[1:]))
 }
 
 func (m *manifest) enterModules() {
-	m.enterTarget(module, m.resolver.main(m.folder, textOf(field(m.root, "main"))))
-	browser := field(m.root, "browser")
-	targets := []*ir.Node{field(m.root, "module"), browser}
-	for _, replacement := range fields(browser) {
-		targets = append(targets, replacement)
-	}
+	m.enterTarget(module, m.resolver.Main(m.folder, m.root.Quoted("main")))
+	browser := m.root.Get("browser")
+	targets := append([]*document.Node{m.root.Get("module"), browser}, browser.Members()...)
 	for _, target := range targets {
-		if textOf(target) != "" {
-			m.enterTarget(module, m.resolver.path(m.folder, target.Text))
+		if target.Quoted() != "" {
+			m.enterTarget(module, m.resolver.Path(m.folder, target.Quoted()))
 		}
 	}
-	m.enterExports(field(m.root, "exports"), ".", false)
+	m.enterExports(m.root.Get("exports"), ".", false)
 }
 
-func (m *manifest) enterExports(n *ir.Node, subpath string, forTypes bool) {
-	for key, value := range fields(n) {
-		if strings.HasPrefix(key, ".") {
+func (m *manifest) enterExports(n *document.Node, subpath string, forTypes bool) {
+	for _, value := range n.Members() {
+		if key := value.Key; strings.HasPrefix(key, ".") {
 			m.enterExports(value, key, forTypes)
 		} else {
 			m.enterExports(value, subpath, forTypes || strings.HasPrefix(key, "types"))
 		}
 	}
-	for _, fallback := range items(n) {
+	for _, fallback := range n.Items() {
 		m.enterExports(fallback, subpath, forTypes)
 	}
-	switch target := textOf(n); {
-	case target == "", forTypes && isDeclaration(target), subpath != "." && assetExtensions[ecosystem.Extension(target)]:
+	switch target := n.Quoted(); {
+	case target == "", forTypes && isDeclaration(target), subpath != "." && assetExtensions[artifact.Extension(target)]:
 	case strings.Contains(subpath, "*"):
 		m.enterWildcard(target)
 	default:
-		m.enterTarget(module, m.resolver.path(m.folder, target))
+		m.enterTarget(module, m.resolver.Path(m.folder, target))
 	}
 }
 
@@ -222,7 +220,7 @@ func (m *manifest) enterWildcard(pattern string) {
 const maxWildcardWork = 1 << 20
 
 // under returns the members whose names start with prefix.
-func (s *survey) under(prefix string) ecosystem.Members {
+func (s *survey) under(prefix string) artifact.Members {
 	if s.wildcardWork > maxWildcardWork {
 		return nil
 	}

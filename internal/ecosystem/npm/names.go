@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/customs/customs/internal/artifact"
-	"github.com/customs/customs/internal/ecosystem"
+	"github.com/customs/customs/internal/lang/js/resolver"
 )
 
 const (
@@ -36,7 +36,7 @@ func isSource(name string, f *artifact.File) bool {
 	if f.Content == artifact.Native {
 		return false
 	}
-	return sourceExtensions[ecosystem.Extension(name)] || strings.HasPrefix(f.Head(), "#!") && nodeShebang.MatchString(f.Head())
+	return sourceExtensions[artifact.Extension(name)] || strings.HasPrefix(f.Head(), "#!") && nodeShebang.MatchString(f.Head())
 }
 
 func isDeclaration(name string) bool {
@@ -45,18 +45,7 @@ func isDeclaration(name string) bool {
 
 func isNative(f *artifact.File) bool {
 	return f.Content == artifact.Native || strings.HasPrefix(f.Head(), "\x00asm") ||
-		ecosystem.Extension(f.Path) == ".node" && f.Content != artifact.Text
-}
-
-// splitPackage splits name/rest or @scope/name/rest.
-func splitPackage(specifier string) (name, rest string) {
-	name, rest, _ = strings.Cut(specifier, "/")
-	if strings.HasPrefix(name, "@") && rest != "" {
-		var inScope string
-		inScope, rest, _ = strings.Cut(rest, "/")
-		name += "/" + inScope
-	}
-	return name, rest
+		artifact.Extension(f.Path) == ".node" && f.Content != artifact.Text
 }
 
 // withinDependency returns a name relative to the bundled dependency that holds it, if any.
@@ -65,14 +54,14 @@ func withinDependency(name string) (rest string, bundled bool) {
 	if at < 0 {
 		return name, false
 	}
-	_, rest = splitPackage(name[at+len(modulesFolder):])
+	_, rest = resolver.SplitPackage(name[at+len(modulesFolder):])
 	return rest, true
 }
 
 // isSideFile reports whether a name, relative to its package, is that of a test, example or the like.
 func isSideFile(name string) bool {
 	name, _ = withinDependency(strings.ToLower(name))
-	if slices.ContainsFunc(strings.Split(ecosystem.FolderOf(name), "/"), func(folder string) bool { return sideFolders[folder] }) {
+	if slices.ContainsFunc(strings.Split(artifact.FolderOf(name), "/"), func(folder string) bool { return sideFolders[folder] }) {
 		return true
 	}
 	stem := strings.TrimSuffix(name, path.Ext(name))

@@ -11,6 +11,7 @@ import (
 	"github.com/customs/customs/internal/ecosystem"
 	"github.com/customs/customs/internal/engine/ir"
 	"github.com/customs/customs/internal/engine/program"
+	"github.com/customs/customs/internal/lang/js/resolver"
 	"github.com/customs/customs/report"
 )
 
@@ -27,7 +28,7 @@ func Recognises(a *artifact.Artifact) bool {
 		manifest = manifest || name == manifestName
 		packed = packed || strings.HasSuffix("/"+name, "/package/"+manifestName)
 		javaScript = javaScript || isSource(name, f) || path.Base(name) == manifestName
-		python = python || slices.Contains([]string{".py", ".pyc", ".pyw", ".pth"}, ecosystem.Extension(name))
+		python = python || slices.Contains([]string{".py", ".pyc", ".pyw", ".pth"}, artifact.Extension(name))
 		distribution = distribution || strings.HasSuffix(top, ".dist-info") ||
 			slices.Contains([]string{"PKG-INFO", "EGG-INFO", "setup.py", "pyproject.toml"}, top)
 	}
@@ -41,8 +42,8 @@ func Recognises(a *artifact.Artifact) bool {
 type survey struct {
 	artifact *artifact.Artifact
 	layout   *ecosystem.Layout
-	members  ecosystem.Members
-	resolver *resolver
+	members  artifact.Members
+	resolver *resolver.Resolver
 	// checkout says that the artifact is a source tree, in which npm runs prepare.
 	checkout bool
 	// entered holds the entries of the layout, without spans and triggers.
@@ -64,18 +65,18 @@ func ReadInstalled(a *artifact.Artifact) *ecosystem.Layout { return read(a, fals
 
 func read(a *artifact.Artifact, checkout bool) *ecosystem.Layout {
 	s := &survey{
-		artifact: a, checkout: checkout, members: ecosystem.MembersOf(a),
+		artifact: a, checkout: checkout, members: artifact.MembersOf(a),
 		layout:  &ecosystem.Layout{Package: report.Package{Ecosystem: report.NPM}},
 		entered: map[program.Entry]bool{}, targets: map[*artifact.File]bool{}, declared: map[[2]string]bool{},
 	}
-	s.resolver = newResolver(s.members)
+	s.resolver = resolver.WithoutPackages(s.members)
 	s.layout.Resolver = s.resolver
 	manifests := s.findManifests()
 	for _, m := range manifests {
 		m.read()
 	}
 	if len(manifests) == 0 && a.Kind != artifact.Single {
-		s.enterTarget(module, s.resolver.path("", "."))
+		s.enterTarget(module, s.resolver.Path("", "."))
 	}
 	for _, m := range s.members {
 		s.enterMember(m)
@@ -93,7 +94,7 @@ func Scripts(a *artifact.Artifact) []program.Entry {
 	var entries []program.Entry
 	for _, f := range a.Files {
 		if name := f.InstallPath(); isSource(name, f) && !isDeclaration(name) {
-			entries = append(entries, foreign.entry(ecosystem.Member{Name: name, File: f}, ir.JavaScript))
+			entries = append(entries, foreign.entry(artifact.Member{Name: name, File: f}, ir.JavaScript))
 		}
 	}
 	return entries
@@ -131,8 +132,8 @@ func (s *survey) text(f *artifact.File) (string, bool) {
 }
 
 // noteUnread leaves a gap if part of a settings file could not be parsed.
-func (s *survey) noteUnread(f *artifact.File, tree *ir.Tree) {
-	if tree.Unread != "" {
-		s.layout.Gaps = append(s.layout.Gaps, report.Gap{Cause: report.Limit, Blocking: true, File: f.Path, Detail: tree.Unread})
+func (s *survey) noteUnread(f *artifact.File, unread string) {
+	if unread != "" {
+		s.layout.Gaps = append(s.layout.Gaps, report.Gap{Cause: report.Limit, Blocking: true, File: f.Path, Detail: unread})
 	}
 }

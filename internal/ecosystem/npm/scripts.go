@@ -4,6 +4,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/customs/customs/internal/document"
 	"github.com/customs/customs/internal/engine/ir"
 	"github.com/customs/customs/report"
 )
@@ -11,7 +12,7 @@ import (
 // A lifecycle follows a manifest's scripts into the others that they run.
 type lifecycle struct {
 	*manifest
-	scripts map[string]*ir.Node
+	scripts map[string]*document.Node
 	names   []string
 	visited map[string]bool
 	pending []scriptRun
@@ -20,9 +21,9 @@ type lifecycle struct {
 type scriptRun struct{ name, trigger string }
 
 func (m *manifest) enterLifecycle() {
-	l := &lifecycle{manifest: m, scripts: map[string]*ir.Node{}, visited: map[string]bool{}}
-	for name, script := range fields(field(m.root, "scripts")) {
-		l.scripts[name], l.names = script, append(l.names, name)
+	l := &lifecycle{manifest: m, scripts: map[string]*document.Node{}, visited: map[string]bool{}}
+	for _, script := range m.root.Members("scripts") {
+		l.scripts[script.Key], l.names = script, append(l.names, script.Key)
 	}
 	l.run(report.Install, "install", "npm runs the NAME script while it installs")
 	switch {
@@ -40,8 +41,8 @@ func (l *lifecycle) run(phase report.Phase, name, trigger string) {
 	for ; len(l.pending) > 0; l.pending = l.pending[1:] {
 		next := l.pending[0]
 		script := l.scripts[next.name]
-		l.enterCommand(phase, l.path, script.Span, textOf(script), strings.Replace(next.trigger, "NAME", next.name, 1))
-		for _, called := range scriptsRunBy(textOf(script)) {
+		l.enterCommand(phase, l.path, ir.Span(script.Span), script.Quoted(), strings.Replace(next.trigger, "NAME", next.name, 1))
+		for _, called := range scriptsRunBy(script.Quoted()) {
 			for _, match := range l.matching(called) {
 				l.queue(match, "the "+next.name+" script runs the NAME script")
 			}

@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"github.com/customs/customs/internal/artifact"
-	"github.com/customs/customs/internal/ecosystem"
 	"github.com/customs/customs/internal/engine/ir"
 	"github.com/customs/customs/internal/engine/program"
+	"github.com/customs/customs/internal/lang/python/resolver"
 	"github.com/customs/customs/report"
 )
 
@@ -32,17 +32,17 @@ var (
 	bundled     = role{report.Unreached, true, false, "FILE is in an archive that pip does not unpack"}
 )
 
-func (s *survey) enterAs(r role, m ecosystem.Member, language ir.Language) {
+func (s *survey) enterAs(r role, m artifact.Member, language ir.Language) {
 	s.enter(program.Entry{
 		Phase: r.phase, File: m.File.Path, Language: language, Main: r.main, Hooks: r.hooks,
 		Trigger: strings.Replace(r.trigger, "FILE", m.Name, 1),
 	})
 }
 
-func (s *survey) enterMember(m ecosystem.Member) {
+func (s *survey) enterMember(m artifact.Member) {
 	p := projectOf(s.projects, m.Name)
 	if isStartupFile(m.Name) {
-		s.enterStartupFile(m, !m.File.Nested && p.inSite(ecosystem.FolderOf(m.Name)))
+		s.enterStartupFile(m, !m.File.Nested && p.inSite(artifact.FolderOf(m.Name)))
 		return
 	}
 	language := languageOf(m.Name, m.File)
@@ -66,7 +66,7 @@ func (s *survey) enterMember(m ecosystem.Member) {
 	}
 }
 
-func (s *survey) enterLoneFile(m ecosystem.Member, language ir.Language) {
+func (s *survey) enterLoneFile(m artifact.Member, language ir.Language) {
 	if language == "" && !m.File.Nested && m.File.Content == artifact.Text {
 		language = ir.Python
 	}
@@ -86,11 +86,11 @@ func (s *survey) enterLoneFile(m ecosystem.Member, language ir.Language) {
 func isCustomiser(name string) bool { return name == "sitecustomize" || name == "usercustomize" }
 
 // repeatsSource reports whether a file is only the cache of source that is judged.
-func (s *survey) repeatsSource(m ecosystem.Member) bool {
-	if !isBytecodeName(m.Name) {
+func (s *survey) repeatsSource(m artifact.Member) bool {
+	if !resolver.IsBytecodeName(m.Name) {
 		return false
 	}
-	folder := ecosystem.FolderOf(m.Name)
+	folder := artifact.FolderOf(m.Name)
 	if path.Base(folder) == "__pycache__" {
 		// A cache that is tied to its source by hash survives unpacking, and is
 		// then loaded instead of that source, whatever it holds.
@@ -98,7 +98,7 @@ func (s *survey) repeatsSource(m ecosystem.Member) bool {
 		if len(head) >= 8 && head[4]&1 != 0 && head[5:8] == "\x00\x00\x00" {
 			return false
 		}
-		folder = ecosystem.ParentOf(folder)
+		folder = artifact.ParentOf(folder)
 	}
 	return len(s.members.Named(folder+stem(m.Name)+".py")) > 0
 }
@@ -111,19 +111,19 @@ func (s *survey) inCommandFolder(p *project, name string) bool {
 	if scheme, rest := p.dataScheme(name); scheme != "" {
 		return scheme == "scripts" || scheme == "data" && strings.HasPrefix(rest, "bin/")
 	}
-	top, rest, inFolder := strings.Cut(name[len(p.folder):], "/")
+	top, rest, inFolder := strings.Cut(name[len(p.Folder):], "/")
 	if top == "EGG-INFO" {
 		return strings.HasPrefix(rest, "scripts/")
 	}
-	importable := isModuleName(name) && (p.built || s.resolver.packages[p.folder+top+"/"])
+	importable := resolver.IsModuleName(name) && (p.built || s.resolver.IsPackage(p.Folder+top+"/"))
 	return inFolder && (top == "bin" || top == "scripts") && !importable
 }
 
-func (s *survey) roleOf(p *project, m ecosystem.Member) role {
-	relative := m.Name[len(p.folder):]
-	folder, name := ecosystem.FolderOf(m.Name), stem(m.Name)
-	if name == "__init__" && folder != p.folder {
-		folder, name = ecosystem.ParentOf(folder), path.Base(folder)
+func (s *survey) roleOf(p *project, m artifact.Member) role {
+	relative := m.Name[len(p.Folder):]
+	folder, name := artifact.FolderOf(m.Name), stem(m.Name)
+	if name == "__init__" && folder != p.Folder {
+		folder, name = artifact.ParentOf(folder), path.Base(folder)
 	}
 	switch lower := strings.ToLower(relative); {
 	case m.File.Nested:
@@ -134,7 +134,7 @@ func (s *survey) roleOf(p *project, m ecosystem.Member) role {
 		return moduleOrRun
 	case (lower == "hatch_build.py" || lower == "pdm_build.py") && !p.built:
 		return buildHook
-	case isCustomiser(name) && isModuleName(m.Name) && p.inSite(folder):
+	case isCustomiser(name) && resolver.IsModuleName(m.Name) && p.inSite(folder):
 		return customiser
 	case s.isTestOf(p, m.Name):
 		return test
@@ -142,7 +142,7 @@ func (s *survey) roleOf(p *project, m ecosystem.Member) role {
 		return sideFile
 	case languageOf(m.Name, m.File) != ir.Python:
 		return looseScript
-	case !isModuleName(m.Name):
+	case !resolver.IsModuleName(m.Name):
 		return script
 	case name == "__main__":
 		return mainModule
@@ -152,37 +152,37 @@ func (s *survey) roleOf(p *project, m ecosystem.Member) role {
 
 // isTestOf tells tests from a product that is merely named like them.
 func (s *survey) isTestOf(p *project, name string) bool {
-	relative := name[len(p.folder):]
+	relative := name[len(p.Folder):]
 	if !isTest(relative) {
 		return false
 	}
-	for _, root := range p.roots[1:] {
+	for _, root := range p.Roots[1:] {
 		if rest, ok := strings.CutPrefix(name, root); ok {
 			relative = rest
 		}
 	}
 	top, rest, inFolder := strings.Cut(relative, "/")
 	top = stem(top)
-	isProduct := importName(top) == importName(p.name) || p.topLevel[top] && len(p.topLevel) == 1 ||
-		p.built && !p.packages && top != "conftest" && (!inFolder || s.resolver.packages[strings.TrimSuffix(name, rest)])
+	isProduct := resolver.ImportName(top) == resolver.ImportName(p.name) || p.topLevel[top] && len(p.topLevel) == 1 ||
+		p.built && !p.packages && top != "conftest" && (!inFolder || s.resolver.IsPackage(strings.TrimSuffix(name, rest)))
 	return !isProduct || isTest(rest)
 }
 
 // isSideFile reports whether a file of a source tree is left out of the installation.
 func (s *survey) isSideFile(p *project, relative string) bool {
 	top, _, inFolder := strings.Cut(relative, "/")
-	if path.Base(relative) == "setup.py" && !s.resolver.packages[p.folder+ecosystem.FolderOf(relative)] {
+	if path.Base(relative) == "setup.py" && !s.resolver.IsPackage(p.Folder+artifact.FolderOf(relative)) {
 		return true
 	}
 	if !inFolder {
 		top = stem(top)
 	}
-	if p.topLevel[top] || importName(top) == importName(p.name) {
+	if p.topLevel[top] || resolver.ImportName(top) == resolver.ImportName(p.name) {
 		return false
 	}
 	if inFolder {
-		return isSideFolder(top) && (len(p.topLevel) > 0 || !s.resolver.packages[p.folder+top+"/"])
+		return isSideFolder(top) && (len(p.topLevel) > 0 || !s.resolver.IsPackage(p.Folder+top+"/"))
 	}
 	// Beside the packages that a manifest selects lie bootstrap and task scripts.
-	return isModuleName(relative) && p.packages && p.listsPackages && !p.listsModules && !s.resolver.packages[p.folder]
+	return resolver.IsModuleName(relative) && p.packages && p.listsPackages && !p.listsModules && !s.resolver.IsPackage(p.Folder)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/customs/customs/internal/engine/codec"
 	"github.com/customs/customs/internal/engine/ir"
 	"github.com/customs/customs/internal/engine/program"
+	"github.com/customs/customs/internal/lang/python/resolver"
 	"github.com/customs/customs/report"
 )
 
@@ -26,7 +27,7 @@ type manifest struct {
 // readManifests goes from the most to the least trusted source of name and version.
 func (s *survey) readManifests(p *project) {
 	if !p.built {
-		s.readManifest(p, p.folder+"PKG-INFO", (*manifest).readCoreMetadata)
+		s.readManifest(p, p.Folder+"PKG-INFO", (*manifest).readCoreMetadata)
 	}
 	for _, folder := range p.metadata {
 		s.readManifest(p, folder+"METADATA", (*manifest).readCoreMetadata)
@@ -36,10 +37,10 @@ func (s *survey) readManifests(p *project) {
 		s.readManifest(p, folder+"top_level.txt", (*manifest).readTopLevel)
 	}
 	if !p.built || p.unpacked {
-		s.readManifest(p, p.folder+"pyproject.toml", (*manifest).readPyproject)
-		s.readManifest(p, p.folder+"hatch.toml", (*manifest).readHatchConfig)
-		s.readManifest(p, p.folder+"setup.cfg", (*manifest).readSetupConfig)
-		s.readManifest(p, p.folder+"setup.py", (*manifest).skimSetupScript)
+		s.readManifest(p, p.Folder+"pyproject.toml", (*manifest).readPyproject)
+		s.readManifest(p, p.Folder+"hatch.toml", (*manifest).readHatchConfig)
+		s.readManifest(p, p.Folder+"setup.cfg", (*manifest).readSetupConfig)
+		s.readManifest(p, p.Folder+"setup.py", (*manifest).skimSetupScript)
 	}
 	if p.name == "" {
 		p.name, _ = splitArchiveName(s.artifact.Name)
@@ -53,7 +54,7 @@ func (s *survey) readManifest(p *project, name string, read func(*manifest)) {
 			s.layout.Gaps = append(s.layout.Gaps, ecosystem.UnreadGap(f, err, true))
 			continue
 		}
-		s.resolver.addManifest(f.Path, p)
+		s.resolver.AddManifest(f.Path, p.Project)
 		read(&manifest{survey: s, project: p, path: f.Path, raw: raw, text: decodeText(raw)})
 	}
 }
@@ -95,7 +96,7 @@ var (
 // require records a dependency that a plain install would fetch.
 func (m *manifest) require(requirement string) {
 	requirement = strings.TrimSpace(requirement)
-	m.project.requires[importName(requirementName.FindString(requirement))] = true
+	m.project.Requires[resolver.ImportName(requirementName.FindString(requirement))] = true
 	if !strings.ContainsAny(requirement, ":@") {
 		return
 	}
@@ -147,7 +148,7 @@ func (m *manifest) addEntryPoint(group, name, reference string) {
 
 // addHookModule enters a module whose functions or classes the build calls, if the package has it.
 func (m *manifest) addHookModule(module, trigger string) {
-	file, found := m.resolver.resolveHook(m.path, module)
+	file, found := m.resolver.ResolveHook(m.path, module)
 	if !found {
 		return
 	}

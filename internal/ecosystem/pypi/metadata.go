@@ -89,7 +89,7 @@ func (m *manifest) readSetupConfig() {
 
 func (m *manifest) addScripts(names []string) {
 	for _, name := range names {
-		m.project.scripts[path.Join(m.project.folder, name)] = true
+		m.project.scripts[path.Join(m.project.Folder, name)] = true
 	}
 }
 

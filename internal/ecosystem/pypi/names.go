@@ -1,7 +1,6 @@
 package pypi
 
 import (
-	"cmp"
 	"path"
 	"regexp"
 	"strings"
@@ -9,6 +8,7 @@ import (
 	"github.com/customs/customs/internal/artifact"
 	"github.com/customs/customs/internal/ecosystem"
 	"github.com/customs/customs/internal/engine/ir"
+	"github.com/customs/customs/internal/lang/python/resolver"
 )
 
 func asFolder(name string) string {
@@ -18,13 +18,9 @@ func asFolder(name string) string {
 	return name + "/"
 }
 
-func shallowFirst(x, y string) int {
-	return cmp.Or(cmp.Compare(strings.Count(x, "/"), strings.Count(y, "/")), strings.Compare(x, y))
-}
-
 // stem is the base name up to its first dot, which for a module is its name.
 func stem(name string) string {
-	before, _, _ := strings.Cut(name[len(ecosystem.FolderOf(name)):], ".")
+	before, _, _ := strings.Cut(name[len(artifact.FolderOf(name)):], ".")
 	return before
 }
 
@@ -36,29 +32,16 @@ func isMetadataFolder(base string) bool {
 func marksBuilt(base string) bool { return base == "EGG-INFO" || strings.HasSuffix(base, ".dist-info") }
 
 func isStartupFile(name string) bool {
-	return ecosystem.Extension(name) == ".pth" || ecosystem.Extension(name) == ".start"
-}
-
-func isBytecodeName(name string) bool {
-	return ecosystem.Extension(name) == ".pyc" || ecosystem.Extension(name) == ".pyo"
-}
-
-func isModuleName(name string) bool {
-	return ecosystem.Extension(name) == ".py" || ecosystem.Extension(name) == ".pyw" || isBytecodeName(name)
+	return artifact.Extension(name) == ".pth" || artifact.Extension(name) == ".start"
 }
 
 // languageOf returns "" for a file that is no source.
 func languageOf(name string, f *artifact.File) ir.Language {
-	if isModuleName(name) || f.Content == artifact.Bytecode {
+	if resolver.IsModuleName(name) || f.Content == artifact.Bytecode {
 		return ir.Python
 	}
 	return ecosystem.ScriptLanguage(name, f)
 }
-
-var separators = strings.NewReplacer("-", "_", ".", "_")
-
-// importName is the name that a project is usually imported by, in lower case.
-func importName(project string) string { return separators.Replace(strings.ToLower(project)) }
 
 var (
 	archiveSuffix  = regexp.MustCompile(`(?i)(\.tar)?\.(whl|egg|zip|tar|t?gz|t?bz2?|t?xz|t?zst|lzma)$`)
@@ -80,5 +63,5 @@ func splitArchiveName(archive string) (name, version string) {
 }
 
 func namedLikeBuilt(archive string) bool {
-	return ecosystem.Extension(archive) == ".whl" || ecosystem.Extension(archive) == ".egg"
+	return artifact.Extension(archive) == ".whl" || artifact.Extension(archive) == ".egg"
 }

@@ -6,27 +6,21 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/customs/customs/internal/ecosystem"
+	"github.com/customs/customs/internal/artifact"
+	"github.com/customs/customs/internal/lang/python/resolver"
 )
-
-// maxRoots keeps a hostile package from slowing every import. Real ones have a few.
-const maxRoots = 32
 
 // A project is a folder that pip could install. An artifact has one at its root,
 // and if that has no manifest, others further down.
 type project struct {
-	folder string
+	*resolver.Project
 	// built says that it is a wheel or egg, which is unpacked and not run.
 	built bool
 	// unpacked says that only its content, which can be forged, marks it as built.
 	unpacked bool
-	// modern says that it is made for Python 3.
-	modern   bool
 	manifest bool
 	// metadata holds its .dist-info, .egg-info and EGG-INFO folders.
 	metadata []string
-	// roots are the folders whose content is importable by its own name.
-	roots []string
 	// packages says that it has a package other than its tests.
 	packages bool
 
@@ -36,25 +30,21 @@ type project struct {
 	scripts  map[string]bool
 	// listsPackages and listsModules say which kinds the manifests select.
 	listsPackages, listsModules bool
-	requires                    map[string]bool
 }
 
 func newProject(folder string) *project {
-	return &project{
-		folder: folder, roots: []string{folder, folder + "src/", folder + "lib/"},
-		topLevel: map[string]bool{}, scripts: map[string]bool{}, requires: map[string]bool{},
-	}
+	return &project{Project: resolver.NewProject(folder), topLevel: map[string]bool{}, scripts: map[string]bool{}}
 }
 
-func findProjects(archiveName string, members ecosystem.Members) map[string]*project {
+func findProjects(archiveName string, members artifact.Members) map[string]*project {
 	candidates := findManifests(archiveName, members)
 	projects := map[string]*project{"": newProject("")}
 	// Sorting puts the names with a common prefix between the first and the last.
-	sources := slices.DeleteFunc(slices.Clone(members), func(m ecosystem.Member) bool { return !isModuleName(m.Name) })
+	sources := slices.DeleteFunc(slices.Clone(members), func(m artifact.Member) bool { return !resolver.IsModuleName(m.Name) })
 	holdsAll := func(folder string) bool {
 		return len(sources) > 0 && strings.HasPrefix(sources[0].Name, folder) && strings.HasPrefix(sources[len(sources)-1].Name, folder)
 	}
-	for _, folder := range slices.SortedFunc(maps.Keys(candidates), shallowFirst) {
+	for _, folder := range slices.SortedFunc(maps.Keys(candidates), artifact.ShallowFirst) {
 		top, _, _ := strings.Cut(folder, "/")
 		aside := isSideFolder(top) || inTestFolder(folder)
 		if !projectOf(projects, folder).manifest && (!aside || holdsAll(folder)) {
@@ -70,7 +60,7 @@ func findProjects(archiveName string, members ecosystem.Members) map[string]*pro
 }
 
 // findManifests returns every folder that looks like a project.
-func findManifests(archiveName string, members ecosystem.Members) map[string]*project {
+func findManifests(archiveName string, members artifact.Members) map[string]*project {
 	found, sdists := map[string]*project{}, map[string]bool{}
 	at := func(folder string) *project {
 		if found[folder] == nil {
@@ -80,16 +70,16 @@ func findManifests(archiveName string, members ecosystem.Members) map[string]*pr
 		return found[folder]
 	}
 	for _, m := range members {
-		folder := ecosystem.FolderOf(m.Name)
+		folder := artifact.FolderOf(m.Name)
 		switch base := strings.ToLower(m.Name[len(folder):]); {
 		case m.File.Nested:
 		case marksBuilt(path.Base(folder)):
-			p := at(ecosystem.ParentOf(folder))
-			p.built, p.modern = true, p.modern || strings.HasSuffix(folder, ".dist-info/")
+			p := at(artifact.ParentOf(folder))
+			p.built, p.Python3 = true, p.Python3 || strings.HasSuffix(folder, ".dist-info/")
 		case base == "setup.py":
 			at(folder)
 		case base == "pyproject.toml":
-			at(folder).modern = true
+			at(folder).Python3 = true
 		case base == "pkg-info":
 			sdists[folder] = true
 		}
@@ -105,7 +95,7 @@ func findManifests(archiveName string, members ecosystem.Members) map[string]*pr
 
 // projectOf returns the innermost project around a file or folder.
 func projectOf(projects map[string]*project, name string) *project {
-	for folder := ecosystem.FolderOf(name); len(projects) > 1 && folder != ""; folder = ecosystem.ParentOf(folder) {
+	for folder := artifact.FolderOf(name); len(projects) > 1 && folder != ""; folder = artifact.ParentOf(folder) {
 		if p := projects[folder]; p != nil {
 			return p
 		}
@@ -121,21 +111,21 @@ func (p *project) observe(name string) {
 		}
 		return append(list, folder)
 	}
-	folder := ecosystem.FolderOf(name)
-	if base := path.Base(folder); isMetadataFolder(base) && slices.Contains(p.roots[:3], ecosystem.ParentOf(folder)) {
+	folder := artifact.FolderOf(name)
+	if base := path.Base(folder); isMetadataFolder(base) && slices.Contains(p.Roots[:3], artifact.ParentOf(folder)) {
 		p.metadata = appendNew(p.metadata, folder)
 	}
-	if scheme, rest := p.dataScheme(name); (scheme == "purelib" || scheme == "platlib") && len(p.roots) < maxRoots {
-		p.roots = appendNew(p.roots, strings.TrimSuffix(name, rest))
+	if scheme, rest := p.dataScheme(name); (scheme == "purelib" || scheme == "platlib") && len(p.Roots) < resolver.MaxRoots {
+		p.Roots = appendNew(p.Roots, strings.TrimSuffix(name, rest))
 	}
-	if stem(name) == "__init__" && !inTestFolder(name[len(p.folder):]) {
+	if stem(name) == "__init__" && !inTestFolder(name[len(p.Folder):]) {
 		p.packages = true
 	}
 }
 
 // dataScheme splits the name of a file in a wheel's NAME.data/SCHEME/ folder.
 func (p *project) dataScheme(name string) (scheme, rest string) {
-	top, below, _ := strings.Cut(strings.TrimPrefix(name, p.folder), "/")
+	top, below, _ := strings.Cut(strings.TrimPrefix(name, p.Folder), "/")
 	if scheme, rest, ok := strings.Cut(below, "/"); ok && strings.HasSuffix(top, ".data") {
 		return scheme, rest
 	}
@@ -150,7 +140,7 @@ func (p *project) inSite(folder string) bool {
 	case "purelib", "platlib":
 		return rest == ""
 	}
-	return folder == p.folder || !p.built && slices.Contains(p.roots, folder)
+	return folder == p.Folder || !p.built && slices.Contains(p.Roots, folder)
 }
 
 // isSideFolder reports whether a top folder of this name usually serves only the developers.
@@ -173,7 +163,7 @@ func isTestFolder(name string) bool {
 }
 
 func inTestFolder(name string) bool {
-	for part := range strings.SplitSeq(ecosystem.FolderOf(name), "/") {
+	for part := range strings.SplitSeq(artifact.FolderOf(name), "/") {
 		if isTestFolder(part) {
 			return true
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/customs/customs/internal/ecosystem"
 	"github.com/customs/customs/internal/engine/ir"
 	"github.com/customs/customs/internal/engine/program"
+	"github.com/customs/customs/internal/lang/python/resolver"
 	"github.com/customs/customs/report"
 )
 
@@ -22,7 +23,7 @@ func Recognises(a *artifact.Artifact) bool {
 		name := f.InstallPath()
 		language := languageOf(name, f)
 		return language == ir.Python || a.Kind == artifact.Single && language != "" ||
-			isStartupFile(name) && f.Content == artifact.Text || isMetadataFolder(path.Base(ecosystem.FolderOf(name))) ||
+			isStartupFile(name) && f.Content == artifact.Text || isMetadataFolder(path.Base(artifact.FolderOf(name))) ||
 			slices.Contains([]string{"PKG-INFO", "pyproject.toml", "setup.cfg"}, path.Base(name))
 	})
 }
@@ -31,9 +32,9 @@ func Recognises(a *artifact.Artifact) bool {
 type survey struct {
 	artifact *artifact.Artifact
 	layout   *ecosystem.Layout
-	members  ecosystem.Members
+	members  artifact.Members
 	projects map[string]*project
-	resolver *resolver
+	resolver *resolver.Resolver
 	// entered and declared hold what is already in the layout, without spans.
 	entered  map[program.Entry]bool
 	declared map[program.Declaration]bool
@@ -44,14 +45,14 @@ func Read(a *artifact.Artifact) *ecosystem.Layout {
 	s := &survey{
 		artifact: a,
 		layout:   &ecosystem.Layout{Package: report.Package{Ecosystem: report.PyPI}},
-		members:  ecosystem.MembersOf(a),
+		members:  artifact.MembersOf(a),
 		entered:  map[program.Entry]bool{},
 		declared: map[program.Declaration]bool{},
 	}
 	s.projects = findProjects(a.Name, s.members)
-	s.resolver = newResolver(s.members, s.projects)
+	s.resolver = resolver.ForProjects(s.members, func(folder string) *resolver.Project { return projectOf(s.projects, folder).Project })
 	s.layout.Resolver = s.resolver
-	for _, folder := range slices.SortedFunc(maps.Keys(s.projects), shallowFirst) {
+	for _, folder := range slices.SortedFunc(maps.Keys(s.projects), artifact.ShallowFirst) {
 		s.readManifests(s.projects[folder])
 	}
 	if a.Kind == artifact.Archive {
@@ -104,7 +105,7 @@ func compareEntries(x, y program.Entry) int {
 	}
 	return cmp.Or(
 		cmp.Compare(slices.Index(phases, x.Phase), slices.Index(phases, y.Phase)),
-		shallowFirst(ecosystem.FolderOf(x.File), ecosystem.FolderOf(y.File)),
+		artifact.ShallowFirst(artifact.FolderOf(x.File), artifact.FolderOf(y.File)),
 		cmp.Compare(rank(x), rank(y)),
 		strings.Compare(x.File, y.File),
 	)

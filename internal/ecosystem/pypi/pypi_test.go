@@ -256,7 +256,7 @@ func FuzzEveryModuleIsEntered(f *testing.F) {
 		entries := Read(a).Entries
 		for _, file := range a.Files {
 			entered := func(e program.Entry) bool { return e.File == file.Path }
-			if ecosystem.Extension(file.Path) == ".py" && !slices.ContainsFunc(entries, entered) {
+			if artifact.Extension(file.Path) == ".py" && !slices.ContainsFunc(entries, entered) {
 				t.Errorf("%s has no entry", file.Path)
 			}
 		}

@@ -12,7 +12,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"github.com/customs/customs/internal/ecosystem"
+	"github.com/customs/customs/internal/artifact"
 	"github.com/customs/customs/internal/engine/ir"
 	"github.com/customs/customs/report"
 )
@@ -135,10 +135,10 @@ func (m *manifest) readBuildSystem(system tomlValue) {
 	}
 	var folders []string
 	for _, folder := range system.at("backend-path").texts() {
-		folders = append(folders, asFolder(path.Join(m.project.folder, folder)))
+		folders = append(folders, asFolder(path.Join(m.project.Folder, folder)))
 	}
 	if backend, _ := splitReference(system.at("build-backend").text()); backend != "" && len(folders) > 0 {
-		m.resolver.searchFirst(m.path, folders)
+		m.resolver.SearchFirst(m.path, folders)
 		m.addHookModule(backend, "pip calls the package's own build backend while it installs")
 	}
 }
@@ -184,8 +184,8 @@ func (m *manifest) readHatch(hatch tomlValue) {
 
 // addHookFile enters a file as Python whatever its extension, since the manifest names it as such.
 func (m *manifest) addHookFile(r role, name string) {
-	name = path.Join(m.project.folder, name)
+	name = path.Join(m.project.Folder, name)
 	for _, f := range m.members.Named(name) {
-		m.enterAs(r, ecosystem.Member{Name: name, File: f}, ir.Python)
+		m.enterAs(r, artifact.Member{Name: name, File: f}, ir.Python)
 	}
 }

@@ -19,7 +19,7 @@ const (
 )
 
 // enterStartupFile adds the lines of a .pth or .start file that run code.
-func (s *survey) enterStartupFile(m ecosystem.Member, installed bool) {
+func (s *survey) enterStartupFile(m artifact.Member, installed bool) {
 	// Model weights share the extension .pth.
 	if m.File.Content != artifact.Text && !installed {
 		return
@@ -40,7 +40,7 @@ func (s *survey) enterStartupFile(m ecosystem.Member, installed bool) {
 		for span, line := range lines(text, breaks) {
 			entry := template
 			entry.Span = span
-			if ecosystem.Extension(m.Name) == ".start" {
+			if artifact.Extension(m.Name) == ".start" {
 				entry.Module, entry.Function = splitReference(line)
 			} else if strings.HasPrefix(line, "import ") || strings.HasPrefix(line, "import\t") {
 				entry.Code = line

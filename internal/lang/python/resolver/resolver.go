@@ -1,39 +1,20 @@
-package pypi
+// Package resolver finds the file that a Python import loads within a package.
+package resolver
 
 import (
 	"cmp"
-	_ "embed"
 	"maps"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/customs/customs/internal/ecosystem"
+	"github.com/customs/customs/internal/artifact"
 )
 
-var (
-	//go:embed stdlib.txt
-	stdlibList string
-	//go:embed libraries.txt
-	libraryList string
-
-	stdlib    = nameSet(stdlibList)
-	libraries = nameSet(libraryList)
-)
-
-func nameSet(list string) map[string]bool {
-	names := map[string]bool{}
-	for line := range strings.Lines(list) {
-		if !isComment(line) {
-			names[strings.TrimSpace(line)] = true
-		}
-	}
-	return names
-}
-
-// A resolver follows Python's import rules. Once Read returns, it is only read.
-type resolver struct {
-	projects map[string]*project
+// A Resolver follows Python's import rules.
+type Resolver struct {
+	// projectOf returns the innermost project around a folder.
+	projectOf func(folder string) *Project
 	// modules maps a path without extension, such as pkg/sub, to the file that it loads.
 	modules map[string]string
 	// packages holds the folders with an __init__, and folders all that have modules below them.
@@ -43,72 +24,84 @@ type resolver struct {
 	// manifestRoots maps a manifest to where the modules that it names are sought.
 	manifestRoots map[string][]string
 	// packageRoots holds, for each project, the folders that hold its top packages.
-	packageRoots map[*project][]string
+	packageRoots map[*Project][]string
 }
 
-func newResolver(members ecosystem.Members, projects map[string]*project) *resolver {
-	r := &resolver{
-		projects: projects, modules: map[string]string{}, packages: map[string]bool{}, folders: map[string]bool{},
-		containers: map[string]string{}, manifestRoots: map[string][]string{}, packageRoots: map[*project][]string{},
+// New returns a Resolver that takes all the members for one project.
+func New(members artifact.Members) *Resolver {
+	whole := NewProject("")
+	return ForProjects(members, func(string) *Project { return whole })
+}
+
+// ForProjects is New for a caller who knows which project holds each folder.
+// The projects may gain detail until the first import is resolved.
+func ForProjects(members artifact.Members, projectOf func(folder string) *Project) *Resolver {
+	r := &Resolver{
+		projectOf: projectOf, modules: map[string]string{}, packages: map[string]bool{}, folders: map[string]bool{},
+		containers: map[string]string{}, manifestRoots: map[string][]string{}, packageRoots: map[*Project][]string{},
 	}
 	// Python prefers a package to a module, and source to bytecode.
 	ranks := map[string]int{}
-	offer := func(key string, rank int, m ecosystem.Member) {
+	offer := func(key string, rank int, m artifact.Member) {
 		if rank > ranks[key] {
 			ranks[key], r.modules[key] = rank, m.File.Path
 		}
 	}
 	for _, m := range members {
-		rank := slices.Index([]string{".pyc", ".pyw", ".py"}, ecosystem.Extension(m.Name)) + 1
+		rank := slices.Index([]string{".pyc", ".pyw", ".py"}, artifact.Extension(m.Name)) + 1
 		if rank == 0 {
 			continue
 		}
-		folder, key := ecosystem.FolderOf(m.Name), strings.TrimSuffix(m.Name, path.Ext(m.Name))
+		folder, key := artifact.FolderOf(m.Name), strings.TrimSuffix(m.Name, path.Ext(m.Name))
 		offer(key, rank, m)
 		if key == folder+"__init__" {
 			r.packages[folder] = true
 			offer(strings.TrimSuffix(folder, "/"), 3+rank, m)
 		}
-		for ; !r.folders[folder]; folder = ecosystem.ParentOf(folder) {
+		for ; !r.folders[folder]; folder = artifact.ParentOf(folder) {
 			r.folders[folder] = true
 		}
 		if at := strings.LastIndex(m.Name, "!/"); m.File.Nested {
 			r.containers[m.File.Path] = m.Name[:at+2]
 		}
 	}
-	for _, folder := range slices.SortedFunc(maps.Keys(r.packages), shallowFirst) {
-		p, parent := projectOf(projects, folder), ecosystem.ParentOf(folder)
-		if roots := r.packageRoots[p]; !r.packages[parent] && len(roots) < maxRoots && !slices.Contains(roots, parent) {
+	for _, folder := range slices.SortedFunc(maps.Keys(r.packages), artifact.ShallowFirst) {
+		p, parent := r.projectOf(folder), artifact.ParentOf(folder)
+		if roots := r.packageRoots[p]; !r.packages[parent] && len(roots) < MaxRoots && !slices.Contains(roots, parent) {
 			r.packageRoots[p] = append(roots, parent)
 		}
 	}
 	return r
 }
 
-// addManifest lets a manifest name packages wherever package_dir may have put them.
-func (r *resolver) addManifest(file string, p *project) {
+// IsPackage reports whether a folder has an __init__ module.
+func (r *Resolver) IsPackage(folder string) bool { return r.packages[folder] }
+
+// AddManifest lets a manifest name packages wherever package_dir may have put them.
+func (r *Resolver) AddManifest(file string, p *Project) {
 	if r.manifestRoots[file] == nil {
-		r.manifestRoots[file] = slices.Concat(p.roots, r.packageRoots[p])
+		r.manifestRoots[file] = slices.Concat(p.Roots, r.packageRoots[p])
 	}
 }
 
-func (r *resolver) searchFirst(manifest string, folders []string) {
+// SearchFirst puts folders before the others in which a manifest's modules are sought.
+func (r *Resolver) SearchFirst(manifest string, folders []string) {
 	folders = slices.DeleteFunc(folders, func(folder string) bool { return !r.folders[folder] })
 	r.manifestRoots[manifest] = append(folders, r.manifestRoots[manifest]...)
 }
 
-// resolveHook finds a module that a manifest names, even by a name of the standard library.
-func (r *resolver) resolveHook(manifest, name string) (string, bool) {
+// ResolveHook finds a module that a manifest names, even by a name of the standard library.
+func (r *Resolver) ResolveHook(manifest, name string) (string, bool) {
 	return r.findModule(r.manifestRoots[manifest], strings.ReplaceAll(name, ".", "/"))
 }
 
 // Resolve implements program.Resolver. from may also be a namespace folder that
 // it returned; the root as one is "./". The standard library is never found in
 // the package, or a dummy os.py would hide every use of os.
-func (r *resolver) Resolve(from, name string) (string, bool) {
-	folder := strings.TrimPrefix(ecosystem.FolderOf(from), "./")
+func (r *Resolver) Resolve(from, name string) (string, bool) {
+	folder := strings.TrimPrefix(artifact.FolderOf(from), "./")
 	if path.Base(folder) == "__pycache__" {
-		folder = ecosystem.ParentOf(folder)
+		folder = artifact.ParentOf(folder)
 	}
 	if strings.HasPrefix(name, ".") {
 		return r.resolveRelative(folder, name)
@@ -118,16 +111,16 @@ func (r *resolver) Resolve(from, name string) (string, bool) {
 		return "", false
 	}
 	relative := strings.ReplaceAll(name, ".", "/")
-	p := projectOf(r.projects, folder)
+	p := r.projectOf(folder)
 	// Only what really precedes site-packages may stand in for a library.
-	external := libraries[top] || p.requires[importName(top)]
+	external := libraries[top] || p.Requires[ImportName(top)]
 	var storage [8]string
 	roots := r.appendRoots(storage[:0], from, folder, p, external)
 	if file, found := r.findModule(roots, relative); found || external {
 		return file, found
 	}
 	// Python 2 looks beside the importing module.
-	if file, found := r.modules[folder+relative]; found && !p.modern && file != from {
+	if file, found := r.modules[folder+relative]; found && !p.Python3 && file != from {
 		return file, true
 	}
 	for _, root := range roots {
@@ -139,13 +132,13 @@ func (r *resolver) Resolve(from, name string) (string, bool) {
 }
 
 // appendRoots adds the folders that absolute imports in a file are sought in, in order.
-func (r *resolver) appendRoots(roots []string, from, folder string, p *project, external bool) []string {
-	if named, ok := r.manifestRoots[from]; ok && !isModuleName(from) {
+func (r *Resolver) appendRoots(roots []string, from, folder string, p *Project, external bool) []string {
+	if named, ok := r.manifestRoots[from]; ok && !IsModuleName(from) {
 		return append(roots, named...)
 	}
 	above := folder
-	for above != p.folder && above != "" && r.packages[above] {
-		above = ecosystem.ParentOf(above)
+	for above != p.Folder && above != "" && r.packages[above] {
+		above = artifact.ParentOf(above)
 	}
 	if !external {
 		roots = append(roots, above)
@@ -153,10 +146,10 @@ func (r *resolver) appendRoots(roots []string, from, folder string, p *project, 
 	if container, ok := r.containers[from]; ok {
 		roots = append(roots, container)
 	}
-	return append(roots, p.roots...)
+	return append(roots, p.Roots...)
 }
 
-func (r *resolver) findModule(roots []string, relative string) (string, bool) {
+func (r *Resolver) findModule(roots []string, relative string) (string, bool) {
 	for _, root := range roots {
 		if file, found := r.modules[root+relative]; found {
 			return file, true
@@ -165,13 +158,13 @@ func (r *resolver) findModule(roots []string, relative string) (string, bool) {
 	return "", false
 }
 
-func (r *resolver) resolveRelative(folder, name string) (string, bool) {
+func (r *Resolver) resolveRelative(folder, name string) (string, bool) {
 	rest := strings.TrimLeft(name, ".")
 	for range len(name) - len(rest) - 1 {
 		if folder == "" {
 			return "", false
 		}
-		folder = ecosystem.ParentOf(folder)
+		folder = artifact.ParentOf(folder)
 	}
 	key := folder + "__init__"
 	if rest != "" {

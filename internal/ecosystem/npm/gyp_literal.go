@@ -6,9 +6,8 @@ import (
 	"github.com/customs/customs/internal/engine/ir"
 )
 
-// Settings files are read with the front ends, which keep spans and the order
-// of keys. These functions take any node, nil included, and find nothing in one
-// of the wrong type.
+// A gyp file is Python, and may compute, so it is read as IR. These functions
+// take any node, nil included, and find nothing in one of the wrong type.
 
 // fields yields each key of an object once, with the last value that it is given.
 func fields(object *ir.Node) iter.Seq2[string, *ir.Node] {

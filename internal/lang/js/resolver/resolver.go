@@ -1,19 +1,22 @@
-package npm
+// Package resolver finds the file that a JavaScript import loads within a package.
+package resolver
 
 import (
 	"cmp"
 	"path"
 	"strings"
 
-	"github.com/customs/customs/internal/ecosystem"
-	"github.com/customs/customs/internal/engine/ir"
+	"github.com/customs/customs/internal/artifact"
+	"github.com/customs/customs/internal/document"
+	"github.com/customs/customs/internal/lang/js/jsonfile"
 )
 
-// A resolver follows Node's algorithm, and then what TypeScript and bundlers add
-// to it. Its methods return the name that a file is installed under, or "".
-type resolver struct {
-	// root is the folder of the package.
-	root string
+// A Resolver follows Node's algorithm, and then what TypeScript and bundlers add
+// to it. Path, Main and Exact return the name that a file is installed under, or "".
+type Resolver struct {
+	// Root is the folder of the package.
+	Root string
+
 	// paths maps installed names to the artifact's paths, and names maps those that differ back.
 	paths, names map[string]string
 	// folded maps names in lower case, as Windows and macOS compare them.
@@ -27,11 +30,6 @@ type packageScope struct {
 	exports, imports   subpaths
 }
 
-// subpaths maps a subpath, or a pattern up to and including its star, to its target.
-type subpaths map[string][]subpathTarget
-
-type subpathTarget struct{ suffix, target string }
-
 var builtIns = setOf(`assert assert/strict async_hooks buffer child_process cluster console constants crypto dgram
 	diagnostics_channel dns dns/promises domain events fs fs/promises http http2 https inspector inspector/promises
 	module net os path path/posix path/win32 perf_hooks process punycode querystring readline readline/promises repl
@@ -40,13 +38,29 @@ var builtIns = setOf(`assert assert/strict async_hooks buffer child_process clus
 
 var (
 	searchedExtensions = []string{".js", ".json", ".node", ".cjs", ".mjs", ".ts", ".tsx", ".cts", ".mts", ".jsx"}
-	// typedTwins are the sources that TypeScript reads for an import of their output.
-	typedTwins = map[string][]string{".js": {".ts", ".tsx"}, ".jsx": {".tsx"}, ".cjs": {".cts"}, ".mjs": {".mts"}}
-	conditions = setOf("node node-addons require import module-sync default")
+	// typedSources are the sources that TypeScript reads for an import of their output.
+	typedSources = map[string][]string{".js": {".ts", ".tsx"}, ".jsx": {".tsx"}, ".cjs": {".cts"}, ".mjs": {".mts"}}
+	conditions   = setOf("node node-addons require import module-sync default")
 )
 
-func newResolver(members ecosystem.Members) *resolver {
-	r := &resolver{
+// New returns a Resolver that has read every package.json among the members.
+func New(members artifact.Members) *Resolver {
+	r := WithoutPackages(members)
+	for _, m := range members {
+		if !strings.EqualFold(path.Base(m.Name), "package.json") {
+			continue
+		}
+		if text, err := m.File.Text(); err == nil {
+			manifest, _ := jsonfile.Read(text)
+			r.AddPackage(artifact.FolderOf(m.Name), manifest)
+		}
+	}
+	return r
+}
+
+// WithoutPackages is New for a caller who reads the manifests, and passes them to AddPackage.
+func WithoutPackages(members artifact.Members) *Resolver {
+	r := &Resolver{
 		paths: make(map[string]string, len(members)), folded: make(map[string]string, len(members)),
 		names: map[string]string{}, packages: map[string]*packageScope{},
 	}
@@ -61,68 +75,23 @@ func newResolver(members ecosystem.Members) *resolver {
 	return r
 }
 
-func (r *resolver) addPackage(folder string, manifest *ir.Node) {
+// AddPackage takes the package.json of a folder. The first one given counts.
+func (r *Resolver) AddPackage(folder string, manifest *document.Node) {
 	if r.packages[folder] == nil {
 		r.packages[folder] = &packageScope{
-			folder: folder, name: textOf(field(manifest, "name")), main: textOf(field(manifest, "main")),
-			exports: subpathsOf(field(manifest, "exports")), imports: subpathsOf(field(manifest, "imports")),
+			folder: folder, name: manifest.Quoted("name"), main: manifest.Quoted("main"),
+			exports: subpathsOf(manifest.Get("exports")), imports: subpathsOf(manifest.Get("imports")),
 		}
 	}
 }
 
-func subpathsOf(n *ir.Node) subpaths {
-	const maxSuffixes = 16
-	table := subpaths{}
-	for key, value := range fields(n) {
-		prefix, suffix, isPattern := strings.Cut(key, "*")
-		if isPattern {
-			prefix += "*"
-		}
-		if (strings.HasPrefix(key, ".") || strings.HasPrefix(key, "#")) && len(table[prefix]) < maxSuffixes {
-			table[prefix] = append(table[prefix], subpathTarget{suffix, targetOf(value)})
-		}
-	}
-	if len(table) == 0 && n != nil {
-		table["."] = []subpathTarget{{target: targetOf(n)}}
-	}
-	return table
-}
-
-// targetOf picks what Node would among conditions and fallbacks.
-func targetOf(n *ir.Node) string {
-	for condition, value := range fields(n) {
-		if conditions[condition] {
-			if target := targetOf(value); target != "" {
-				return target
-			}
-		}
-	}
-	for _, fallback := range items(n) {
-		if target := targetOf(fallback); target != "" {
-			return target
-		}
-	}
-	return textOf(n)
-}
-
-func (s subpaths) lookUp(subpath string) string {
-	if exact := s[subpath]; exact != nil {
-		return exact[0].target
-	}
-	for end := len(subpath); end > 0 && len(s) > 0; end-- {
-		for _, pattern := range s[subpath[:end]+"*"] {
-			if star, ok := strings.CutSuffix(subpath[end:], pattern.suffix); ok {
-				return strings.ReplaceAll(pattern.target, "*", star)
-			}
-		}
-	}
-	return ""
-}
+// InPackage reports whether there is a package.json at or above a folder.
+func (r *Resolver) InPackage(folder string) bool { return r.packageOf(folder) != nil }
 
 // packageOf returns the nearest package.json at or above a folder.
-func (r *resolver) packageOf(folder string) *packageScope {
+func (r *Resolver) packageOf(folder string) *packageScope {
 	for r.packages[folder] == nil && folder != "" {
-		folder = ecosystem.ParentOf(folder)
+		folder = artifact.ParentOf(folder)
 	}
 	return r.packages[folder]
 }
@@ -131,13 +100,13 @@ func (r *resolver) packageOf(folder string) *packageScope {
 const maxSpecifierBytes = 4096
 
 // Resolve implements program.Resolver. An empty from stands for the package's root.
-func (r *resolver) Resolve(from, name string) (file string, found bool) {
+func (r *Resolver) Resolve(from, name string) (file string, found bool) {
 	if name == "" || len(name) > maxSpecifierBytes {
 		return "", false
 	}
-	folder := r.root
+	folder := r.Root
 	if from != "" {
-		folder = ecosystem.FolderOf(cmp.Or(r.names[from], from))
+		folder = artifact.FolderOf(cmp.Or(r.names[from], from))
 	}
 	name = strings.ReplaceAll(name, `\`, "/")
 	if scope := r.packageOf(folder); name[0] == '#' && scope != nil {
@@ -152,20 +121,20 @@ func (r *resolver) Resolve(from, name string) (file string, found bool) {
 	return file, found
 }
 
-func (r *resolver) specifier(folder, specifier string) string {
+func (r *Resolver) specifier(folder, specifier string) string {
 	switch first, _, _ := strings.Cut(specifier, "/"); {
 	case first == "." || first == "..":
-		return r.path(folder, specifier)
+		return r.Path(folder, specifier)
 	case first == "" || builtIns[specifier] || strings.Contains(first, ":"):
 		return ""
 	}
-	name, rest := splitPackage(specifier)
+	name, rest := SplitPackage(specifier)
 	own := r.packageOf(folder)
 	if own != nil && own.name == name && len(own.exports) > 0 {
 		return r.exported(own.folder, rest)
 	}
-	for ; ; folder = ecosystem.ParentOf(folder) {
-		dependency := folder + modulesFolder + name
+	for ; ; folder = artifact.ParentOf(folder) {
+		dependency := folder + "node_modules/" + name
 		if found := cmp.Or(r.exported(dependency+"/", rest), r.file(path.Join(dependency, rest))); found != "" {
 			return found
 		}
@@ -174,26 +143,26 @@ func (r *resolver) specifier(folder, specifier string) string {
 		}
 	}
 	// Once installed, the package lies in node_modules itself.
-	if root := r.packages[r.root]; root != nil && root.name == name {
-		return r.exported(r.root, rest)
+	if root := r.packages[r.Root]; root != nil && root.name == name {
+		return r.exported(r.Root, rest)
 	}
 	return ""
 }
 
-func (r *resolver) exported(folder, rest string) string {
+func (r *Resolver) exported(folder, rest string) string {
 	subpath := strings.TrimSuffix("./"+rest, "/")
 	if scope := r.packages[folder]; scope != nil {
 		if target := scope.exports.lookUp(subpath); target != "" {
-			return r.path(folder, target)
+			return r.Path(folder, target)
 		}
 	}
-	return r.path(folder, subpath)
+	return r.Path(folder, subpath)
 }
 
-// path resolves a relative path as a file and then as a folder.
-func (r *resolver) path(folder, relative string) string {
+// Path resolves a relative path as a file and then as a folder.
+func (r *Resolver) Path(folder, relative string) string {
 	name := path.Join(folder, relative)
-	if last := relative[len(ecosystem.FolderOf(relative)):]; last != "" && last != "." && last != ".." {
+	if last := relative[len(artifact.FolderOf(relative)):]; last != "" && last != "." && last != ".." {
 		if found := r.file(name); found != "" {
 			return found
 		}
@@ -205,11 +174,11 @@ func (r *resolver) path(folder, relative string) string {
 	if scope := r.packages[folder]; scope != nil {
 		main = scope.main
 	}
-	return r.main(folder, main)
+	return r.Main(folder, main)
 }
 
-// main resolves a folder whose package.json names main, which may be empty.
-func (r *resolver) main(folder, main string) string {
+// Main resolves a folder whose package.json names main, which may be empty.
+func (r *Resolver) Main(folder, main string) string {
 	if main != "" {
 		name := path.Join(folder, strings.ReplaceAll(main, `\`, "/"))
 		if found := cmp.Or(r.file(name), r.extended(path.Join(name, "index"))); found != "" {
@@ -219,35 +188,54 @@ func (r *resolver) main(folder, main string) string {
 	return r.extended(folder + "index")
 }
 
-func (r *resolver) file(name string) string {
+func (r *Resolver) file(name string) string {
 	if r.paths[name] != "" {
 		return name
 	}
-	if found := cmp.Or(r.extended(name), r.exact(name)); found != "" {
+	if found := cmp.Or(r.extended(name), r.Exact(name)); found != "" {
 		return found
 	}
 	ext := path.Ext(name)
-	for _, twin := range typedTwins[ext] {
-		if found := r.exact(strings.TrimSuffix(name, ext) + twin); found != "" {
+	for _, source := range typedSources[ext] {
+		if found := r.Exact(strings.TrimSuffix(name, ext) + source); found != "" {
 			return found
 		}
 	}
 	return ""
 }
 
-func (r *resolver) extended(name string) string {
+func (r *Resolver) extended(name string) string {
 	for _, ext := range searchedExtensions {
 		if r.paths[name+ext] != "" {
 			return name + ext
 		}
 	}
-	return r.exact(name + ".js")
+	return r.Exact(name + ".js")
 }
 
-// exact finds a name as it is written, or else in another case.
-func (r *resolver) exact(name string) string {
+// Exact finds a name as it is written, or else in another case.
+func (r *Resolver) Exact(name string) string {
 	if r.paths[name] != "" {
 		return name
 	}
 	return r.folded[strings.ToLower(name)]
+}
+
+// SplitPackage splits name/rest or @scope/name/rest.
+func SplitPackage(specifier string) (name, rest string) {
+	name, rest, _ = strings.Cut(specifier, "/")
+	if strings.HasPrefix(name, "@") && rest != "" {
+		var inScope string
+		inScope, rest, _ = strings.Cut(rest, "/")
+		name += "/" + inScope
+	}
+	return name, rest
+}
+
+func setOf(words string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		set[word] = true
+	}
+	return set
 }
