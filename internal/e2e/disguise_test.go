@@ -1,4 +1,4 @@
-package customs_test
+package e2e
 
 import (
 	"encoding/base64"
