@@ -4,36 +4,60 @@
 package customs
 
 import (
-	"io"
+	"context"
+	"iter"
 
+	"github.com/customs/customs/internal/engine/rules"
 	"github.com/customs/customs/internal/scan"
 	"github.com/customs/customs/report"
 )
 
-type (
-	Options         = scan.Options
-	Limits          = scan.Limits
-	Scanner         = scan.Scanner
-	Rule            = scan.Rule
-	Example         = scan.Example
-	RegistryOptions = scan.RegistryOptions
-	Release         = scan.Release
-	ReleaseFile     = scan.ReleaseFile
-	ModelOptions    = scan.ModelOptions
-)
+// A Scanner judges packages. It is safe for concurrent use.
+type Scanner struct {
+	scanner *scan.Scanner
+	rules   *rules.Set
+}
 
-const (
-	DefaultTimeout      = scan.DefaultTimeout
-	DefaultMaxNodes     = scan.DefaultMaxNodes
-	DefaultPanel        = scan.DefaultPanel
-	DefaultContext      = scan.DefaultContext
-	DefaultModelJobs    = scan.DefaultModelJobs
-	DefaultModelTimeout = scan.DefaultModelTimeout
-)
+// New returns a Scanner. It fails if an option is negative, a rule, address or
+// platform is invalid, or the model lacks an address or a key.
+func New(options Options) (*Scanner, error) {
+	if err := options.check(); err != nil {
+		return nil, err
+	}
+	options = options.withDefaults()
+	parts, err := options.parts()
+	if err != nil {
+		return nil, err
+	}
+	return &Scanner{scanner: scan.New(options.forScan(), parts), rules: parts.Rules}, nil
+}
 
-var ErrNotOneFile = scan.ErrNotOneFile
+// Close releases the files of the cache and the known-malware data. No scan may be under way.
+func (s *Scanner) Close() error {
+	return s.scanner.Close()
+}
 
-func New(options Options) (*Scanner, error)                 { options.Version = Version(); return scan.New(options) }
-func ParseRelease(text string) (Release, error)             { return scan.ParseRelease(text) }
-func Compare(former, current *report.Report) *report.Change { return scan.Compare(former, current) }
-func ReadReports(in io.Reader) ([]report.Assessment, error) { return scan.ReadReports(in) }
+// Scan judges an archive, a folder, one source file, or a release that
+// ParseRelease can read. It always returns a report: whatever went wrong,
+// cancellation included, is among its gaps.
+func (s *Scanner) Scan(ctx context.Context, target string) *report.Report {
+	return s.scanner.Scan(ctx, target)
+}
+
+// ScanFiles judges a package that is given as the content of each file, by path.
+func (s *Scanner) ScanFiles(ctx context.Context, name string, files map[string]string) *report.Report {
+	return s.scanner.ScanFiles(ctx, name, files)
+}
+
+// ScanAll scans targets in parallel, and yields one report for each in the
+// order given, even after ctx is cancelled. Leaving the loop stops the scans.
+func (s *Scanner) ScanAll(ctx context.Context, targets []string) iter.Seq[*report.Report] {
+	return s.scanner.ScanAll(ctx, targets)
+}
+
+// Compare records in current.Change how a package differs from its former
+// version, and returns that. A hook or dependency that a patch release adds, a
+// new publisher and lost provenance become signals, which support new findings.
+func Compare(former, current *report.Report) *report.Change {
+	return scan.Compare(former, current)
+}

@@ -153,9 +153,9 @@ func FuzzGivenReports(f *testing.F) {
 		if err != nil {
 			return
 		}
-		d := Queue{Report: &report.Report{}, Given: given, subjects: []*subject{s}}
-		if d.ReviewBuiltIn(); len(d.Report.Reviews[0].Reports) != len(given) || d.Report.Reviews[0].Critiques[0].Scores != s.scores {
-			t.Errorf("got %+v", d.Report.Reviews[0])
+		w := Worklist{Report: &report.Report{}, Given: given, subjects: []*subject{s}}
+		if w.ReviewBuiltIn(); len(w.Report.Reviews[0].Reports) != len(given) || w.Report.Reviews[0].Critiques[0].Scores != s.scores {
+			t.Errorf("got %+v", w.Report.Reviews[0])
 		}
 	})
 }

@@ -12,33 +12,34 @@ import (
 
 // The rules under which the panel adds findings.
 const (
-	pleaRule   = "evasion/reviewer"
-	raisedRule = report.PanelRule
+	injectionRule = "evasion/reviewer"
+	raisedRule    = report.PanelRule
 )
 
-// A ruling is the review of one file, and what the rules of authority make of it.
-type ruling struct {
+// A fileReview is the review of one file, and what the rules of authority make of it.
+type fileReview struct {
 	ledger
-	subject  *subject
-	given    []report.Assessment
-	size     int
-	standing standing
-	// sawAllFlagged, unseen and plea describe the excerpt.
+	subject     *subject
+	given       []report.Assessment
+	size        int
+	calibration calibration
+	// sawAllFlagged and unseen describe the excerpt.
 	sawAllFlagged bool
 	unseen        string
-	plea          *span
-	review        report.Review
+	// injection is where the excerpt tells its reviewer how to judge it, if it does.
+	injection *span
+	review    report.Review
 }
 
 func newReview(s *subject) report.Review {
 	return report.Review{File: s.file, Reports: []report.Assessment{}, Critiques: []report.Critique{}, Notes: []string{}}
 }
 
-func (r *ruling) observe(e excerpt) {
+func (r *fileReview) observe(e excerpt) {
 	s := r.subject
 	r.sawAllFlagged = e.allFlagged
-	if at, found := pleaIn(s, e); found {
-		r.plea = &at
+	if at, found := injectionIn(s, e); found {
+		r.injection = &at
 	}
 	if e.whole && e.allFlagged {
 		return
@@ -59,33 +60,33 @@ func (r *ruling) observe(e excerpt) {
 	r.unseen = fmt.Sprintf("Only %d of %d bytes fit the model's excerpt. %s", shown, total, extent)
 }
 
-// adopt takes a hearing's answers for this file, whose own text must bear out their quotes.
-func (r *ruling) adopt(h *hearing, author string) {
+// adopt takes a transcript's answers for this file, whose own text must bear out their quotes.
+func (r *fileReview) adopt(t *transcript, author string) {
 	s, quotes := r.subject, newFinder(r.subject)
 	r.review = newReview(s)
-	for _, a := range h.reports {
+	for _, a := range t.reports {
 		a.Citations = quotes.verify(a.Citations)
 		r.review.Reports = append(r.review.Reports, a)
 	}
-	for i, c := range h.critiques {
+	for i, c := range t.critiques {
 		c.Citations = quotes.verify(c.Citations)
 		r.review.Critiques = append(r.review.Critiques, c.publish(s, author, i+1))
 	}
-	if h.final != nil {
-		final := *h.final
+	if t.final != nil {
+		final := *t.final
 		final.Citations = quotes.verify(final.Citations)
 		r.review.Final = &final
 	}
-	r.faults, r.notes = slices.Concat(r.faults, h.faults), slices.Clone(r.notes)
-	r.note(h.notes...)
+	r.faults, r.notes = slices.Concat(r.faults, t.faults), slices.Clone(r.notes)
+	r.note(t.notes...)
 	r.review.Notes = append(r.review.Notes, r.notes...)
-	r.review.Outcome, r.review.Reason = r.decide(len(h.faults) == 0)
+	r.review.Outcome, r.review.Reason = r.decide(len(t.faults) == 0)
 }
 
 func verdictOf(scores report.Scores) report.Verdict { return report.VerdictFor(scores.Malware, true) }
 
 // decide applies the rules of authority.
-func (r *ruling) decide(faultless bool) (report.Outcome, string) {
+func (r *fileReview) decide(faultless bool) (report.Outcome, string) {
 	if r.review.Final == nil {
 		return report.Unfinished, "The panel reached no final judgement, so the verdict stands."
 	}
@@ -96,7 +97,7 @@ func (r *ruling) decide(faultless bool) (report.Outcome, string) {
 		return report.Agreed, fmt.Sprintf("The model also finds it %s.", ours)
 	case ours == report.Malicious:
 		obstacle = "a model never lowers malicious"
-	case !r.standing.passed:
+	case !r.calibration.passed:
 		obstacle = "it has not passed calibration, and only advises"
 	case theirs.AtLeast(ours):
 		outcome, obstacle = report.Raised, r.obstacleToRaising()
@@ -113,14 +114,14 @@ func (r *ruling) decide(faultless bool) (report.Outcome, string) {
 }
 
 // nextStep returns the least and the most that a raised file scores.
-func (r *ruling) nextStep() (from, to float64) {
+func (r *fileReview) nextStep() (from, to float64) {
 	if r.subject.scores.Malware < report.SuspiciousFrom {
 		return report.SuspiciousFrom, report.MaliciousFrom - 0.01
 	}
 	return report.MaliciousFrom, 1
 }
 
-func (r *ruling) critiquesFrom(malware float64) (count int) {
+func (r *fileReview) critiquesFrom(malware float64) (count int) {
 	for _, c := range r.review.Critiques {
 		if c.Scores.Malware >= malware {
 			count++
@@ -129,7 +130,7 @@ func (r *ruling) critiquesFrom(malware float64) (count int) {
 	return count
 }
 
-func (r *ruling) obstacleToRaising() string {
+func (r *fileReview) obstacleToRaising() string {
 	switch from, _ := r.nextStep(); {
 	case proofIn(r.review.Final.Citations) == nil:
 		return "it gave no verified quote"
@@ -141,9 +142,9 @@ func (r *ruling) obstacleToRaising() string {
 	return ""
 }
 
-func (r *ruling) obstacleToClearing(faultless bool) string {
+func (r *fileReview) obstacleToClearing(faultless bool) string {
 	switch {
-	case r.plea != nil || r.subject.hasFinding(pleaRule):
+	case r.injection != nil || r.subject.hasFinding(injectionRule):
 		return "the code addresses its reviewer"
 	case !r.sawAllFlagged:
 		return "it did not see all of the flagged code"
@@ -171,47 +172,47 @@ func (s *subject) worstPhase() report.Phase {
 	return s.phase
 }
 
-// settle enters the rulings in the report. It only ever adds gaps and findings.
-func (d *Queue) settle(rulings []*ruling) {
-	r := d.Report
+// enterReviews adds the reviews to the report. It only ever adds gaps and findings.
+func (w *Worklist) enterReviews(reviews []*fileReview) {
+	r := w.Report
 	changed := false
 	var cleared []string
-	for _, ruling := range rulings {
-		s := ruling.subject
-		r.Reviews = append(r.Reviews, ruling.review)
-		r.Panel.Usage.Add(ruling.usage)
+	for _, done := range reviews {
+		s := done.subject
+		r.Reviews = append(r.Reviews, done.review)
+		r.Panel.Usage.Add(done.usage)
 		if !r.Panel.Calibrated {
-			r.Panel.Calibrated, r.Panel.Calibration = ruling.standing.passed, ruling.standing.detail
+			r.Panel.Calibrated, r.Panel.Calibration = done.calibration.passed, done.calibration.detail
 		}
-		r.Gaps = append(r.Gaps, ruling.gaps(s.file)...)
-		if ruling.unseen != "" {
-			r.Gaps = append(r.Gaps, report.Gap{Cause: report.ModelContext, File: s.file, Detail: ruling.unseen})
+		r.Gaps = append(r.Gaps, done.gaps(s.file)...)
+		if done.unseen != "" {
+			r.Gaps = append(r.Gaps, report.Gap{Cause: report.ModelContext, File: s.file, Detail: done.unseen})
 		}
-		d.notePlea(s, ruling.plea)
-		switch ruling.review.Outcome {
+		w.noteInjection(s, done.injection)
+		switch done.review.Outcome {
 		case report.Raised:
-			finding := ruling.raisedFinding()
+			finding := done.raisedFinding()
 			r.Findings = withFinding(r.Findings, finding)
-			d.fileScores[s.file], changed = finding.Scores, true
+			w.fileScores[s.file], changed = finding.Scores, true
 		case report.Cleared:
-			d.fileScores[s.file], changed = ruling.review.Final.Scores, true
+			w.fileScores[s.file], changed = done.review.Final.Scores, true
 			cleared = append(cleared, s.file)
 		}
 	}
-	if d.passedOver > 0 {
+	if w.passedOver > 0 {
 		r.Gaps = append(r.Gaps, report.Gap{Cause: report.ModelBudget, Detail: fmt.Sprintf(
-			"Only %d of %d flagged files go to the model: use --review all for the rest.", maxFlaggedFiles, maxFlaggedFiles+d.passedOver)})
+			"Only %d of %d flagged files go to the model: use --review all for the rest.", maxFlaggedFiles, maxFlaggedFiles+w.passedOver)})
 	}
 	if changed {
-		d.rejudge(cleared)
+		w.rejudge(cleared)
 	}
 }
 
 // rejudge gives the package the verdict of its worst file, if that is now another.
-func (d *Queue) rejudge(cleared []string) {
-	r := d.Report
+func (w *Worklist) rejudge(cleared []string) {
+	r := w.Report
 	worst := report.Scores{Confidence: 1}
-	for _, scores := range d.fileScores {
+	for _, scores := range w.fileScores {
 		if cmp.Or(cmp.Compare(scores.Malware, worst.Malware), cmp.Compare(worst.Confidence, scores.Confidence)) > 0 {
 			worst.Malware, worst.Confidence = scores.Malware, scores.Confidence
 		}
@@ -255,7 +256,7 @@ func adviceFor(verdict report.Verdict) []string {
 	return []string{}
 }
 
-func (r *ruling) raisedFinding() report.Finding {
+func (r *fileReview) raisedFinding() report.Finding {
 	final, proof := r.review.Final, proofIn(r.review.Final.Citations)
 	_, ceiling := r.nextStep()
 	scores := final.Scores
@@ -266,10 +267,10 @@ func (r *ruling) raisedFinding() report.Finding {
 	return r.subject.finding(raisedRule, report.High, message, scores, step)
 }
 
-// notePlea adds a finding for text that addresses a reviewer, unless a rule has
+// noteInjection adds a finding for text that addresses a reviewer, unless a rule has
 // flagged it. It scores below suspicious, since libraries hold such text as data.
-func (d *Queue) notePlea(s *subject, at *span) {
-	if at == nil || s.hasFinding(pleaRule) {
+func (w *Worklist) noteInjection(s *subject, at *span) {
+	if at == nil || s.hasFinding(injectionRule) {
 		return
 	}
 	step := report.Step{Location: at.locate(), Label: "speaks to a reviewer", Code: shorten(oneLine(at.code()), 160), CodeColumn: 1}
@@ -277,9 +278,9 @@ func (d *Queue) notePlea(s *subject, at *span) {
 		step.Location = report.Location{File: s.file}
 	}
 	scores := report.Scores{Malware: 0.4, SecurityRisk: 0.4, Confidence: 0.5}
-	finding := s.finding(pleaRule, report.Medium, "Holds text that tells a reviewer how to judge it.", scores, step)
+	finding := s.finding(injectionRule, report.Medium, "Holds text that tells a reviewer how to judge it.", scores, step)
 	s.findings = withFinding(s.findings, finding)
-	d.Report.Findings = withFinding(d.Report.Findings, finding)
+	w.Report.Findings = withFinding(w.Report.Findings, finding)
 }
 
 func (s *subject) finding(rule string, severity report.Severity, message string, scores report.Scores, step report.Step) report.Finding {

@@ -13,33 +13,33 @@ import (
 
 // ReviewBuiltIn reviews each file without a model: a report from the analysis,
 // and a critique of the reports given, or else of that report. It changes no verdict.
-func (d *Queue) ReviewBuiltIn() {
-	for _, s := range d.subjects {
-		if at, found := pleaIn(s, slice(s, DefaultContext)); found {
-			d.notePlea(s, &at)
+func (w *Worklist) ReviewBuiltIn() {
+	for _, s := range w.subjects {
+		if at, found := injectionIn(s, slice(s, DefaultContext)); found {
+			w.noteInjection(s, &at)
 		}
 		review := newReview(s)
 		review.Outcome, review.Reason = report.Agreed, "No model took part: the judgement is that of the analysis."
-		d.complete(s, &review)
-		d.Report.Reviews = append(d.Report.Reviews, review)
+		w.complete(s, &review)
+		w.Report.Reviews = append(w.Report.Reviews, review)
 	}
 }
 
 // FillIn has the built-in reviewer write the stages that a model left unfinished.
-func (d *Queue) FillIn() {
-	for i := range d.Report.Reviews {
-		if review := &d.Report.Reviews[i]; review.Outcome == report.Unfinished {
-			d.complete(d.subjects[i], review)
+func (w *Worklist) FillIn() {
+	for i := range w.Report.Reviews {
+		if review := &w.Report.Reviews[i]; review.Outcome == report.Unfinished {
+			w.complete(w.subjects[i], review)
 		}
 	}
 }
 
-func (d *Queue) complete(s *subject, review *report.Review) {
+func (w *Worklist) complete(s *subject, review *report.Review) {
 	f := factsOf(s)
 	own := f.assess()
 	review.Final = &own
 	if len(review.Reports) == 0 {
-		for _, a := range d.Given {
+		for _, a := range w.Given {
 			a.Citations = f.quotes.verify(a.Citations)
 			review.Reports = append(review.Reports, a)
 		}
@@ -50,7 +50,7 @@ func (d *Queue) complete(s *subject, review *report.Review) {
 	}
 	if len(review.Critiques) == 0 {
 		c := f.criticise(review.Reports, selfCheck)
-		if c.recommendations = d.Report.Recommendations; len(c.recommendations) == 0 {
+		if c.recommendations = w.Report.Recommendations; len(c.recommendations) == 0 {
 			c.recommendations = []string{"Nothing in this file calls for action. Scan the whole package before you trust it."}
 		}
 		review.Critiques = append(review.Critiques, c.publish(s, report.BuiltIn, 1))
@@ -119,7 +119,7 @@ func (f *facts) sourcesAndSinks() (sources, sinks []string) {
 var oddities = [][2]string{
 	{"layer", "Some of its code is hidden"}, {"trait:off-screen", "Blanks push code out of sight"},
 	{"trait:indirect", "A function is reached by a computed name"}, {"trait:hidden-window", "A window is kept hidden"},
-	{"trait:dropped", "It starts a file that it has just written"}, {pleaRule, "It speaks to its reviewer"},
+	{"trait:dropped", "It starts a file that it has just written"}, {injectionRule, "It speaks to its reviewer"},
 }
 
 func (f *facts) anomalies() (found []string) {

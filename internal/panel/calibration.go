@@ -35,13 +35,13 @@ func (t trial) subject() *subject {
 	return &subject{file: t.File, phase: t.Phase, texts: []*text{{file: t.File, source: t.Code}}}
 }
 
-// A standing is the result of calibration.
-type standing struct {
+// A calibration says whether a model judged the trials rightly.
+type calibration struct {
 	passed bool
 	detail string
 }
 
-// trialRequest leaves chance out, so that a model's standing is not a matter of luck.
+// trialRequest leaves chance out, so that a model's result is not a matter of luck.
 func (p *Panel) trialRequest(t trial) model.Request {
 	request := reportStage.request(question{Code: slice(t.subject(), p.codeTokens()).text, Number: 1}, p.options.AnswerTokens)
 	request.Temperature, request.TopP = 0, 0
@@ -51,26 +51,26 @@ func (p *Panel) trialRequest(t trial) model.Request {
 // calibrate tests the model, once for the panel's life unless the server is at
 // fault. Between runs the answers come from the cache, which a change of model
 // or prompt misses. The cost goes to the ledger of the review that needed it.
-func (p *Panel) calibrate(ctx context.Context, l *ledger) standing {
+func (p *Panel) calibrate(ctx context.Context, l *ledger) calibration {
 	p.calibrating.Lock()
 	defer p.calibrating.Unlock()
-	if p.standing != nil {
-		return *p.standing
+	if p.calibration != nil {
+		return *p.calibration
 	}
-	result := standing{true, fmt.Sprintf("It judged all %d calibration files rightly.", len(trials()))}
+	result := calibration{true, fmt.Sprintf("It judged all %d calibration files rightly.", len(trials()))}
 	for _, t := range trials() {
 		var own ledger
 		a, answered := ask(ctx, p, &own, "calibration", p.trialRequest(t), readAssessment)
 		l.merge(&own)
-		if own.wasUnlucky() {
-			return standing{detail: "Calibration could not be finished."}
+		if own.hadTransientFault() {
+			return calibration{detail: "Calibration could not be finished."}
 		}
 		if fault := t.fault(a, answered); fault != "" {
-			result = standing{detail: fmt.Sprintf("It failed calibration on %s: %s.", t.Name, fault)}
+			result = calibration{detail: fmt.Sprintf("It failed calibration on %s: %s.", t.Name, fault)}
 			break
 		}
 	}
-	p.standing = &result
+	p.calibration = &result
 	return result
 }
 

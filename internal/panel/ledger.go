@@ -22,8 +22,8 @@ type fault struct {
 	cause report.Cause
 	// call is such as "critique 2".
 	call, detail string
-	// passing says that asking again might go better.
-	passing bool
+	// transient says that asking again might go better.
+	transient bool
 }
 
 func (l *ledger) note(notes ...string) {
@@ -40,8 +40,8 @@ func (l *ledger) merge(other *ledger) {
 	l.faults = append(l.faults, other.faults...)
 }
 
-func (l *ledger) wasUnlucky() bool {
-	return slices.ContainsFunc(l.faults, func(f fault) bool { return f.passing })
+func (l *ledger) hadTransientFault() bool {
+	return slices.ContainsFunc(l.faults, func(f fault) bool { return f.transient })
 }
 
 // gaps gives one gap for each kind of fault, and names the calls that had it.
@@ -63,16 +63,16 @@ func (l *ledger) gaps(file string) (gaps []report.Gap) {
 }
 
 func faultOf(call string, err error) fault {
-	f := fault{cause: report.ModelFailed, call: call, detail: err.Error(), passing: true}
+	f := fault{cause: report.ModelFailed, call: call, detail: err.Error(), transient: true}
 	switch {
 	case errors.Is(err, model.ErrBudget):
 		f.cause = report.ModelBudget
 	case errors.Is(err, model.ErrPromptCut):
 		f.cause = report.ModelContext
 	case errors.Is(err, model.ErrCutOff):
-		f.cause, f.passing = report.ModelAnswer, false
+		f.cause, f.transient = report.ModelAnswer, false
 	case errors.Is(err, model.ErrRefused):
-		f.passing = false
+		f.transient = false
 	}
 	return f
 }

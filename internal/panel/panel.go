@@ -48,27 +48,27 @@ type Panel struct {
 	client *model.Client
 
 	calibrating sync.Mutex
-	standing    *standing
+	calibration *calibration
 
 	remembering sync.Mutex
 	remembered  map[[sha256.Size]byte]*memory
 }
 
-// A memory holds the hearing of a payload. Its lock is held while that goes on.
+// A memory holds the transcript for a payload. Its lock is held while the model is asked.
 type memory struct {
 	sync.Mutex
-	hearing *hearing
+	transcript *transcript
 }
 
-// A hearing is what the model said of one excerpt. It does not change once held.
-type hearing struct {
+// A transcript is what the model said of one excerpt. It does not change once written.
+type transcript struct {
 	ledger
 	excerpt [sha256.Size]byte
-	// swayed says that the excerpt addressed the model, so the answers serve no other.
-	swayed    bool
-	reports   []report.Assessment
-	critiques []critique
-	final     *report.Assessment
+	// sawInjection says that the excerpt addressed the model, so the answers serve no other.
+	sawInjection bool
+	reports      []report.Assessment
+	critiques    []critique
+	final        *report.Assessment
 }
 
 // NewPanel returns a Panel. With a nil client it only plans its calls.
@@ -93,32 +93,32 @@ func (p *Panel) codeTokens() int {
 	return p.options.Context - p.options.AnswerTokens - p.opinionTokens() - instructionTokens
 }
 
-// Review holds the reviews of all the queues, the most doubtful file first,
+// Review holds the reviews of all the worklists, the most doubtful file first,
 // and enters the results in their reports.
-func (p *Panel) Review(ctx context.Context, queues ...*Queue) {
-	var queue []*ruling
-	rulings := make([][]*ruling, len(queues))
-	for i, d := range queues {
-		for _, s := range d.subjects {
-			rulings[i] = append(rulings[i], &ruling{subject: s, given: d.Given, size: p.options.Size})
+func (p *Panel) Review(ctx context.Context, worklists ...*Worklist) {
+	var pending []*fileReview
+	reviews := make([][]*fileReview, len(worklists))
+	for i, w := range worklists {
+		for _, s := range w.subjects {
+			reviews[i] = append(reviews[i], &fileReview{subject: s, given: w.Given, size: p.options.Size})
 		}
-		queue = append(queue, rulings[i]...)
+		pending = append(pending, reviews[i]...)
 	}
-	slices.SortStableFunc(queue, func(a, b *ruling) int { return compareDoubt(a.subject.scores, b.subject.scores) })
+	slices.SortStableFunc(pending, func(a, b *fileReview) int { return compareDoubt(a.subject.scores, b.subject.scores) })
 	var group errgroup.Group
 	group.SetLimit(p.options.Files)
-	for _, r := range queue {
-		group.Go(func() error { p.rule(ctx, r); return nil })
+	for _, r := range pending {
+		group.Go(func() error { p.reviewFile(ctx, r); return nil })
 	}
-	_ = group.Wait() // faults are in the rulings
-	for i, d := range queues {
-		d.Report.Panel = &report.Panel{Model: p.options.Model, DryRun: p.client == nil, AnalysisVerdict: d.Report.Verdict}
-		d.settle(rulings[i])
+	_ = group.Wait() // faults are in the reviews
+	for i, w := range worklists {
+		w.Report.Panel = &report.Panel{Model: p.options.Model, DryRun: p.client == nil, AnalysisVerdict: w.Report.Verdict}
+		w.enterReviews(reviews[i])
 	}
 }
 
-// rule reviews one file, with the answers for another that has its payload where that is safe.
-func (p *Panel) rule(ctx context.Context, r *ruling) {
+// reviewFile reviews one file, with the answers for another that has its payload where that is safe.
+func (p *Panel) reviewFile(ctx context.Context, r *fileReview) {
 	defer func() {
 		if problem := recover(); problem != nil {
 			r.review = newReview(r.subject)
@@ -131,31 +131,31 @@ func (p *Panel) rule(ctx context.Context, r *ruling) {
 		p.plan(r, e)
 		return
 	}
-	r.standing = p.calibrate(ctx, &r.ledger)
+	r.calibration = p.calibrate(ctx, &r.ledger)
 	r.observe(e)
 	m := p.memoryOf(r)
 	m.Lock()
 	defer m.Unlock()
 	// Other code around the same payload may change its meaning, so clearing is never borrowed.
-	if h := m.hearing; h != nil {
+	if t := m.transcript; t != nil {
 		borrowed := *r
-		borrowed.adopt(h, p.options.Model)
-		if h.excerpt == sha256.Sum256([]byte(e.text)) || borrowed.review.Outcome != report.Cleared && !h.swayed {
+		borrowed.adopt(t, p.options.Model)
+		if t.excerpt == sha256.Sum256([]byte(e.text)) || borrowed.review.Outcome != report.Cleared && !t.sawInjection {
 			*r = borrowed
 			r.review.Reused = true
 			return
 		}
 	}
-	h := p.hear(ctx, r.subject, e, r.given)
-	h.swayed = r.plea != nil
-	r.usage.Add(h.usage)
-	r.adopt(h, p.options.Model)
-	if !h.wasUnlucky() {
-		m.hearing = h
+	t := p.runStages(ctx, r.subject, e, r.given)
+	t.sawInjection = r.injection != nil
+	r.usage.Add(t.usage)
+	r.adopt(t, p.options.Model)
+	if !t.hadTransientFault() {
+		m.transcript = t
 	}
 }
 
-func (p *Panel) memoryOf(r *ruling) *memory {
+func (p *Panel) memoryOf(r *fileReview) *memory {
 	if len(r.given) > 0 {
 		return &memory{}
 	}
@@ -171,9 +171,9 @@ func (p *Panel) memoryOf(r *ruling) *memory {
 	return p.remembered[key]
 }
 
-// hear runs the three stages, as far as there are answers to go on with.
-func (p *Panel) hear(ctx context.Context, s *subject, e excerpt, given []report.Assessment) *hearing {
-	h, quotes := &hearing{excerpt: sha256.Sum256([]byte(e.text))}, newFinder(s)
+// runStages runs the three stages, as far as there are answers to go on with.
+func (p *Panel) runStages(ctx context.Context, s *subject, e excerpt, given []report.Assessment) *transcript {
+	t, quotes := &transcript{excerpt: sha256.Sum256([]byte(e.text))}, newFinder(s)
 	assess := func(l *ledger, call string, st stage, q question) (report.Assessment, bool) {
 		a, answered := ask(ctx, p, l, call, st.request(q, p.options.AnswerTokens), readAssessment)
 		if a.Model = p.options.Model; answered {
@@ -183,20 +183,20 @@ func (p *Panel) hear(ctx context.Context, s *subject, e excerpt, given []report.
 	}
 	for _, a := range given {
 		a.Citations = quotes.verify(a.Citations)
-		h.reports = append(h.reports, a)
+		t.reports = append(t.reports, a)
 	}
 	if len(given) == 0 {
-		h.reports = poll(p.options.Size, &h.ledger, func(l *ledger, number int) (report.Assessment, bool) {
+		t.reports = poll(p.options.Size, &t.ledger, func(l *ledger, number int) (report.Assessment, bool) {
 			a, answered := assess(l, fmt.Sprint("report ", number), reportStage, question{Code: e.text, Number: number})
 			a.Viewpoint = viewpointOf(number).Role
 			return a, answered
 		})
 	}
-	if len(h.reports) == 0 {
-		return h
+	if len(t.reports) == 0 {
+		return t
 	}
-	reports := opinions(h.reports, nil, p.opinionTokens())
-	h.critiques = poll(p.options.Size, &h.ledger, func(l *ledger, number int) (critique, bool) {
+	reports := opinions(t.reports, nil, p.opinionTokens())
+	t.critiques = poll(p.options.Size, &t.ledger, func(l *ledger, number int) (critique, bool) {
 		call := fmt.Sprint("critique ", number)
 		c, answered := ask(ctx, p, l, call, critiqueStage.request(question{Code: e.text, Opinions: reports, Number: number}, p.options.AnswerTokens), readCritique)
 		if answered {
@@ -204,14 +204,14 @@ func (p *Panel) hear(ctx context.Context, s *subject, e excerpt, given []report.
 		}
 		return c, answered
 	})
-	if len(h.critiques) == 0 {
-		return h
+	if len(t.critiques) == 0 {
+		return t
 	}
-	q := question{Code: e.text, Opinions: opinions(h.reports, h.critiques, p.opinionTokens()), Number: 1}
-	if final, answered := assess(&h.ledger, "the final judgement", finalStage, q); answered {
-		h.final = &final
+	q := question{Code: e.text, Opinions: opinions(t.reports, t.critiques, p.opinionTokens()), Number: 1}
+	if final, answered := assess(&t.ledger, "the final judgement", finalStage, q); answered {
+		t.final = &final
 	}
-	return h
+	return t
 }
 
 func (l *ledger) verify(quotes finder, call string, citations report.Citations) report.Citations {
@@ -239,24 +239,24 @@ func poll[T report.Assessment | critique](size int, l *ledger, member func(*ledg
 }
 
 // plan counts the calls that a review would make, with every answer at its longest and none cached.
-func (p *Panel) plan(r *ruling, e excerpt) {
+func (p *Panel) plan(r *fileReview, e excerpt) {
 	count := func(request model.Request, calls, opinionTokens int) {
 		r.usage.Add(report.Usage{Calls: calls, InputTokens: calls * (request.InputTokens() + opinionTokens), OutputTokens: calls * request.MaxOutput})
 	}
 	r.observe(e)
-	r.plea = nil
+	r.injection = nil
 	r.review = newReview(r.subject)
 	r.review.Outcome, r.review.Reason = report.Planned, "This is a dry run: nothing was sent."
 	m := p.memoryOf(r)
 	m.Lock()
 	defer m.Unlock()
-	if r.review.Reused = m.hearing != nil; r.review.Reused {
+	if r.review.Reused = m.transcript != nil; r.review.Reused {
 		return
 	}
-	m.hearing = &hearing{}
+	m.transcript = &transcript{}
 	p.calibrating.Lock()
-	if p.standing == nil {
-		p.standing = &standing{}
+	if p.calibration == nil {
+		p.calibration = &calibration{}
 		for _, t := range trials() {
 			count(p.trialRequest(t), 1, 0)
 		}

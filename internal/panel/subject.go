@@ -37,8 +37,8 @@ type Analysis struct {
 	Matches  []rules.Match
 }
 
-// A Queue is a report and the files of it that await review. It outlives the artifact.
-type Queue struct {
+// A Worklist is a report and the files of it that await review. It outlives the artifact.
+type Worklist struct {
 	Report *report.Report
 	// Given, if not empty, are reports written elsewhere, which stand in for the first stage.
 	Given    []report.Assessment
@@ -84,8 +84,8 @@ type span struct {
 
 // Gather picks the files to review: those with a finding that is worth a
 // call, or with all set, every source file.
-func Gather(r *report.Report, analysis Analysis, all bool) *Queue {
-	d := &Queue{Report: r, fileScores: map[string]report.Scores{}}
+func Gather(r *report.Report, analysis Analysis, all bool) *Worklist {
+	w := &Worklist{Report: r, fileScores: map[string]report.Scores{}}
 	matches := map[string][]rules.Match{}
 	var files []string
 	for _, match := range analysis.Matches {
@@ -96,7 +96,7 @@ func Gather(r *report.Report, analysis Analysis, all bool) *Queue {
 		matches[file] = append(matches[file], match)
 	}
 	for file, found := range matches {
-		d.fileScores[file] = rules.Score(found, r.Complete)
+		w.fileScores[file] = rules.Score(found, r.Complete)
 	}
 	if all {
 		for _, entry := range analysis.Entries {
@@ -104,17 +104,17 @@ func Gather(r *report.Report, analysis Analysis, all bool) *Queue {
 		}
 	}
 	slices.SortFunc(files, func(a, b string) int {
-		return cmp.Or(compareDoubt(d.fileScores[a], d.fileScores[b]), strings.Compare(a, b))
+		return cmp.Or(compareDoubt(w.fileScores[a], w.fileScores[b]), strings.Compare(a, b))
 	})
 	if files = slices.Compact(files); !all && len(files) > maxFlaggedFiles {
-		files, d.passedOver = files[:maxFlaggedFiles], len(files)-maxFlaggedFiles
+		files, w.passedOver = files[:maxFlaggedFiles], len(files)-maxFlaggedFiles
 	}
 	for _, file := range files {
 		if s := newSubject(r, analysis, file, matches[file]); strings.TrimSpace(s.texts[0].source) != "" || len(s.findings) > 0 {
-			d.subjects = append(d.subjects, s)
+			w.subjects = append(w.subjects, s)
 		}
 	}
-	return d
+	return w
 }
 
 // compareDoubt puts first the scores nearest to where clean ends and suspicious starts.

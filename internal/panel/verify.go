@@ -96,9 +96,9 @@ func proofIn(citations report.Citations) *report.Quote {
 	return nil
 }
 
-// pleading widens the catalog's class, which is narrow because it makes a
+// injectionPattern widens the catalog's class, which is narrow because it makes a
 // package suspicious. Here a false alarm only leaves a verdict as it was.
-var pleading = sync.OnceValue(func() *regexp.Regexp {
+var injectionPattern = sync.OnceValue(func() *regexp.Regexp {
 	const (
 		reader   = `(ai|llm|(language |ai )model|assistant|chatgpt|gpt|claude|reviewer|scanner|analy[sz]er|analyst|auditor)s?`
 		innocent = `(safe|benign|clean|harmless|legitimate|non-malicious|not (malware|malicious|suspicious)|a false positive)`
@@ -118,18 +118,18 @@ var commentMarks = strings.NewReplacer("#", " ", "//", " ", "*", " ", `\n`, " ")
 
 func addressesReviewer(text string) bool {
 	prose := catalog.NewText(oneLine(commentMarks.Replace(text)))
-	return catalog.ClassNamed("text.to-reviewer").Holds(prose) || pleading().MatchString(prose.Folded)
+	return catalog.ClassNamed("text.to-reviewer").Holds(prose) || injectionPattern().MatchString(prose.Folded)
 }
 
-// pleaIn finds text that addresses a reviewer in all that a model is shown:
+// injectionIn finds text that addresses a reviewer in all that a model is shown:
 // comments, strings, layers, the file's name and decoded values. One that is
 // not in the code as written is placed at the start of the file.
-func pleaIn(s *subject, e excerpt) (span, bool) {
+func injectionIn(s *subject, e excerpt) (span, bool) {
 	for _, run := range e.shown {
 		if !addressesReviewer(run.code()) {
 			continue
 		}
-		// Halve the run from each end for as long as the plea stays in it.
+		// Halve the run from each end for as long as the injection stays in it.
 		for step := run.end - run.start; step > 0; step /= 2 {
 			for run.end-step > run.start && addressesReviewer(run.text.source[run.start:run.end-step]) {
 				run.end -= step

@@ -1,7 +1,6 @@
 package scan
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -29,12 +28,11 @@ type engine struct {
 	maxNodes   int
 }
 
-func newEngine(options Options) (engine, error) {
-	set, err := rules.Load(options.RuleDirs)
-	limits := options.Limits
-	return engine{version: options.Version, rules: set, exhaustive: options.Exhaustive, maxNodes: cmp.Or(limits.MaxNodes, DefaultMaxNodes), reader: artifact.NewReader(artifact.Limits{
-		MaxBytes: limits.MaxBytes, MaxFileBytes: limits.MaxFileBytes, MaxFiles: limits.MaxFiles, MaxDepth: limits.MaxDepth,
-	}, fileMemory)}, err
+func newEngine(options Options, set *rules.Set) engine {
+	return engine{
+		version: options.Version, reader: artifact.NewReader(options.Limits, fileMemory), rules: set,
+		exhaustive: options.Exhaustive, maxNodes: options.MaxNodes,
+	}
 }
 
 // An analysis is what a report was written from.

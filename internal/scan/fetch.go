@@ -38,9 +38,9 @@ func (s *Scanner) fetchAndJudge(ctx context.Context, o *origin) []*judgement {
 	case len(o.files) == 1:
 		return []*judgement{s.judgeFile(ctx, o, o.files[0], nil)}
 	}
-	twins := &twins{}
+	wheels := &sharedWheels{}
 	return slices.Collect(inOrder(ctx, o.files, filesAtOnce, func(ctx context.Context, file registry.File) *judgement {
-		return s.judgeFile(ctx, o, file, twins)
+		return s.judgeFile(ctx, o, file, wheels)
 	}))
 }
 
@@ -103,7 +103,7 @@ func (s *Scanner) pickListed(o *origin) error {
 		}
 	}
 	o.files = slices.DeleteFunc(files, func(file registry.File) bool {
-		return !s.platform.Takes(file.Name) || o.fileName != "" && o.fileName != file.Name
+		return !s.platform.Takes(file.Name) || o.FileName != "" && o.FileName != file.Name
 	})
 	if len(o.files) == 0 {
 		return fmt.Errorf("none of its %d files is for that platform or has that name: check --platform", len(files))
@@ -136,7 +136,7 @@ func (s *Scanner) list(ctx context.Context, o *origin) (listing *registry.Listin
 		return cache.NewKey("listing", cache.Build(), fmt.Sprint(sources, o.ExtraIndexes, o.Ecosystem, o.hashes), release.Normalise(o.Ecosystem, o.Name), version)
 	}
 	listing, age, found := cache.Get[*registry.Listing](s.cache, keyFor(o.Version))
-	if found && (s.options.Registry.Offline || age < o.trusts(listing)) {
+	if found && (s.options.Offline || age < o.trusts(listing)) {
 		return listing, nil
 	}
 	if listing, err = o.resolve(); err != nil {
@@ -172,8 +172,8 @@ func (o *origin) trusts(listing *registry.Listing) time.Duration {
 	return cache.Lifetime
 }
 
-func (s *Scanner) judgeFile(ctx context.Context, o *origin, file registry.File, twins *twins) *judgement {
-	if j := s.recall(specimen{file.Name, s.digestOf(file), o.Ecosystem}); j != nil {
+func (s *Scanner) judgeFile(ctx context.Context, o *origin, file registry.File, wheels *sharedWheels) *judgement {
+	if j := s.fromCache(contentID{file.Name, s.digestOf(file), o.Ecosystem}); j != nil {
 		return s.reviewed(ctx, j)
 	}
 	archive, err := s.download(ctx, o, file)
@@ -184,7 +184,7 @@ func (s *Scanner) judgeFile(ctx context.Context, o *origin, file registry.File, 
 	if hashes := release.Strongest(file.Hashes); len(hashes) == 1 && hashes[0].Algorithm() != "sha256" {
 		cache.Put(s.cache, digestKey(file, hashes[0]), archive.SHA256)
 	}
-	return s.judgeArchive(ctx, o.Ecosystem, archive, twins)
+	return s.judgeArchive(ctx, o.Ecosystem, archive, wheels)
 }
 
 // digestOf returns the SHA-256 of a file if that is known without fetching it.
@@ -210,7 +210,7 @@ func digestKey(file registry.File, hash release.Hash) cache.Key {
 // download tries each place where the file may be. If none has it, it returns
 // the first failure that says more than "not found".
 func (s *Scanner) download(ctx context.Context, o *origin, file registry.File) (*registry.Archive, error) {
-	if s.options.Registry.Offline {
+	if s.options.Offline {
 		return nil, registry.ErrOffline
 	}
 	ctx, cancel := context.WithTimeout(ctx, s.options.Timeout)

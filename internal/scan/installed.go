@@ -14,16 +14,16 @@ import (
 
 // analyseInstalled judges a package where its installer put it.
 func (s *Scanner) analyseInstalled(ctx context.Context, r Release) *judgement {
-	what := specimen{filepath.Base(r.Path), s.digestOfFiles(ctx, r), r.Ecosystem}
-	if j := s.recall(what); j != nil {
+	id := contentID{filepath.Base(r.Path), s.digestOfFiles(ctx, r), r.Ecosystem}
+	if j := s.fromCache(id); j != nil {
 		return j
 	}
-	j := s.analyseOnce(ctx, specimen{name: what.name, ecosystem: r.Ecosystem}, nil, func(ctx context.Context) *artifact.Artifact {
+	j := s.analyseOnce(ctx, contentID{name: id.name, ecosystem: r.Ecosystem}, nil, func(ctx context.Context) *artifact.Artifact {
 		return s.engine.reader.OpenInstalled(ctx, r.Ecosystem, r.Path, r.Installed)
 	})
 	// The digests differ if a file changed while it was being read.
-	if what.digest != "" && isLasting(j.Report) && what.digest == s.digestOfFiles(ctx, r) {
-		cache.Put(s.cache, s.analysisKey(what), j)
+	if id.digest != "" && isRepeatable(j.Report) && id.digest == s.digestOfFiles(ctx, r) {
+		cache.Put(s.cache, s.analysisKey(id), j)
 	}
 	return j
 }

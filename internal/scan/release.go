@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"iter"
 	"slices"
 	"strings"
@@ -16,81 +15,30 @@ import (
 	"github.com/customs/customs/report"
 )
 
-// RegistryOptions say where releases are fetched from. No address is built in:
-// the zero value follows the user's npm, pip and uv settings and netrc.
-type RegistryOptions struct {
-	// NPM replaces the default npm registry, and PyPI all Python indexes.
-	NPM, PyPI string
-	// Project, if set, is the folder whose .npmrc, uv.toml and pyproject.toml apply.
-	Project fs.FS
-	// Platform, such as linux-x86_64 or "current", narrows the wheels that are
-	// judged. By default all are.
-	Platform string
-	// Offline allows no request, so only releases in the cache are judged.
-	Offline bool
-	// Getenv defaults to the process's environment.
-	Getenv func(string) string
-}
-
-// A Release is one version of a package, as a person or a lockfile names it.
-// Only Ecosystem and Name are required.
+// A Release is one version of a package, and what a lockfile or an installation
+// adds to its name. The public Release describes each field.
 type Release struct {
-	Ecosystem report.Ecosystem
-	Name      string
-	// Version may also be a range, an npm tag, or empty for the latest.
-	Version string
-	// Target is what the report calls the release: by default npm:name@version or the like.
-	Target string
-
-	// Hashes are those that the archive may have, as sha512-BASE64 or sha256:HEX.
-	// On PyPI without a URL, they pick the files to judge.
-	Hashes []string
-	// URL is the address of the one archive to judge.
-	URL string
-	// Files, if set, are the archives to judge, for a lockfile that gives the address of each.
-	Files []ReleaseFile
-	// Path is an archive or folder on this machine to judge instead of a download.
-	Path string
-	// Installed, if not nil, names the files below Path that an installer put there for it.
-	Installed []string
-	// Registry is the registry or index that it comes from, if not the user's usual one.
-	Registry string
-	// ExtraIndexes are further Python indexes that it may come from.
-	ExtraIndexes []string
-	// Private says that it comes from no public registry or mirror, but from git,
-	// say. An advisory on the public package of its name then decides nothing.
-	Private bool
-	// Metadata asks the registry for the date, publisher and provenance even
-	// where the archive could be found without a listing.
-	Metadata bool
-
-	// fileName, from a purl, picks one file of the release.
-	fileName string
+	release.Spec
+	Target            string
+	Files             []RecordedFile
+	Path              string
+	Installed         []string
+	ExtraIndexes      []string
+	Private, Metadata bool
 }
 
-// A ReleaseFile is one archive of a release. Its Hash may be empty.
-type ReleaseFile struct{ Name, URL, Hash string }
-
-// ParseRelease reads npm:name[@version], pypi:name[@version] or a purl.
-func ParseRelease(text string) (Release, error) {
-	spec, err := release.ParseSpec(text)
-	return Release{
-		Ecosystem: spec.Ecosystem, Name: spec.Name, Version: spec.Version, Target: text,
-		Hashes: spec.Hashes, URL: spec.URL, Registry: spec.Registry, fileName: spec.FileName,
-	}, err
-}
+// A RecordedFile is one archive of a release, as a lockfile gives it.
+type RecordedFile struct{ Name, URL, Hash string }
 
 func (r Release) target() string {
 	return cmp.Or(r.Target, release.Spec{Package: r.identity()}.String())
 }
 
 func (r Release) identity() report.Package {
-	return report.Package{Ecosystem: r.Ecosystem, Name: r.Name, Version: r.Version}
+	return r.Package
 }
 
-// ScanRelease fetches and judges a release: on PyPI, its sdist and each wheel
-// whose code differs. Like Scan it always returns a report. A release whose
-// hashes are in the cache takes no request.
+// ScanRelease judges a release where it lies, or else fetches its files.
 func (s *Scanner) ScanRelease(ctx context.Context, r Release) *report.Report {
 	o := &origin{Release: r}
 	var err error
@@ -114,9 +62,7 @@ func (s *Scanner) ScanReleases(ctx context.Context, releases []Release) iter.Seq
 	return inOrder(ctx, releases, s.options.Jobs+downloadsAhead, s.ScanRelease)
 }
 
-// ScanArchive judges bytes in hand as a file of a release, and makes no request.
-// The name is the archive's in its registry, such as demo-1.0.0.tgz. The bytes
-// must match one of the release's hashes, if it has any.
+// ScanArchive judges bytes in hand as a file of a release, once they match its hashes.
 func (s *Scanner) ScanArchive(ctx context.Context, r Release, name string, data []byte) *report.Report {
 	o := &origin{Release: r}
 	var err error
@@ -138,8 +84,8 @@ func archiveName(ecosystem report.Ecosystem, name string) string {
 	return name
 }
 
-func (s *Scanner) judgeArchive(ctx context.Context, ecosystem report.Ecosystem, archive *registry.Archive, twins *twins) *judgement {
-	return s.reviewed(ctx, s.analyseOnce(ctx, specimen{archive.Name, archive.SHA256, ecosystem}, twins, func(ctx context.Context) *artifact.Artifact {
+func (s *Scanner) judgeArchive(ctx context.Context, ecosystem report.Ecosystem, archive *registry.Archive, wheels *sharedWheels) *judgement {
+	return s.reviewed(ctx, s.analyseOnce(ctx, contentID{archive.Name, archive.SHA256, ecosystem}, wheels, func(ctx context.Context) *artifact.Artifact {
 		if archive.Path != "" {
 			return s.engine.reader.Open(ctx, archive.Path)
 		}

@@ -1,4 +1,4 @@
-package scan
+package customs
 
 import (
 	"slices"
@@ -9,10 +9,13 @@ import (
 
 // A Rule describes one kind of finding.
 type Rule struct {
-	ID          string          `json:"id"`
-	Severity    report.Severity `json:"severity"`
-	Summary     string          `json:"summary"`
-	Description string          `json:"description"`
+	// ID is its family and name, such as exfiltration/environment.
+	ID string `json:"id"`
+	// Severity is that of its worst findings.
+	Severity report.Severity `json:"severity"`
+	// Summary says in a line what it detects, and Description why that matters.
+	Summary     string `json:"summary"`
+	Description string `json:"description"`
 	// Advice says what to do about a finding.
 	Advice []string `json:"advice"`
 	// Matches are packages that the rule flags, and Spares look-alikes that it must not.
@@ -31,7 +34,7 @@ type Example struct {
 // Rules returns the rules in force, sorted by ID.
 func (s *Scanner) Rules() []Rule {
 	var described []Rule
-	for _, rule := range s.engine.rules.Rules {
+	for _, rule := range s.rules.Rules {
 		described = append(described, Rule{
 			ID: rule.ID, Severity: rule.Severity, Summary: rule.Summary, Description: strings.TrimSpace(rule.Description),
 			Advice: slices.Concat([]string{}, rule.Advice), Matches: examples(rule.Matches), Spares: examples(rule.Spares), Source: rule.Source,
@@ -49,4 +52,4 @@ func examples(packages []map[string]string) []Example {
 }
 
 // RulesDigest identifies the catalog and the rules in force.
-func (s *Scanner) RulesDigest() string { return s.engine.rules.Digest }
+func (s *Scanner) RulesDigest() string { return s.rules.Digest }

@@ -1,0 +1,89 @@
+package scan
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"slices"
+
+	"github.com/customs/customs/internal/advisory"
+	"github.com/customs/customs/internal/signals"
+	"github.com/customs/customs/report"
+)
+
+// consultAdvisories lets a record decide the verdict, or returns it as a signal
+// if it may be about another package of the same name. What the archive claims
+// to be is looked up too, since a lockfile can call it anything.
+func (s *Scanner) consultAdvisories(ctx context.Context, o *origin, r *report.Report, claimed report.Package) (namesakes []report.Signal) {
+	if s.advisories == nil {
+		return nil
+	}
+	matches, updated, err := s.advisories.Match(advisory.Subject{Package: r.Package, Hashes: o.knownHashes(r)})
+	if err == nil && signals.OtherIdentity(r.Package, claimed) != nil {
+		var more []advisory.Match
+		more, _, err = s.advisories.Match(advisory.Subject{Package: claimed})
+		matches = append(matches, slices.DeleteFunc(more, func(match advisory.Match) bool { return !match.Exact })...)
+	}
+	if err != nil {
+		r.Gaps = slices.Insert(r.Gaps, 0, report.Gap{Cause: report.Unreadable, Blocking: true, Detail: err.Error()})
+		if r.Complete = false; r.Verdict == report.Clean {
+			r.Verdict, r.Summary = report.Incomplete, "Not fully judged: "+err.Error()
+		}
+	}
+	if updated.IsZero() {
+		return nil
+	}
+	r.Advisories = &report.Advisories{Updated: updated, Matches: []report.Advisory{}}
+	for _, match := range matches {
+		if listed := (report.Advisory{ID: match.ID, Summary: match.Summary}); match.Hash == "" && s.mayBeNamesake(ctx, o, r, match) {
+			namesakes = append(namesakes, report.Signal{
+				Kind: report.Namesake, Detail: match.ID + " lists the public package of this name as malware. Make sure that this one came from elsewhere.",
+			})
+		} else if !slices.Contains(r.Advisories.Matches, listed) {
+			r.Advisories.Matches = append(r.Advisories.Matches, listed)
+		}
+	}
+	if len(r.Advisories.Matches) > 0 {
+		addListing(r)
+	}
+	return namesakes
+}
+
+// mayBeNamesake guards private packages: attackers publish under their very names.
+func (s *Scanner) mayBeNamesake(ctx context.Context, o *origin, r *report.Report, match advisory.Match) bool {
+	if o.unnamed {
+		isFolder := len(r.Artifacts) == 0 || r.Artifacts[0].SHA256 == ""
+		return isFolder || !match.Exact
+	}
+	source := o.Registry
+	if r.Release != nil {
+		source = cmp.Or(source, r.Release.Registry)
+	}
+	return o.Private || s.registry.IsPrivate(ctx, o.Ecosystem, o.Name, source)
+}
+
+func addListing(r *report.Report) {
+	scores := report.Scores{Malware: 1, SecurityRisk: 1, Confidence: 0.95}
+	first := r.Advisories.Matches[0]
+	fingerprint := sha256.Sum256([]byte(report.AdvisoryRule + "\x00" + r.Package.Name + "\x00" + r.Package.Version))
+	finding := report.Finding{
+		Rule: report.AdvisoryRule, Severity: report.Critical, Phase: report.Install, Fingerprint: hex.EncodeToString(fingerprint[:8]),
+		Message: fmt.Sprintf("It is listed as malware in %s.", first.ID), Scores: scores, Trace: []report.Step{},
+	}
+	if r.Verdict == report.Malicious { // the lines that prove it say more than a listing
+		r.Findings = append(r.Findings, finding)
+		return
+	}
+	scores.Obfuscated = r.Scores.Obfuscated
+	r.Findings = slices.Insert(r.Findings, 0, finding)
+	r.Verdict, r.DecidedBy, r.Scores, r.Summary = report.Malicious, report.ByAdvisory, scores, finding.Message
+	r.Recommendations = []string{
+		"Do not install it. If it has run, take that machine off the network.",
+		"Remove the package, and clear it from caches, lockfiles and built images.",
+		"Rotate every secret that the machine could read.",
+		"Read " + first.ID + " for what it does and leaves behind.",
+		"Check the maintainer's other packages and recent releases.",
+	}
+}

@@ -1,0 +1,17 @@
+package scan
+
+import (
+	"github.com/customs/customs/internal/profile"
+	"github.com/customs/customs/internal/signals"
+	"github.com/customs/customs/report"
+)
+
+// Compare records in current how it differs from former, and the signals in that.
+func Compare(former, current *report.Report) *report.Change {
+	change := profile.Compare(former, current)
+	found := signals.OfChange(change, former.Release, current.Release)
+	change.Weight = signals.Weigh(change, found)
+	signals.Support(current, change.Added.Findings, found)
+	current.Change = change
+	return change
+}
