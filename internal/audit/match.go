@@ -13,6 +13,7 @@ import (
 	"github.com/customs/customs/internal/advisory"
 	"github.com/customs/customs/internal/project"
 	"github.com/customs/customs/internal/release"
+	"github.com/customs/customs/internal/verdict"
 	"github.com/customs/customs/report"
 )
 
@@ -192,8 +193,7 @@ func (s Search) versionInRange(pkg *project.Package) string {
 func (h *hit) report() *report.Report {
 	r := newReport(targetOf(h.pkg))
 	r.Package = report.Package{Ecosystem: h.pkg.Ecosystem, Name: h.pkg.Name, Version: h.pkg.Version}
-	r.Verdict, r.Complete, r.DecidedBy = report.Malicious, true, report.ByAdvisory
-	r.Scores = report.Scores{Malware: 1, SecurityRisk: 1, Confidence: 0.95}
+	verdict.FromAdvisoryAlone(r)
 	message := "It is listed as malware in " + strings.Join(h.records, ", ") + "."
 	if h.file != "" {
 		message = fmt.Sprintf("The hash of its file %s is listed as malware in %s.", h.file, strings.Join(h.records, ", "))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/customs/customs"
 	"github.com/customs/customs/internal/project"
+	"github.com/customs/customs/internal/verdict"
 	"github.com/customs/customs/report"
 )
 
@@ -63,18 +64,15 @@ func withoutVariables(address string) string {
 }
 
 func newReport(target string) *report.Report {
-	return &report.Report{
-		Schema: report.Schema, Target: target, Engine: report.Engine{Version: customs.Version()}, DecidedBy: report.ByAnalysis,
-		Artifacts: []report.Artifact{}, Findings: []report.Finding{}, Capabilities: []report.Capability{},
-		Indicators: []report.Indicator{}, Layers: []report.Layer{}, Recommendations: []string{}, Gaps: []report.Gap{},
-	}
+	return verdict.NewReport(target, report.Engine{Version: customs.Version()})
 }
 
 // problemReport is about a file of the project itself, and so names no package.
 func problemReport(problem *project.Problem) *report.Report {
 	r := newReport(problem.File)
-	r.Gaps, r.Complete = []report.Gap{problem.Gap}, !problem.Blocking
-	r.Verdict, r.Summary = report.VerdictFor(0, r.Complete), "Not all that the project depends on was judged."
+	r.Gaps = []report.Gap{problem.Gap}
+	verdict.FromGaps(r)
+	r.Summary = "Not all that the project depends on was judged."
 	if problem.Cause == report.ChangedSettings {
 		r.Summary = "The change alters settings that the audit took from the base revision."
 	}
@@ -85,6 +83,7 @@ func gapReport(pkg *project.Package, cause report.Cause, detail string) *report.
 	r := newReport(targetOf(pkg))
 	r.Package = report.Package{Ecosystem: pkg.Ecosystem, Name: pkg.Name, Version: pkg.Version}
 	r.Gaps = []report.Gap{{Cause: cause, Blocking: true, Detail: detail}}
-	r.Verdict, r.Summary = report.Incomplete, "It was not judged."
+	verdict.FromGaps(r)
+	r.Summary = "It was not judged."
 	return r
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/customs/customs/internal/config"
 	"github.com/customs/customs/internal/project"
 	"github.com/customs/customs/internal/release"
+	"github.com/customs/customs/internal/verdict"
 	"github.com/customs/customs/report"
 )
 
@@ -84,20 +85,16 @@ func (l *ledger) rule(r *report.Report, decision config.Decision) bool {
 // decideUnseen rules on what guard has no way to judge, which only an exception can let through.
 func (l *ledger) decideUnseen(p report.Package, source, why string) bool {
 	source = project.WithoutCredentials(source)
-	r := &report.Report{
-		Schema: report.Schema, Target: source, Package: p, Engine: report.Engine{Version: customs.Version()}, Verdict: report.Clean, DecidedBy: report.ByAnalysis,
-		Artifacts: []report.Artifact{}, Findings: []report.Finding{}, Capabilities: []report.Capability{},
-		Indicators: []report.Indicator{}, Layers: []report.Layer{}, Recommendations: []string{},
-	}
+	r := verdict.NewReport(source, report.Engine{Version: customs.Version()})
+	r.Package = p
+	verdict.FromGaps(r)
 	addGap(r, why)
 	return l.decide(r, config.Subject{Package: p, Source: source})
 }
 
 func addGap(r *report.Report, detail string) {
 	r.Gaps = append(slices.Clone(r.Gaps), report.Gap{Cause: report.Unsupported, Blocking: true, Detail: detail})
-	if r.Complete = false; r.Verdict == report.Clean {
-		r.Verdict, r.Summary = report.Incomplete, "Not all that it would install can be judged."
-	}
+	verdict.MarkIncomplete(r, "Not all that it would install can be judged.")
 }
 
 func (l *ledger) blocks() bool { return l.outcome().Blocked != nil }

@@ -1,3 +1,6 @@
+// Package panel gathers several reports on a file, critiques that check
+// those reports against the code, and a final judgement. A model may sit on it,
+// under rules of authority; without one, the built-in reviewer does.
 package panel
 
 import (

@@ -10,6 +10,7 @@ import (
 
 	"github.com/customs/customs/internal/advisory"
 	"github.com/customs/customs/internal/signals"
+	"github.com/customs/customs/internal/verdict"
 	"github.com/customs/customs/report"
 )
 
@@ -28,9 +29,7 @@ func (s *Scanner) consultAdvisories(ctx context.Context, o *origin, r *report.Re
 	}
 	if err != nil {
 		r.Gaps = slices.Insert(r.Gaps, 0, report.Gap{Cause: report.Unreadable, Blocking: true, Detail: err.Error()})
-		if r.Complete = false; r.Verdict == report.Clean {
-			r.Verdict, r.Summary = report.Incomplete, "Not fully judged: "+err.Error()
-		}
+		verdict.MarkIncomplete(r, "Not fully judged: "+err.Error())
 	}
 	if updated.IsZero() {
 		return nil
@@ -65,20 +64,18 @@ func (s *Scanner) mayBeNamesake(ctx context.Context, o *origin, r *report.Report
 }
 
 func addListing(r *report.Report) {
-	scores := report.Scores{Malware: 1, SecurityRisk: 1, Confidence: 0.95}
 	first := r.Advisories.Matches[0]
 	fingerprint := sha256.Sum256([]byte(report.AdvisoryRule + "\x00" + r.Package.Name + "\x00" + r.Package.Version))
 	finding := report.Finding{
 		Rule: report.AdvisoryRule, Severity: report.Critical, Phase: report.Install, Fingerprint: hex.EncodeToString(fingerprint[:8]),
-		Message: fmt.Sprintf("It is listed as malware in %s.", first.ID), Scores: scores, Trace: []report.Step{},
+		Message: fmt.Sprintf("It is listed as malware in %s.", first.ID), Scores: verdict.ListedScores(), Trace: []report.Step{},
 	}
-	if r.Verdict == report.Malicious { // the lines that prove it say more than a listing
+	if !verdict.FromAdvisory(r) {
 		r.Findings = append(r.Findings, finding)
 		return
 	}
-	scores.Obfuscated = r.Scores.Obfuscated
 	r.Findings = slices.Insert(r.Findings, 0, finding)
-	r.Verdict, r.DecidedBy, r.Scores, r.Summary = report.Malicious, report.ByAdvisory, scores, finding.Message
+	r.Summary = finding.Message
 	r.Recommendations = []string{
 		"Do not install it. If it has run, take that machine off the network.",
 		"Remove the package, and clear it from caches, lockfiles and built images.",

@@ -3,6 +3,7 @@ package scan
 import (
 	"github.com/customs/customs/internal/profile"
 	"github.com/customs/customs/internal/signals"
+	"github.com/customs/customs/internal/verdict"
 	"github.com/customs/customs/report"
 )
 
@@ -11,7 +12,7 @@ func Compare(former, current *report.Report) *report.Change {
 	change := profile.Compare(former, current)
 	found := signals.OfChange(change, former.Release, current.Release)
 	change.Weight = signals.Weigh(change, found)
-	signals.Support(current, change.Added.Findings, found)
+	verdict.AddSignals(current, change.Added.Findings, found)
 	current.Change = change
 	return change
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/customs/customs/internal/signals"
+	"github.com/customs/customs/internal/verdict"
 	"github.com/customs/customs/report"
 )
 
@@ -33,7 +34,7 @@ func (s *Scanner) conclude(ctx context.Context, o *origin, judgements ...*judgem
 	if !o.unnamed && !o.Private {
 		found = append(found, signals.SimilarName(r.Package)...)
 	}
-	signals.Support(r, r.Findings, append(found, s.consultAdvisories(ctx, o, r, claimed)...))
+	verdict.AddSignals(r, r.Findings, append(found, s.consultAdvisories(ctx, o, r, claimed)...))
 	return r
 }
 

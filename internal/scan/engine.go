@@ -13,6 +13,7 @@ import (
 	"github.com/customs/customs/internal/engine/evidence"
 	"github.com/customs/customs/internal/engine/interp"
 	"github.com/customs/customs/internal/engine/rules"
+	"github.com/customs/customs/internal/verdict"
 	"github.com/customs/customs/report"
 )
 
@@ -124,10 +125,5 @@ func withInstallScripts(layout *ecosystem.Layout, a *artifact.Artifact) *ecosyst
 }
 
 func (e engine) newReport(target string) *report.Report {
-	return &report.Report{
-		Schema: report.Schema, Target: target, DecidedBy: report.ByAnalysis,
-		Engine:    report.Engine{Version: e.version, Rules: e.rules.Digest},
-		Artifacts: []report.Artifact{}, Findings: []report.Finding{}, Capabilities: []report.Capability{},
-		Indicators: []report.Indicator{}, Layers: []report.Layer{}, Recommendations: []string{}, Gaps: []report.Gap{},
-	}
+	return verdict.NewReport(target, report.Engine{Version: e.version, Rules: e.rules.Digest})
 }

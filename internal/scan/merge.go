@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/customs/customs/internal/profile"
+	"github.com/customs/customs/internal/verdict"
 	"github.com/customs/customs/report"
 )
 
@@ -16,7 +17,7 @@ func merge(judgements []*judgement) *report.Report {
 		return judgements[0].Report
 	}
 	worstFirst := slices.Clone(judgements)
-	slices.SortStableFunc(worstFirst, func(a, b *judgement) int { return compareHarm(b.Report, a.Report) })
+	slices.SortStableFunc(worstFirst, func(a, b *judgement) int { return verdict.CompareHarm(b.Report, a.Report) })
 	all := *worstFirst[0].Report
 	all.Artifacts, all.Findings, all.Capabilities = []report.Artifact{}, []report.Finding{}, []report.Capability{}
 	all.Indicators, all.Layers, all.Gaps, all.Reviews, all.Panel = []report.Indicator{}, []report.Layer{}, []report.Gap{}, nil, nil
@@ -32,19 +33,8 @@ func merge(judgements []*judgement) *report.Report {
 	return &all
 }
 
-func compareHarm(a, b *report.Report) int {
-	if a.Verdict == b.Verdict {
-		return cmp.Compare(a.Scores.Malware, b.Scores.Malware)
-	} else if a.Verdict.AtLeast(b.Verdict) {
-		return 1
-	}
-	return -1
-}
-
 func mergeInto(all, r *report.Report, name string) {
-	all.Complete = all.Complete && r.Complete
-	all.Scores.Obfuscated = max(all.Scores.Obfuscated, r.Scores.Obfuscated)
-	all.Scores.SecurityRisk = max(all.Scores.SecurityRisk, r.Scores.SecurityRisk)
+	verdict.Merge(all, r)
 	lastLayer := 0
 	for _, layer := range all.Layers {
 		lastLayer = max(lastLayer, layer.ID)

@@ -3,10 +3,8 @@
 package signals
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -133,33 +131,4 @@ func worst(findings []report.Finding) (malware float64) {
 		malware = max(malware, finding.Scores.Malware)
 	}
 	return malware
-}
-
-const (
-	// supportFrom is the score from which a finding is possibly malware, and can be supported.
-	supportFrom = 0.25
-	// bonus is what each kind of signal adds to the malware score.
-	bonus = 0.05
-)
-
-// Support adds signals to a report. If one of the findings that they bear on is
-// possibly malware, they raise the score: perhaps to suspicious, never to malicious.
-func Support(r *report.Report, findings []report.Finding, signals []report.Signal) {
-	kinds := map[report.SignalKind]bool{}
-	for _, s := range signals {
-		if !slices.Contains(r.Signals, s) {
-			r.Signals, kinds[s.Kind] = append(r.Signals, s), true
-		}
-	}
-	scores := &r.Scores
-	if len(kinds) == 0 || worst(findings) < supportFrom || scores.Malware >= report.MaliciousFrom || r.DecidedBy != report.ByAnalysis {
-		return
-	}
-	scores.Malware = math.Round(min(scores.Malware+bonus*float64(len(kinds)), report.MaliciousFrom-0.01)*100) / 100
-	scores.SecurityRisk = max(scores.SecurityRisk, scores.Malware)
-	if verdict := report.VerdictFor(scores.Malware, r.Complete); verdict != r.Verdict {
-		finding := slices.MaxFunc(findings, func(a, b report.Finding) int { return cmp.Compare(a.Scores.Malware, b.Scores.Malware) })
-		r.Verdict, r.Summary, scores.Confidence = verdict, finding.Message, min(scores.Confidence, finding.Scores.Confidence)
-		r.Recommendations = slices.Concat([]string{"Hold the install until someone has read the lines above."}, r.Recommendations)
-	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/customs/customs/internal/engine/catalog"
 	"github.com/customs/customs/internal/engine/interp"
 	"github.com/customs/customs/internal/engine/rules"
+	"github.com/customs/customs/internal/verdict"
 	"github.com/customs/customs/report"
 )
 
@@ -28,9 +29,7 @@ const (
 func Fill(r *report.Report, result interp.Result, matches []rules.Match) {
 	r.Gaps = append(r.Gaps, result.Gaps...)
 	slices.SortStableFunc(r.Gaps, func(a, b report.Gap) int { return compareBool(b.Blocking, a.Blocking) })
-	r.Complete = len(r.Gaps) == 0 || !r.Gaps[0].Blocking
-	r.Scores = rules.Score(matches, r.Complete)
-	r.Verdict = report.VerdictFor(r.Scores.Malware, r.Complete)
+	verdict.FromAnalysis(r, rules.ForScoring(matches))
 
 	lines := locator{}
 	shown := matches[:min(len(matches), maxFindings)]

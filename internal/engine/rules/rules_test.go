@@ -9,6 +9,7 @@ import (
 
 	"github.com/customs/customs/internal/engine/catalog"
 	"github.com/customs/customs/internal/engine/interp"
+	"github.com/customs/customs/internal/verdict"
 	"github.com/customs/customs/report"
 )
 
@@ -87,7 +88,7 @@ func TestDoubtNeverBlocksAnInstall(t *testing.T) {
 		{interp.Effect{Phase: report.Call, Target: interp.Operand{Text: "127.0.0.1"}}, report.Clean},
 	} {
 		c.effect.Operation = catalog.NetListen
-		scores := Score(set.Match([]*interp.Effect{&c.effect}), true)
+		scores := verdict.PackageScores(ForScoring(set.Match([]*interp.Effect{&c.effect})), true)
 		if got := report.VerdictFor(scores.Malware, true); got != c.want {
 			t.Errorf("%+v is %s, want %s", c.effect, got, c.want)
 		}
@@ -110,11 +111,11 @@ func TestScore(t *testing.T) {
 		"never to suspicious":   {slices.Concat(finding("a/x", 0.45), finding("b/x", 0.45)), 0.49},
 		"never above certainty": {slices.Concat(finding("a/x", 1), finding("b/x", 1)), 1},
 	} {
-		if got := Score(c.matches, true); got.Malware != c.want || got.SecurityRisk < got.Malware {
+		if got := verdict.PackageScores(ForScoring(c.matches), true); got.Malware != c.want || got.SecurityRisk < got.Malware {
 			t.Errorf("%s: got %+v, want malware %v", name, got, c.want)
 		}
 	}
-	if whole, partial := Score(nil, true), Score(nil, false); partial.Confidence >= whole.Confidence {
+	if whole, partial := verdict.PackageScores(ForScoring(nil), true), verdict.PackageScores(ForScoring(nil), false); partial.Confidence >= whole.Confidence {
 		t.Errorf("an incomplete scan has the confidence %v", partial.Confidence)
 	}
 }

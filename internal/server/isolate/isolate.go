@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/customs/customs"
+	"github.com/customs/customs/internal/verdict"
 	"github.com/customs/customs/report"
 )
 
@@ -55,14 +56,11 @@ func (r *Request) Attach(content io.Reader) (remove func(), err error) {
 
 // SetAside returns the report on a request that no process could finish.
 func (r Request) SetAside(cause report.Cause, why string) *report.Report {
-	result := &report.Report{
-		Schema: report.Schema, Target: r.Release.Target, Engine: report.Engine{Version: customs.Version()},
-		Package: report.Package{Ecosystem: r.Release.Ecosystem, Name: r.Release.Name, Version: r.Release.Version},
-		Verdict: report.Incomplete, DecidedBy: report.ByAnalysis, Summary: "Not judged: " + why + ".",
-		Artifacts: []report.Artifact{}, Findings: []report.Finding{}, Capabilities: []report.Capability{},
-		Indicators: []report.Indicator{}, Layers: []report.Layer{}, Recommendations: []string{"Read it by hand before anyone installs it."},
-		Gaps: []report.Gap{{Cause: cause, Blocking: true, Detail: "It was set aside, as " + why + ". Read it by hand, or scan it again."}},
-	}
+	result := verdict.NewReport(r.Release.Target, report.Engine{Version: customs.Version()})
+	result.Package = report.Package{Ecosystem: r.Release.Ecosystem, Name: r.Release.Name, Version: r.Release.Version}
+	result.Summary, result.Recommendations = "Not judged: "+why+".", []string{"Read it by hand before anyone installs it."}
+	result.Gaps = []report.Gap{{Cause: cause, Blocking: true, Detail: "It was set aside, as " + why + ". Read it by hand, or scan it again."}}
+	verdict.FromGaps(result)
 	if r.File.SHA256 != "" {
 		result.Artifacts = append(result.Artifacts, r.File)
 	}

@@ -1,0 +1,28 @@
+package verdict
+
+import (
+	"github.com/customs/customs/report"
+)
+
+// ListedScores are those of a package that an advisory lists as malware.
+func ListedScores() report.Scores {
+	return report.Scores{Malware: 1, SecurityRisk: 1, Confidence: 0.95}
+}
+
+// FromAdvisory makes a listed package malicious, and reports whether that is a
+// change. If it was so already, the lines that prove it say more than a listing.
+func FromAdvisory(r *report.Report) bool {
+	if r.Verdict == report.Malicious {
+		return false
+	}
+	scores := ListedScores()
+	scores.Obfuscated = r.Scores.Obfuscated
+	r.Verdict, r.DecidedBy, r.Scores = report.Malicious, report.ByAdvisory, scores
+	return true
+}
+
+// FromAdvisoryAlone is FromAdvisory for a package that was matched and not analysed.
+func FromAdvisoryAlone(r *report.Report) {
+	r.Complete = isComplete(r)
+	FromAdvisory(r)
+}

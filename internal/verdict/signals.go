@@ -1,0 +1,33 @@
+package verdict
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/customs/customs/report"
+)
+
+// AddSignals adds signals to a report. If one of the findings that they bear on is
+// possibly malware, they raise the score: perhaps to suspicious, never to malicious.
+func AddSignals(r *report.Report, findings []report.Finding, signals []report.Signal) {
+	kinds := map[report.SignalKind]bool{}
+	for _, s := range signals {
+		if !slices.Contains(r.Signals, s) {
+			r.Signals, kinds[s.Kind] = append(r.Signals, s), true
+		}
+	}
+	scores := &r.Scores
+	if len(kinds) == 0 || !slices.ContainsFunc(findings, isSupportable) || scores.Malware >= report.MaliciousFrom || r.DecidedBy != report.ByAnalysis {
+		return
+	}
+	scores.Malware = math.Round(min(scores.Malware+supportBonus*float64(len(kinds)), report.MaliciousFrom-0.01)*100) / 100
+	scores.SecurityRisk = max(scores.SecurityRisk, scores.Malware)
+	if verdict := report.VerdictFor(scores.Malware, r.Complete); verdict != r.Verdict {
+		finding := slices.MaxFunc(findings, func(a, b report.Finding) int { return cmp.Compare(a.Scores.Malware, b.Scores.Malware) })
+		r.Verdict, r.Summary, scores.Confidence = verdict, finding.Message, min(scores.Confidence, finding.Scores.Confidence)
+		r.Recommendations = slices.Concat([]string{"Hold the install until someone has read the lines above."}, r.Recommendations)
+	}
+}
+
+func isSupportable(f report.Finding) bool { return f.Scores.Malware >= supportFrom }
