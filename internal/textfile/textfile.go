@@ -8,6 +8,8 @@ import (
 	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
 )
 
 // ErrBinary is returned for content that is not text in any known encoding.
@@ -75,16 +77,16 @@ func FromUTF16(data string) (string, bool) {
 	return string(utf16.Decode(units)), true
 }
 
-// fromWindows1252 spares the binary the tables of every other code page.
+// fromWindows1252 reads the five bytes that the code page leaves out as Windows
+// does: as the control characters of the same number.
 func fromWindows1252(data string) string {
-	from0x80 := []rune("€\u0081‚ƒ„…†‡ˆ‰Š‹Œ\u008dŽ\u008f\u0090‘’“”•–—˜™š›œ\u009džŸ")
 	var text strings.Builder
 	for _, b := range []byte(data) {
-		if 0x80 <= b && b < 0xa0 {
-			text.WriteRune(from0x80[b-0x80])
-		} else {
-			text.WriteRune(rune(b))
+		r := charmap.Windows1252.DecodeByte(b)
+		if r == utf8.RuneError {
+			r = rune(b)
 		}
+		text.WriteRune(r)
 	}
 	return text.String()
 }

@@ -24,6 +24,19 @@ func TestRead(t *testing.T) {
 	}
 }
 
+func TestEveryByteOfWindows1252(t *testing.T) {
+	from0x80 := []rune("€\u0081‚ƒ„…†‡ˆ‰Š‹Œ\u008dŽ\u008f\u0090‘’“”•–—˜™š›œ\u009džŸ")
+	for b := range rune(256) {
+		want := b
+		if 0x80 <= b && b < 0xa0 {
+			want = from0x80[b-0x80]
+		}
+		if got := fromWindows1252(string([]byte{byte(b)})); got != string(want) {
+			t.Errorf("%#x: got %q, want %q", b, got, want)
+		}
+	}
+}
+
 func TestReadRejectsBinary(t *testing.T) {
 	for _, data := range []string{"PK\x03\x04\x14\x00\x00\x00\x08\x00name", strings.Repeat("a", sniffBytes) + "\x00"} {
 		if _, err := Read(strings.NewReader(data)); !errors.Is(err, ErrBinary) {
