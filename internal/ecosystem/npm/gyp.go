@@ -9,6 +9,7 @@ import (
 	"github.com/customs/customs/internal/engine/ir"
 	"github.com/customs/customs/internal/engine/program"
 	python "github.com/customs/customs/internal/lang/python/parser"
+	"github.com/customs/customs/internal/lang/shell/words"
 	"github.com/customs/customs/report"
 )
 
@@ -64,11 +65,11 @@ func (s *survey) readGyp(f *artifact.File) (included []string) {
 			g.expand(n.Text, n.Span, 0)
 		}
 		if action := field(n, "action"); len(items(action)) > 0 {
-			var words []string
+			var arguments []string
 			for _, word := range action.Kids {
-				words = append(words, g.expand(textOf(word), word.Span, 0))
+				arguments = append(arguments, g.expand(textOf(word), word.Span, 0))
 			}
-			g.enterCommand(report.Install, g.path, action.Span, quoteWords(words), "node-gyp runs this action while npm installs")
+			g.enterCommand(report.Install, g.path, action.Span, words.Join(arguments), "node-gyp runs this action while npm installs")
 		}
 		for _, key := range []string{"includes", "dependencies"} {
 			for _, item := range items(field(n, key)) {
@@ -141,11 +142,11 @@ func commandOf(text string) string {
 	if !strings.HasPrefix(text, "[") {
 		return text
 	}
-	var words []string
+	var arguments []string
 	for _, statement := range python.ParseText(text).Root.Kids {
 		for _, word := range items(statement) {
-			words = append(words, textOf(word))
+			arguments = append(arguments, textOf(word))
 		}
 	}
-	return quoteWords(words)
+	return words.Join(arguments)
 }

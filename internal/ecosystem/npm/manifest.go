@@ -94,7 +94,7 @@ func (m *manifest) read() {
 	m.declareDependencies()
 	m.enterCommands()
 	if !m.bundled {
-		m.enterEditorSettings()
+		m.enterTriggers()
 		m.enterModules()
 	}
 }

@@ -112,15 +112,3 @@ func scriptsRunBy(script string) (names []string) {
 	}
 	return names
 }
-
-// quoteWords joins the arguments of a program into a shell command. Variables in them still expand.
-func quoteWords(words []string) string {
-	escaper := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "`", "\\`")
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		if quoted[i] = word; word == "" || strings.ContainsAny(word, " \t\n\"'`\\;&|<>()#*?") {
-			quoted[i] = `"` + escaper.Replace(word) + `"`
-		}
-	}
-	return strings.Join(quoted, " ")
-}
