@@ -34,8 +34,8 @@ type excerpt struct {
 	whole, allFlagged bool
 }
 
-// A sheet is a text cut into pieces: lines, or parts of long ones.
-type sheet struct {
+// A pieceList is a text cut into pieces: lines, or parts of long ones.
+type pieceList struct {
 	*text
 	starts []int
 	chosen []bool
@@ -45,7 +45,7 @@ type sheet struct {
 
 // A slicer chooses pieces until its tokens are spent.
 type slicer struct {
-	sheets []*sheet
+	sheets []*pieceList
 	tokens int
 }
 
@@ -107,8 +107,8 @@ func (s *subject) notes() string {
 	return notes
 }
 
-func cut(t *text) *sheet {
-	sh, source, ending := &sheet{text: t}, t.source, t.lineEnding()[0]
+func cut(t *text) *pieceList {
+	sh, source, ending := &pieceList{text: t}, t.source, t.lineEnding()[0]
 	for start := 0; start < len(source); {
 		sh.starts = append(sh.starts, start)
 		end, weight := start, 0
@@ -128,25 +128,25 @@ func cut(t *text) *sheet {
 	return sh
 }
 
-func (sh *sheet) end(piece int) int {
+func (sh *pieceList) end(piece int) int {
 	if piece+1 < len(sh.starts) {
 		return sh.starts[piece+1]
 	}
 	return len(sh.source)
 }
 
-func (sh *sheet) piece(i int) string {
+func (sh *pieceList) piece(i int) string {
 	return visible(strings.TrimRight(sh.source[sh.starts[i]:sh.end(i)], "\r\n"))
 }
 
-func (sh *sheet) heading() string {
+func (sh *pieceList) heading() string {
 	if sh.layer != 0 {
 		return fmt.Sprintf("\n== layer %d, which the code decodes (%s) and runs ==\n", sh.layer, clip(strings.Join(sh.decoders, ", "), 30))
 	}
 	return fmt.Sprintf("\n== %s ==\n", clip(visible(oneLine(sh.file)), 60))
 }
 
-func (sh *sheet) cost(i int) int {
+func (sh *pieceList) cost(i int) int {
 	if sh.chosen[i] {
 		return 0
 	}
@@ -157,15 +157,15 @@ func (sh *sheet) cost(i int) int {
 }
 
 // pieces returns the first and last piece of a span, with radius more on each side.
-func (c *slicer) pieces(at span, radius int) (sh *sheet, first, last int) {
-	sh = c.sheets[slices.IndexFunc(c.sheets, func(sh *sheet) bool { return sh.text == at.text })]
+func (c *slicer) pieces(at span, radius int) (sh *pieceList, first, last int) {
+	sh = c.sheets[slices.IndexFunc(c.sheets, func(sh *pieceList) bool { return sh.text == at.text })]
 	first = sort.SearchInts(sh.starts, at.start+1) - 1
 	last = max(sort.SearchInts(sh.starts, at.end)-1, first)
 	return sh, max(first-radius, 0), min(last+radius, len(sh.starts)-1)
 }
 
 // take chooses a piece if it fits. One that starts a run also pays for the marks around it.
-func (c *slicer) take(sh *sheet, i int) bool {
+func (c *slicer) take(sh *pieceList, i int) bool {
 	if i < 0 || i >= len(sh.starts) || sh.chosen[i] {
 		return true
 	}
@@ -228,7 +228,7 @@ func (c *slicer) holds(spans []span, radius int) bool {
 }
 
 // write prints the chosen pieces with their line numbers, and returns their runs.
-func (sh *sheet) write(out *strings.Builder) (runs []span) {
+func (sh *pieceList) write(out *strings.Builder) (runs []span) {
 	const leftOut = "[code left out]\n"
 	if !slices.Contains(sh.chosen, true) {
 		return nil

@@ -30,8 +30,8 @@ const (
 // instructionTokens covers the longest prompt without its code and opinions.
 const instructionTokens = 900
 
-// maxRemembered bounds the payloads that a long-running panel keeps answers for.
-const maxRemembered = 4096
+// maxTranscripts bounds the payloads that a long-running panel keeps answers for.
+const maxTranscripts = 4096
 
 // Options configure a Panel. A number that is 0 gets its default.
 type Options struct {
@@ -53,12 +53,12 @@ type Panel struct {
 	calibrating sync.Mutex
 	calibration *calibration
 
-	remembering sync.Mutex
-	remembered  map[[sha256.Size]byte]*memory
+	transcriptsMu sync.Mutex
+	transcripts   map[[sha256.Size]byte]*transcriptSlot
 }
 
-// A memory holds the transcript for a payload. Its lock is held while the model is asked.
-type memory struct {
+// A transcriptSlot holds the transcript for a payload. Its lock is held while the model is asked.
+type transcriptSlot struct {
 	sync.Mutex
 	transcript *transcript
 }
@@ -87,7 +87,7 @@ func NewPanel(options Options, client *model.Client) (*Panel, error) {
 		return nil, fmt.Errorf("answers of %d tokens do not suit a context of %d: set --answer-tokens from %d to %d, or raise --context",
 			options.AnswerTokens, options.Context, MinAnswerTokens, options.Context/3)
 	}
-	return &Panel{options: options, client: client, remembered: map[[sha256.Size]byte]*memory{}}, nil
+	return &Panel{options: options, client: client, transcripts: map[[sha256.Size]byte]*transcriptSlot{}}, nil
 }
 
 func (p *Panel) opinionTokens() int { return p.options.Context / 4 }
@@ -136,7 +136,7 @@ func (p *Panel) reviewFile(ctx context.Context, r *fileReview) {
 	}
 	r.calibration = p.calibrate(ctx, &r.ledger)
 	r.observe(e)
-	m := p.memoryOf(r)
+	m := p.slotFor(r)
 	m.Lock()
 	defer m.Unlock()
 	// Other code around the same payload may change its meaning, so clearing is never borrowed.
@@ -158,20 +158,20 @@ func (p *Panel) reviewFile(ctx context.Context, r *fileReview) {
 	}
 }
 
-func (p *Panel) memoryOf(r *fileReview) *memory {
+func (p *Panel) slotFor(r *fileReview) *transcriptSlot {
 	if len(r.given) > 0 {
-		return &memory{}
+		return &transcriptSlot{}
 	}
 	key := r.subject.payload()
-	p.remembering.Lock()
-	defer p.remembering.Unlock()
-	if p.remembered[key] == nil {
-		if len(p.remembered) == maxRemembered {
-			clear(p.remembered)
+	p.transcriptsMu.Lock()
+	defer p.transcriptsMu.Unlock()
+	if p.transcripts[key] == nil {
+		if len(p.transcripts) == maxTranscripts {
+			clear(p.transcripts)
 		}
-		p.remembered[key] = &memory{}
+		p.transcripts[key] = &transcriptSlot{}
 	}
-	return p.remembered[key]
+	return p.transcripts[key]
 }
 
 // runStages runs the three stages, as far as there are answers to go on with.
@@ -250,7 +250,7 @@ func (p *Panel) plan(r *fileReview, e excerpt) {
 	r.injection = nil
 	r.review = newReview(r.subject)
 	r.review.Outcome, r.review.Reason = report.Planned, "This is a dry run: nothing was sent."
-	m := p.memoryOf(r)
+	m := p.slotFor(r)
 	m.Lock()
 	defer m.Unlock()
 	if r.review.Reused = m.transcript != nil; r.review.Reused {

@@ -32,7 +32,7 @@ type opener func(context.Context) *artifact.Artifact
 
 // analyse judges a target without a model, and keeps what a review of it would need.
 func (s *Scanner) analyse(ctx context.Context, target string, allFiles bool, open opener) *panel.Worklist {
-	return s.withJobSlot(ctx, func(ctx context.Context) *judgement { return s.examine(ctx, target, allFiles, open) }).worklist
+	return s.withJobSlot(ctx, func(ctx context.Context) *judgement { return s.runEngine(ctx, target, allFiles, open) }).worklist
 }
 
 // withJobSlot waits for one of the Scanner's jobs. Only the work counts against the target's time.
@@ -47,7 +47,7 @@ func (s *Scanner) withJobSlot(ctx context.Context, work func(context.Context) *j
 	return work(ctx)
 }
 
-func (s *Scanner) examine(ctx context.Context, target string, allFiles bool, open opener) *judgement {
+func (s *Scanner) runEngine(ctx context.Context, target string, allFiles bool, open opener) *judgement {
 	j := &judgement{name: target, worklist: &panel.Worklist{}}
 	j.Report = s.engine.judge(ctx, target, func() *artifact.Artifact { return open(ctx) }, func(r *report.Report, a analysis) {
 		r.Profile, j.Manifest = profile.Of(a.artifact, a.layout, a.result.Effects)
@@ -84,9 +84,9 @@ func (s *Scanner) analyseOnce(ctx context.Context, id contentID, wheels *sharedW
 	}
 	j := s.withJobSlot(ctx, func(ctx context.Context) *judgement {
 		if wheels != nil && s.panel == nil {
-			return wheels.examine(ctx, s, id.name, open)
+			return wheels.analyse(ctx, s, id.name, open)
 		}
-		return s.examine(ctx, id.name, s.reviewsAllFiles(), open)
+		return s.runEngine(ctx, id.name, s.reviewsAllFiles(), open)
 	})
 	r := j.Report
 	// The hashes differ if the file changed while it was being read.

@@ -23,14 +23,14 @@ type sharedWheels struct {
 	first map[[sha256.Size]byte]func() *judgement
 }
 
-func (w *sharedWheels) examine(ctx context.Context, s *Scanner, name string, open opener) *judgement {
+func (w *sharedWheels) analyse(ctx context.Context, s *Scanner, name string, open opener) *judgement {
 	if !release.IsWheel(name) {
-		return s.examine(ctx, name, false, open)
+		return s.runEngine(ctx, name, false, open)
 	}
 	a := open(ctx)
 	defer a.Close()
 	own := sync.OnceValue(func() *judgement {
-		return s.examine(ctx, name, false, func(context.Context) *artifact.Artifact { return a })
+		return s.runEngine(ctx, name, false, func(context.Context) *artifact.Artifact { return a })
 	})
 	digest, leftOut, ok := codeDigest(a)
 	if !ok {
