@@ -10,9 +10,9 @@ import (
 	"github.com/customs/customs/internal/advisory"
 	"github.com/customs/customs/internal/artifact"
 	"github.com/customs/customs/internal/cache"
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/engine/rules"
 	"github.com/customs/customs/internal/registry"
-	"github.com/customs/customs/internal/release"
 	"github.com/customs/customs/internal/scan"
 )
 
@@ -119,11 +119,11 @@ func (o Options) parts() (parts scan.Parts, err error) {
 		parts.Advisories = advisory.NewStore(o.AdvisoryDir)
 	}
 	from := o.Registry
-	if parts.Platform, err = release.ParsePlatform(from.Platform); err != nil {
+	if parts.Platform, err = ecosystems.ParsePlatform(from.Platform); err != nil {
 		return parts, err
 	}
-	parts.Registry, err = registry.New(registry.Options{
-		NPM: from.NPM, PyPI: from.PyPI, Project: from.Project, Getenv: from.Getenv, Offline: from.Offline,
+	parts.Registry, err = ecosystems.NewRegistryClient(registry.Options{
+		Addresses: ecosystems.ByFlag(from.NPM, from.PyPI), Project: from.Project, Getenv: from.Getenv, Offline: from.Offline,
 		Patience: min(registry.DefaultPatience, o.Timeout),
 	})
 	return parts, err

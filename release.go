@@ -4,6 +4,7 @@ import (
 	"context"
 	"iter"
 
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/release"
 	"github.com/customs/customs/internal/scan"
 	"github.com/customs/customs/report"
@@ -51,7 +52,7 @@ type ReleaseFile struct{ Name, URL, Hash string }
 
 // ParseRelease reads npm:name[@version], pypi:name[@version] or a purl.
 func ParseRelease(text string) (Release, error) {
-	spec, err := release.ParseSpec(text)
+	spec, err := ecosystems.ParseSpec(text)
 	return Release{
 		Ecosystem: spec.Ecosystem, Name: spec.Name, Version: spec.Version, Target: text,
 		Hashes: spec.Hashes, URL: spec.URL, Registry: spec.Registry, fileName: spec.FileName,

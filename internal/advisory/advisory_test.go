@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/registry"
 	"github.com/customs/customs/internal/release"
 	"github.com/customs/customs/report"
@@ -19,7 +20,7 @@ func subject(target string) Subject {
 	if hash, ok := release.ParseHash(target); ok {
 		return Subject{Hashes: []release.Hash{hash}}
 	}
-	spec, _ := release.ParseSpec(target)
+	spec, _ := ecosystems.ParseSpec(target)
 	return Subject{Package: spec.Package}
 }
 
@@ -158,7 +159,7 @@ func TestUpdate(t *testing.T) {
 		http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(served))
 	}))
 	defer server.Close()
-	client, _ := registry.New(registry.Options{Getenv: func(string) string { return "" }})
+	client, _ := ecosystems.NewRegistryClient(registry.Options{Getenv: func(string) string { return "" }})
 	store, match := newStore(t)
 	if err := store.Add(t.Context(), "pasted", Data{List: ParseList("pasted", "c@1.0.0")}); err != nil {
 		t.Fatal(err)

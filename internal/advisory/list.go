@@ -9,6 +9,7 @@ import (
 	"sync"
 	"unicode"
 
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/release"
 	"github.com/customs/customs/internal/textfile"
 	"github.com/customs/customs/report"
@@ -116,7 +117,7 @@ func (l *lineReader) read(line string) {
 	for _, word := range words {
 		word = strings.TrimRight(word, ".:")
 		lower := strings.ToLower(word)
-		if (lower == "npm" || lower == "pypi") && len(words) > 2 {
+		if slices.Contains(ecosystems.Names(), lower) && len(words) > 2 {
 			l.ecosystem = report.Ecosystem(lower)
 		} else if !slices.Contains(fillers, lower) && !p.date.MatchString(word) {
 			l.readWord(word, first)
@@ -131,11 +132,11 @@ func (l *lineReader) readWord(word string, first bool) {
 		return
 	}
 	l.finish()
-	name, version := release.Split(report.NPM, word)
+	name, version := release.SplitAt(word)
 	if hash, ok := release.ParseHash(word); ok {
 		l.records = append(l.records, Record{Hash: hash})
-	} else if release.IsSpec(word) {
-		spec, err := release.ParseSpec(word)
+	} else if ecosystems.IsSpec(word) {
+		spec, err := ecosystems.ParseSpec(word)
 		if err != nil {
 			l.stray = true
 			return
@@ -144,13 +145,13 @@ func (l *lineReader) readWord(word string, first bool) {
 		l.stray = l.stray || spec.Version != "" && !l.readVersion(spec.Version)
 	} else if parts := listPatterns().archive.FindStringSubmatch(word); parts != nil {
 		l.open = Record{Name: parts[1], Versions: []string{parts[2]}}
-	} else if version != "" && release.ValidName(report.NPM, name) {
+	} else if version != "" && isName(name) {
 		l.open.Name = name
 		l.stray = !l.readVersion(version) || l.stray
-	} else if name, version, paired := strings.Cut(word, ":"); paired && release.ValidName(report.NPM, name) {
+	} else if name, version, paired := strings.Cut(word, ":"); paired && isName(name) {
 		l.open.Name = name
 		l.stray = !l.readVersion(version) || l.stray
-	} else if release.ValidName(report.NPM, word) && first {
+	} else if isName(word) && first {
 		l.open.Name = word
 	} else {
 		l.previous = word
@@ -164,19 +165,19 @@ func (l *lineReader) readVersion(word string) bool {
 	bound := strings.TrimLeft(word, "=<>!~^…")
 	operator, version := strings.TrimSuffix(word, bound), strings.TrimPrefix(strings.ToLower(bound), "v")
 	series, wildcard := seriesOf(version)
-	exact := release.IsExact(report.NPM, version) || release.IsExact(report.PyPI, version) && (strings.Contains(version, ".") || operator != "")
+	exact := isVersion(version) && (strings.Contains(version, ".") || operator != "")
 	if !exact && version != "*" && !wildcard {
 		return false
 	}
-	if release.IsExact(report.NPM, bound) { // on npm, letter case counts
+	if keepsCase(bound) {
 		version = strings.TrimPrefix(bound, "v")
 	}
 	r := &l.open
-	if r.Name == "" && strings.HasPrefix(operator, "==") && release.ValidName(report.PyPI, l.previous) {
-		r.Name = l.previous
-	}
-	if strings.HasPrefix(operator, "==") {
-		r.Ecosystem = cmp.Or(r.Ecosystem, l.ecosystem, report.PyPI)
+	if naming := pinnedBy(operator); naming != nil {
+		if r.Name == "" && naming.ValidName(l.previous) {
+			r.Name = l.previous
+		}
+		r.Ecosystem = cmp.Or(r.Ecosystem, l.ecosystem, naming.Ecosystem)
 	}
 	switch last := len(r.Versions) - 1; {
 	case r.Name == "":
@@ -193,6 +194,25 @@ func (l *lineReader) readVersion(word string) bool {
 		r.Range = append(r.Range, operator+version)
 	}
 	return true
+}
+
+// A list seldom says which ecosystem it is about, so a word counts if it does in any.
+
+func isName(word string) bool {
+	return ecosystems.FindNaming(func(n *release.Naming) bool { return n.ValidName(word) }) != nil
+}
+
+func isVersion(word string) bool {
+	return ecosystems.FindNaming(func(n *release.Naming) bool { return n.IsExact(word) }) != nil
+}
+
+func keepsCase(version string) bool {
+	return ecosystems.FindNaming(func(n *release.Naming) bool { return n.CaseSensitiveVersions && n.IsExact(version) }) != nil
+}
+
+// pinnedBy returns the naming whose way it is to pin a version with operator, or nil.
+func pinnedBy(operator string) *release.Naming {
+	return ecosystems.FindNaming(func(n *release.Naming) bool { return n.PinOperator != "" && strings.HasPrefix(operator, n.PinOperator) })
 }
 
 // seriesOf reads 1.x or 1.2.*.

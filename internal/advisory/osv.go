@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/customs/customs/internal/release"
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/report"
 )
 
@@ -96,8 +96,8 @@ func (b *Batch) add(osv osvRecord) {
 	}
 	e := entry{id: osv.ID, modified: modified}
 	for _, affected := range osv.Affected {
-		ecosystem := report.Ecosystem(strings.ToLower(affected.Package.Ecosystem))
-		if ecosystem != report.NPM && ecosystem != report.PyPI {
+		ecosystem := ecosystemCalled(affected.Package.Ecosystem)
+		if ecosystem == "" {
 			continue
 		}
 		record := Record{ID: osv.ID, Summary: osv.Summary, Ecosystem: ecosystem, Name: affected.Package.Name, Versions: affected.Versions}
@@ -122,6 +122,16 @@ func (b *Batch) add(osv osvRecord) {
 	b.entries = append(b.entries, e)
 }
 
+// ecosystemCalled returns "" for one of OSV's ecosystems that is none of ours.
+func ecosystemCalled(osvName string) report.Ecosystem {
+	for _, e := range ecosystems.All {
+		if e.OSVName != "" && strings.EqualFold(e.OSVName, osvName) {
+			return e.Name()
+		}
+	}
+	return ""
+}
+
 // spans pairs up events, which OSV does not promise to sort.
 func spans(ecosystem report.Ecosystem, events []osvEvent) (found []Span) {
 	version := func(e osvEvent) string {
@@ -134,7 +144,7 @@ func spans(ecosystem report.Ecosystem, events []osvEvent) (found []Span) {
 	rank := func(e osvEvent) int { return min(len(e.Introduced), 1) + 2*min(len(e.LastAffected), 1) }
 	events = slices.DeleteFunc(events, func(e osvEvent) bool { return e.Limit == "*" })
 	slices.SortStableFunc(events, func(a, b osvEvent) int {
-		return cmp.Or(release.Compare(ecosystem, version(a), version(b)), cmp.Compare(rank(a), rank(b)))
+		return cmp.Or(ecosystems.Naming(ecosystem).Compare(version(a), version(b)), cmp.Compare(rank(a), rank(b)))
 	})
 	open := false
 	for _, event := range events {

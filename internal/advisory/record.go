@@ -5,6 +5,7 @@ package advisory
 import (
 	"slices"
 
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/release"
 	"github.com/customs/customs/report"
 )
@@ -14,7 +15,7 @@ type Record struct {
 	// ID is that of an OSV record, or the file and line of a list.
 	ID      string `json:"-"`
 	Summary string `json:"summary,omitempty"`
-	// Ecosystem is empty if a list did not say, and then stands for both.
+	// Ecosystem is empty if a list did not say, and then stands for any.
 	Ecosystem report.Ecosystem `json:"ecosystem,omitempty"`
 	Name      string           `json:"name,omitempty"`
 	Versions  []string         `json:"versions,omitempty"`
@@ -44,8 +45,8 @@ type Match struct {
 	Exact bool
 }
 
-// nameKey is loose enough for both ecosystems; match tells them apart.
-func nameKey(name string) string { return release.Normalise(report.PyPI, name) }
+// nameKey is loose enough for every ecosystem; match tells them apart.
+func nameKey(name string) string { return release.Fold(name) }
 
 func (r Record) key() string {
 	if r.Hash != "" {
@@ -68,19 +69,19 @@ func (r Record) match(s Subject) (Match, bool) {
 	if r.Hash != "" {
 		return Match{r, true}, slices.Contains(s.Hashes, r.Hash)
 	}
-	ecosystem := s.Ecosystem
-	if r.Ecosystem != "" && r.Ecosystem != ecosystem || release.Normalise(ecosystem, r.Name) != release.Normalise(ecosystem, s.Name) {
+	naming := ecosystems.Naming(s.Ecosystem)
+	if r.Ecosystem != "" && r.Ecosystem != s.Ecosystem || naming.Normalise(r.Name) != naming.Normalise(s.Name) {
 		return Match{}, false
 	}
-	if !release.IsExact(ecosystem, s.Version) {
+	if !naming.IsExact(s.Version) {
 		exact := slices.Contains(r.Versions, s.Version)
 		return Match{r, exact}, exact || slices.Contains(r.Spans, Span{})
 	}
-	order := func(version string) int { return release.Compare(ecosystem, s.Version, version) }
+	order := func(version string) int { return naming.Compare(s.Version, version) }
 	exact := slices.ContainsFunc(r.Versions, func(version string) bool { return order(version) == 0 })
 	inSpan := slices.ContainsFunc(r.Spans, func(span Span) bool {
 		return (span.From == "" || order(span.From) >= 0) && (span.Before == "" || order(span.Before) < 0) && (span.Through == "" || order(span.Through) <= 0)
 	})
-	inRange := len(r.Range) > 0 && !slices.ContainsFunc(r.Range, func(clause string) bool { return !release.Satisfies(ecosystem, s.Version, clause) })
+	inRange := len(r.Range) > 0 && !slices.ContainsFunc(r.Range, func(clause string) bool { return !naming.Satisfies(s.Version, clause) })
 	return Match{r, exact}, exact || inSpan || inRange
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/registry"
 	"github.com/customs/customs/report"
 )
@@ -22,12 +23,16 @@ const DefaultURL = "https://osv-vulnerabilities.storage.googleapis.com"
 // maxArchiveBytes keeps a faulty server from filling the disk.
 const maxArchiveBytes = 4 << 30
 
-var osvFolders = map[report.Ecosystem]string{report.NPM: "npm", report.PyPI: "PyPI"}
-
 // Update replaces an ecosystem's records with those below base. If it fails, they stay as they were.
 func (s *Store) Update(ctx context.Context, client *registry.Client, base string, ecosystem report.Ecosystem) error {
+	e, err := ecosystems.Named(ecosystem)
+	if err != nil {
+		return err
+	} else if e.OSVName == "" {
+		return fmt.Errorf("OSV has no data on %s", ecosystem)
+	}
 	source := Source{Name: "osv/" + string(ecosystem), Updated: time.Now()}
-	address := strings.TrimRight(base, "/") + "/" + osvFolders[ecosystem] + "/all.zip"
+	address := strings.TrimRight(base, "/") + "/" + e.OSVName + "/all.zip"
 	sources, err := s.Sources()
 	if err != nil {
 		return err

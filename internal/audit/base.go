@@ -13,9 +13,9 @@ import (
 	"strings"
 
 	"github.com/customs/customs/internal/config"
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/git"
 	"github.com/customs/customs/internal/project"
-	"github.com/customs/customs/internal/release"
 	"github.com/customs/customs/internal/textfile"
 	"github.com/customs/customs/report"
 )
@@ -75,13 +75,13 @@ func (b *base) formerOf(pkg *project.Package, current map[string]bool) *project.
 		if current[old.Identity()] {
 			cost += 2
 		}
-		if release.Compare(pkg.Ecosystem, old.Version, pkg.Version) > 0 {
+		if ecosystems.Naming(pkg.Ecosystem).Compare(old.Version, pkg.Version) > 0 {
 			cost++
 		}
 		return cost
 	}
 	return slices.MinFunc(candidates, func(x, y *project.Package) int {
-		order := release.Compare(pkg.Ecosystem, y.Version, x.Version)
+		order := ecosystems.Naming(pkg.Ecosystem).Compare(y.Version, x.Version)
 		if cost(x)%2 == 1 {
 			order = -order
 		}

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/customs/customs/internal/advisory"
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/project"
 	"github.com/customs/customs/internal/release"
 	"github.com/customs/customs/internal/verdict"
@@ -175,14 +176,14 @@ func (s Search) versionInRange(pkg *project.Package) string {
 		return ""
 	}
 	for _, record := range s.List.Records {
-		if record.Ecosystem != "" && record.Ecosystem != pkg.Ecosystem || release.Normalise(pkg.Ecosystem, record.Name) != pkg.Name {
+		if record.Ecosystem != "" && record.Ecosystem != pkg.Ecosystem || ecosystems.Naming(pkg.Ecosystem).Normalise(record.Name) != pkg.Name {
 			continue
 		}
 		if record.Versions == nil {
 			return strings.Join(record.Range, " ")
 		}
 		for _, version := range record.Versions {
-			if pkg.Range == "" || pkg.Range == "latest" || release.Satisfies(pkg.Ecosystem, version, pkg.Range) {
+			if pkg.Range == "" || pkg.Range == "latest" || ecosystems.Naming(pkg.Ecosystem).Satisfies(version, pkg.Range) {
 				return version
 			}
 		}

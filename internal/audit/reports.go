@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/customs/customs"
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/project"
 	"github.com/customs/customs/internal/verdict"
 	"github.com/customs/customs/report"
@@ -40,7 +41,7 @@ func releaseOf(pkg *project.Package, named customs.RegistryOptions) customs.Rele
 	default:
 		r.URL = withoutVariables(pkg.Location)
 	}
-	if replaced := pkg.Ecosystem == report.PyPI && named.PyPI != "" || pkg.Ecosystem == report.NPM && named.NPM != ""; !replaced && len(pkg.Indexes) > 0 {
+	if ecosystems.ByFlag(named.NPM, named.PyPI)[pkg.Ecosystem] == "" && len(pkg.Indexes) > 0 {
 		r.Registry = withoutVariables(pkg.Indexes[0])
 		for _, index := range pkg.Indexes[1:] {
 			r.ExtraIndexes = append(r.ExtraIndexes, withoutVariables(index))

@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/customs/customs/internal/advisory"
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/registry"
 	"github.com/customs/customs/internal/render"
 	"github.com/customs/customs/report"
@@ -147,9 +148,12 @@ func (d *dbCommand) update(ctx context.Context, _ []string) error {
 		return err
 	}
 	var problems []error
-	for _, ecosystem := range []report.Ecosystem{report.NPM, report.PyPI} {
-		if err := d.store.Update(ctx, client, d.url, ecosystem); err != nil {
-			problems = append(problems, failure{fmt.Errorf("the data on %s stays as it was: %w", ecosystem, err)})
+	for _, e := range ecosystems.All {
+		if e.OSVName == "" {
+			continue
+		}
+		if err := d.store.Update(ctx, client, d.url, e.Name()); err != nil {
+			problems = append(problems, failure{fmt.Errorf("the data on %s stays as it was: %w", e.Name(), err)})
 		}
 	}
 	return errors.Join(problems...)

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/customs/customs"
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/release"
 	"github.com/customs/customs/internal/render"
 	"github.com/customs/customs/report"
@@ -49,8 +50,8 @@ The exit status is that of a scan of NEW, or 3 if OLD could not be read in full.
 
 // withName makes a target of a bare version.
 func withName(old, version string) string {
-	spec, err := release.ParseSpec(old)
-	if _, missing := os.Stat(version); err != nil || missing == nil || version != "latest" && !release.IsExact(spec.Ecosystem, version) {
+	spec, err := ecosystems.ParseSpec(old)
+	if _, missing := os.Stat(version); err != nil || missing == nil || version != "latest" && !ecosystems.Naming(spec.Ecosystem).IsExact(version) {
 		return version
 	}
 	return release.Spec{Package: report.Package{Ecosystem: spec.Ecosystem, Name: spec.Name, Version: version}, Registry: spec.Registry}.String()

@@ -51,8 +51,7 @@ The exit status is 0 once the packages are measured, whatever their verdicts.`,
 			return e.run(command.Context(), args[0])
 		},
 	}
-	addChoice(command, command.Flags(), &e.ecosystem, "ecosystem", "", "measure only this `ecosystem`",
-		[]string{string(report.PyPI), string(report.NPM)})
+	addChoice(command, command.Flags(), &e.ecosystem, "ecosystem", "", "measure only this `ecosystem`", eval.Ecosystems())
 	a.settings.addScannerFlags(command.Flags())
 	a.settings.addModelFlags(command)
 	a.settings.addScopeFlag(command)

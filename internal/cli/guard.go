@@ -15,9 +15,9 @@ import (
 	"golang.org/x/term"
 
 	"github.com/customs/customs/internal/config"
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/guard"
 	"github.com/customs/customs/internal/project"
-	"github.com/customs/customs/internal/release"
 	"github.com/customs/customs/internal/render"
 	"github.com/customs/customs/report"
 )
@@ -114,11 +114,11 @@ func (c *guardCommand) prepare(command *cobra.Command, args []string) (err error
 	}
 	for _, text := range c.exempt {
 		var p report.Package
-		if text = strings.TrimSpace(text); release.IsSpec(text) {
+		if text = strings.TrimSpace(text); ecosystems.IsSpec(text) {
 			ecosystem, rest, _ := strings.Cut(text, ":")
 			p.Ecosystem, text = report.Ecosystem(ecosystem), rest
 		}
-		p.Name, p.Version = release.Split(report.PyPI, text)
+		p.Name, p.Version = ecosystems.Split(text)
 		o.Exempt = append(o.Exempt, p)
 	}
 	o.Command, o.Environ, o.FailOn = args, c.Environ, report.Verdict(c.failOn)

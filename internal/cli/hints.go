@@ -10,6 +10,7 @@ import (
 
 	"github.com/customs/customs"
 	"github.com/customs/customs/internal/audit"
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/project"
 	"github.com/customs/customs/report"
 )
@@ -21,7 +22,7 @@ func likelyMeant(r *report.Report) string {
 	switch info, err := os.Stat(r.Target); {
 	case errors.Is(err, fs.ErrNotExist):
 		if r.Verdict == report.Incomplete && regexp.MustCompile(packageName).MatchString(r.Target) {
-			return fmt.Sprintf("there is no file %s: to fetch a package, write npm:%[1]s or pypi:%[1]s", r.Target)
+			return fmt.Sprintf("there is no file %s: to fetch a package, write "+ecosystems.Each("%s:%%[1]s", " or "), r.Target)
 		}
 	case err != nil:
 	case info.IsDir() && r.Verdict == report.Clean && holdsLockfile(r.Target), !info.IsDir() && project.IsListing(r.Target):

@@ -8,6 +8,7 @@ import (
 	"runtime"
 
 	"github.com/customs/customs"
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/registry"
 )
 
@@ -57,7 +58,7 @@ func (a *app) complete(options *customs.Options) error {
 // newRegistryClient returns a client that fetches as the Scanner does. The project may be nil.
 func (a *app) newRegistryClient(project fs.FS) (*registry.Client, error) {
 	from := a.settings.scanner.Registry
-	return registry.New(registry.Options{NPM: from.NPM, PyPI: from.PyPI, Project: project, Getenv: a.Getenv, Offline: a.settings.offline})
+	return ecosystems.NewRegistryClient(registry.Options{Addresses: ecosystems.ByFlag(from.NPM, from.PyPI), Project: project, Getenv: a.Getenv, Offline: a.settings.offline})
 }
 
 // cacheDir is empty if the user has no cache folder.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/customs/customs/internal/release"
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/report"
 )
 
@@ -102,8 +102,8 @@ func (e *Exception) matches(r *report.Report, subject Subject) bool {
 	named, is := e.Package, subject.Package
 	switch {
 	case named.Name != "" && (named.Ecosystem != is.Ecosystem ||
-		release.Normalise(named.Ecosystem, named.Name) != release.Normalise(is.Ecosystem, is.Name) ||
-		release.Compare(named.Ecosystem, named.Version, is.Version) != 0):
+		ecosystems.Naming(named.Ecosystem).Normalise(named.Name) != ecosystems.Naming(is.Ecosystem).Normalise(is.Name) ||
+		ecosystems.Naming(named.Ecosystem).Compare(named.Version, is.Version) != 0):
 		return false
 	case e.Source != "" && e.Source != subject.Source,
 		e.Path != "" && (subject.Path == "" || e.Path != relativeTo(e.File, subject.Path)):
@@ -144,7 +144,7 @@ func archivesAtFault(r *report.Report) []string {
 // lift returns the narrowest exceptions that cover rules and causes.
 func (c *Config) lift(r *report.Report, subject Subject, rules []string, causes []report.Cause) string {
 	e := Exception{Source: subject.Source, SHA256: archivesAtFault(r)}
-	if p := subject.Package; release.ValidName(p.Ecosystem, p.Name) && release.IsExact(p.Ecosystem, p.Version) {
+	if p := subject.Package; ecosystems.Naming(p.Ecosystem).ValidName(p.Name) && ecosystems.Naming(p.Ecosystem).IsExact(p.Version) {
 		e.Package = p
 	}
 	if subject.Path != "" {

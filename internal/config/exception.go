@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/customs/customs/internal/document"
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/release"
 	"github.com/customs/customs/report"
 )
@@ -66,11 +67,11 @@ func (e *Exception) set(entry *document.Node) string {
 	}
 	switch entry.Key {
 	case "package":
-		spec, err := release.ParseSpec(text)
+		spec, err := ecosystems.ParseSpec(text)
 		if err != nil {
 			return fmt.Sprintf("package %q: %v", text, err)
 		}
-		if !release.IsExact(spec.Ecosystem, spec.Version) {
+		if !ecosystems.Naming(spec.Ecosystem).IsExact(spec.Version) {
 			return fmt.Sprintf("package %q names no single version, and would excuse releases that nobody has seen: write %s:%s@VERSION", text, spec.Ecosystem, spec.Name)
 		}
 		e.Package = spec.Package

@@ -1,18 +1,26 @@
-// Package ecosystem describes what a package runs and when. Its subpackages
-// work that out for each kind of package.
+// Package ecosystem says what there is to know of an ecosystem. Each one's folder
+// fills that in, and package ecosystems lists them.
 package ecosystem
 
 import (
-	"github.com/customs/customs/internal/engine/program"
+	"github.com/customs/customs/internal/registry"
+	"github.com/customs/customs/internal/release"
 	"github.com/customs/customs/report"
 )
 
-// A Layout is what an installer and a runtime would make of an artifact.
-type Layout struct {
-	Package report.Package
-	// Entries hold every source file of the package, earliest phase first.
-	Entries      []program.Entry
-	Declarations []program.Declaration
-	Gaps         []report.Gap
-	Resolver     program.Resolver
+// An Ecosystem describes one kind of package. Naming and Layouts are required.
+type Ecosystem struct {
+	Naming  *release.Naming
+	Layouts Layouts
+
+	// Registry is how to find and fetch a release.
+	Registry *registry.Protocol
+
+	// OSVName is what OSV's records and archives call it.
+	OSVName string
+	// Popular has a name on each line, the most downloaded first.
+	Popular string
 }
+
+// Name returns what targets, purls and reports call it.
+func (e *Ecosystem) Name() report.Ecosystem { return e.Naming.Ecosystem }

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/textfile"
 	"github.com/customs/customs/report"
 )
@@ -183,13 +184,20 @@ func (t *table) sample(r row, folder string) (Sample, error) {
 		return s, errors.New("the path is empty: fill it in, or start the row with # to skip it")
 	case s.Ecosystem == "" && s.Label == "":
 		return s, fmt.Errorf("%q has no ecosystem or label: separate cells with %q as the header does, or start the row with # to skip it", s.Path, t.separator)
-	case s.Ecosystem != report.PyPI && s.Ecosystem != report.NPM:
-		return s, fmt.Errorf("the ecosystem is %q: use pypi or npm", t.cell(r, "ecosystem"))
+	case !slices.Contains(Ecosystems(), string(s.Ecosystem)):
+		return s, fmt.Errorf("the ecosystem is %q: use %s", t.cell(r, "ecosystem"), strings.Join(Ecosystems(), " or "))
 	case s.Label != Malicious && s.Label != Benign:
 		return s, fmt.Errorf("the label is %q: use malicious or benign", t.cell(r, "label"))
 	}
 	s.Target = resolve(folder, s.Path)
 	return s, nil
+}
+
+// Ecosystems returns those that a sample may be of, in the order in which eval offers them.
+func Ecosystems() []string {
+	names := ecosystems.Names()
+	slices.Reverse(names)
+	return names
 }
 
 func resolve(folder, path string) string {

@@ -18,6 +18,7 @@ import (
 
 	"github.com/customs/customs"
 	"github.com/customs/customs/internal/artifact"
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/registry"
 	"github.com/customs/customs/internal/release"
 	"github.com/customs/customs/report"
@@ -163,9 +164,9 @@ func (c Cooldown) hides(p report.Package, published time.Time) bool {
 }
 
 func exempts(e, p report.Package) bool {
-	name := release.Normalise(p.Ecosystem, e.Name)
+	name := ecosystems.Naming(p.Ecosystem).Normalise(e.Name)
 	prefix, isPattern := strings.CutSuffix(name, "*")
 	return (e.Ecosystem == "" || e.Ecosystem == p.Ecosystem) &&
 		(name == p.Name || isPattern && strings.HasPrefix(p.Name, prefix)) &&
-		(e.Version == "" || release.Compare(p.Ecosystem, e.Version, p.Version) == 0)
+		(e.Version == "" || ecosystems.Naming(p.Ecosystem).Compare(e.Version, p.Version) == 0)
 }

@@ -18,6 +18,8 @@ import (
 	"time"
 
 	"github.com/customs/customs"
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
+	"github.com/customs/customs/internal/ecosystem/pypi/protocol"
 	"github.com/customs/customs/internal/registry"
 	"github.com/customs/customs/internal/registry/registrytest"
 	"github.com/customs/customs/report"
@@ -33,8 +35,8 @@ func start(t *testing.T, upstream *registrytest.Server, options Options, npmrc s
 func startWithPatience(t *testing.T, upstream *registrytest.Server, options Options, npmrc string, patience time.Duration) string {
 	getenv := func(name string) string { return map[string]string{"PIP_CONFIG_FILE": "/dev/null"}[name] }
 	var err error
-	options.Registry, err = registry.New(registry.Options{
-		NPM: upstream.NPM, PyPI: upstream.PyPI, Getenv: getenv, Patience: patience, Project: fstest.MapFS{".npmrc": {Data: []byte(npmrc)}},
+	options.Registry, err = ecosystems.NewRegistryClient(registry.Options{
+		Addresses: map[report.Ecosystem]string{report.NPM: upstream.NPM, report.PyPI: upstream.PyPI}, Getenv: getenv, Patience: patience, Project: fstest.MapFS{".npmrc": {Data: []byte(npmrc)}},
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -148,7 +150,7 @@ func TestProjectPagesKeepWhatInstallersNeed(t *testing.T) {
 	for _, accept := range []string{simpleJSON, "text/html"} {
 		page, _ := url.Parse(gate + "simple/demo/")
 		_, body := get(t, gate+"simple/Demo", "Accept", accept)
-		files, err := registry.ParseSimple(body, page)
+		files, err := protocol.ParseSimple(body, page)
 		if err != nil || len(files) != 1 {
 			t.Fatalf("%v: %s", err, body)
 		}

@@ -14,6 +14,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/customs/customs/internal/ecosystem/npm/naming"
+	"github.com/customs/customs/internal/ecosystem/npm/protocol"
 	"github.com/customs/customs/internal/registry"
 	"github.com/customs/customs/internal/release"
 	"github.com/customs/customs/report"
@@ -32,7 +34,7 @@ func (g *Gate) serveNPM(w http.ResponseWriter, r *http.Request, route string) {
 		name, rest = name+"/"+base, below
 	}
 	p := report.Package{Ecosystem: report.NPM, Name: name}
-	if !release.ValidName(report.NPM, name) {
+	if !naming.ValidName(name) {
 		refuse(w, r, http.StatusNotFound, "that is not the name of an npm package")
 		return
 	}
@@ -63,7 +65,7 @@ func (g *Gate) servePackument(w http.ResponseWriter, r *http.Request, p report.P
 	if own := ownAddress(r); !g.options.KeepAddresses {
 		for version, manifest := range document.versions {
 			dist := decode[object](manifest["dist"])
-			dist["tarball"] = encode(registry.TarballURL(own, p.Name, version))
+			dist["tarball"] = encode(protocol.TarballURL(own, p.Name, version))
 			manifest["dist"] = encode(dist)
 		}
 	}
@@ -114,7 +116,7 @@ func (g *Gate) fetchPackument(ctx context.Context, p report.Package, short bool)
 	if short {
 		accept = shortPackument + ", " + fullPackument + ";q=0.8"
 	}
-	response, err := g.options.Registry.Get(ctx, report.NPM, registry.PackumentURL(upstream, p.Name), accept)
+	response, err := g.options.Registry.Get(ctx, report.NPM, protocol.PackumentURL(upstream, p.Name), accept)
 	if err != nil {
 		return document, err
 	}
@@ -129,13 +131,13 @@ func (g *Gate) fetchPackument(ctx context.Context, p report.Package, short bool)
 	document.tags, document.files = decode[map[string]string](document.members["dist-tags"]), listing{}
 	for _, version := range slices.Sorted(maps.Keys(document.versions)) {
 		dist := decode[map[string]string](document.versions[version]["dist"])
-		address, badAddress := response.Request.URL.Parse(cmp.Or(dist["tarball"], registry.TarballURL(upstream, p.Name, version)))
+		address, badAddress := response.Request.URL.Parse(cmp.Or(dist["tarball"], protocol.TarballURL(upstream, p.Name, version)))
 		hashes, badHash := release.ParseHashes(cmp.Or(dist["integrity"], dist["shasum"]))
 		if document.versions[version] == nil || badAddress != nil || badHash != nil {
 			delete(document.versions, version)
 			continue
 		}
-		name := registry.TarballName(p.Name, version)
+		name := protocol.TarballName(p.Name, version)
 		document.files[name] = registry.Candidate{File: registry.File{Name: name, URL: address.String(), Hashes: hashes}, Index: upstream, Version: version}
 	}
 	return document, nil
@@ -158,8 +160,8 @@ func (p *packument) hide(hides func(version string, published time.Time) bool) {
 	latest := p.tags["latest"]
 	maps.DeleteFunc(p.tags, func(_, version string) bool { return p.versions[version] == nil })
 	for version := range p.versions {
-		below := release.Compare(report.NPM, version, latest) < 0 && !release.IsPrerelease(report.NPM, version)
-		if below && release.Compare(report.NPM, version, p.tags["latest"]) > 0 {
+		below := naming.Compare(version, latest) < 0 && !naming.IsPrerelease(version)
+		if below && naming.Compare(version, p.tags["latest"]) > 0 {
 			p.tags["latest"] = version
 		}
 	}

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/customs/customs/internal/ecosystem/pypi/naming"
+	"github.com/customs/customs/internal/ecosystem/pypi/protocol"
 	"github.com/customs/customs/internal/registry"
 	"github.com/customs/customs/internal/release"
 	"github.com/customs/customs/report"
@@ -23,9 +25,9 @@ const simpleJSON = "application/vnd.pypi.simple.v1+json"
 // servePyPI answers NAME/, NAME/FILE and NAME/FILE.metadata.
 func (g *Gate) servePyPI(w http.ResponseWriter, r *http.Request, route string) {
 	project, name, hasSlash := strings.Cut(route, "/")
-	p := report.Package{Ecosystem: report.PyPI, Name: release.Normalise(report.PyPI, project)}
+	p := report.Package{Ecosystem: report.PyPI, Name: naming.Normalise(project)}
 	switch {
-	case !release.ValidName(report.PyPI, project):
+	case !naming.ValidName(project):
 		refuse(w, r, http.StatusNotFound, "that is not the name of a Python project")
 	case !hasSlash: // the page's links are relative
 		w.Header().Set("Location", p.Name+"/")
@@ -50,7 +52,7 @@ func (g *Gate) fetchProject(ctx context.Context, p report.Package) (listing, err
 	if err != nil {
 		return nil, err
 	}
-	candidates, err := g.options.Registry.Candidates(ctx, upstreams, p.Name)
+	candidates, err := protocol.ListFiles(ctx, g.options.Registry, upstreams, p.Name)
 	files := listing{}
 	for _, file := range slices.Backward(candidates) {
 		files[file.Name] = file

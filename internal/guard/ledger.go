@@ -11,6 +11,7 @@ import (
 
 	"github.com/customs/customs"
 	"github.com/customs/customs/internal/config"
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/project"
 	"github.com/customs/customs/internal/release"
 	"github.com/customs/customs/internal/verdict"
@@ -76,7 +77,7 @@ func (l *ledger) rule(r *report.Report, decision config.Decision) bool {
 		allowed = r.Verdict == report.Suspicious && l.options.Ask != nil && l.options.Ask(r)
 	}
 	if l.rulings[key] = (ruling{r, allowed}); allowed {
-		name := release.Normalise(r.Package.Ecosystem, r.Package.Name)
+		name := ecosystems.Naming(r.Package.Ecosystem).Normalise(r.Package.Name)
 		l.allowed[name] = append(l.allowed[name], r.Package.Version)
 	}
 	return allowed
@@ -103,8 +104,8 @@ func (l *ledger) blocks() bool { return l.outcome().Blocked != nil }
 func (l *ledger) covers(p report.Package) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return slices.ContainsFunc(l.allowed[release.Normalise(p.Ecosystem, p.Name)], func(version string) bool {
-		return version == "" || release.Compare(p.Ecosystem, version, p.Version) == 0
+	return slices.ContainsFunc(l.allowed[ecosystems.Naming(p.Ecosystem).Normalise(p.Name)], func(version string) bool {
+		return version == "" || ecosystems.Naming(p.Ecosystem).Compare(version, p.Version) == 0
 	})
 }
 

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/customs/customs/internal/document"
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/registry"
 	"github.com/customs/customs/report"
 )
@@ -114,10 +115,14 @@ func (s *session) configHome() string {
 	return cmp.Or(s.env.get("XDG_CONFIG_HOME"), s.env.get("APPDATA"), filepath.Join(s.home(), ".config"))
 }
 
-func (s *session) newRegistryClient(pypi string) (*registry.Client, error) {
+func (s *session) newRegistryClient(upstream string) (*registry.Client, error) {
 	from := s.Scanner.Registry
-	return registry.New(registry.Options{
-		NPM: from.NPM, PyPI: cmp.Or(pypi, from.PyPI), Project: from.Project, Getenv: from.Getenv, Offline: from.Offline,
+	addresses := ecosystems.ByFlag(from.NPM, from.PyPI)
+	if upstream != "" {
+		addresses[s.Ecosystem] = upstream
+	}
+	return ecosystems.NewRegistryClient(registry.Options{
+		Addresses: addresses, Project: from.Project, Getenv: from.Getenv, Offline: from.Offline,
 		Patience: min(registry.DefaultPatience, s.Scanner.Timeout),
 	})
 }

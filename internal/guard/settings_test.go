@@ -3,7 +3,7 @@ package guard
 import (
 	"testing"
 
-	"github.com/customs/customs/internal/release"
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
 )
 
 func TestEveryWheelThatCouldBeInstalledIsJudged(t *testing.T) {
@@ -22,7 +22,7 @@ func TestEveryWheelThatCouldBeInstalledIsJudged(t *testing.T) {
 		{"darwin", "arm64", nil, "win_amd64", false},
 		{"windows", "amd64", nil, "win32", true},
 	} {
-		platform, err := release.ParsePlatform(platformFor(c.system, c.machine, c.loaders))
+		platform, err := ecosystems.ParsePlatform(platformFor(c.system, c.machine, c.loaders))
 		if err != nil || platform.Takes("demo-1.0-cp312-cp312-"+c.tag+".whl") != c.judged {
 			t.Errorf("%+v: %v", c, err)
 		}

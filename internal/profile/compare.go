@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/release"
 	"github.com/customs/customs/report"
 )
@@ -27,7 +28,7 @@ func Compare(former, current *report.Report) *report.Change {
 }
 
 func isSamePackage(a, b report.Package) bool {
-	return a.Ecosystem == b.Ecosystem && release.Normalise(a.Ecosystem, a.Name) == release.Normalise(b.Ecosystem, b.Name)
+	return a.Ecosystem == b.Ecosystem && ecosystems.Naming(a.Ecosystem).Normalise(a.Name) == ecosystems.Naming(b.Ecosystem).Normalise(b.Name)
 }
 
 // only returns what r has and other lacks.
@@ -58,8 +59,9 @@ func withoutVersions(versions ...string) func(string) string {
 
 // dependencyKey overlooks a new range, but not a new address or alias, which is another package.
 func dependencyKey(d report.Dependency) report.Dependency {
-	if alias, ok := strings.CutPrefix(d.Spec, "npm:"); ok {
-		d.Spec, _ = release.Split(report.NPM, alias)
+	isAlias := func(n *release.Naming) bool { return n.AliasPrefix != "" && strings.HasPrefix(d.Spec, n.AliasPrefix) }
+	if naming := ecosystems.FindNaming(isAlias); naming != nil {
+		d.Spec, _ = naming.Split(d.Spec[len(naming.AliasPrefix):])
 	} else if !strings.ContainsAny(d.Spec, ":/") {
 		d.Spec = ""
 	}

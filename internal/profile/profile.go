@@ -4,37 +4,26 @@ package profile
 
 import (
 	"cmp"
-	"encoding/json"
-	"maps"
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/customs/customs/internal/artifact"
 	"github.com/customs/customs/internal/ecosystem"
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/engine/catalog"
 	"github.com/customs/customs/internal/engine/interp"
 	"github.com/customs/customs/internal/engine/program"
 	"github.com/customs/customs/internal/registry"
-	"github.com/customs/customs/internal/release"
 	"github.com/customs/customs/report"
 )
 
 // Of returns the profile of an analysed package, or nil if it would be empty.
-// The manifest is nil unless the package is npm's.
+// The manifest is nil unless its ecosystem's registry lists one.
 func Of(a *artifact.Artifact, layout *ecosystem.Layout, effects []*interp.Effect) (*report.Profile, *registry.Manifest) {
 	p := &report.Profile{EntryPoints: entryPoints(layout.Entries), Addresses: addresses(effects)}
 	var manifest *registry.Manifest
-	if layout.Package.Ecosystem != report.NPM {
-		p.Dependencies = requirements(a)
-	} else if file := a.File("package.json"); file != nil {
-		text, _ := file.Text() // the layout has a gap for one that cannot be read
-		manifest = &registry.Manifest{}
-		_ = json.Unmarshal([]byte(strings.TrimPrefix(text, "\ufeff")), manifest)
-		for name, spec := range manifest.Requires() {
-			p.Dependencies = append(p.Dependencies, report.Dependency{Name: name, Spec: spec})
-		}
-		maps.DeleteFunc(manifest.Scripts, func(name, _ string) bool { return !slices.Contains(registry.InstallScripts, name) })
+	if e, err := ecosystems.Named(layout.Package.Ecosystem); err == nil && e.Layouts.Dependencies != nil {
+		p.Dependencies, manifest = e.Layouts.Dependencies(a)
 	}
 	return Join(p), manifest
 }
@@ -97,29 +86,4 @@ func addresses(effects []*interp.Effect) (hosts []string) {
 		}
 	}
 	return hosts
-}
-
-// requirements reads a distribution's core metadata, leaving out what only an extra asks for.
-func requirements(a *artifact.Artifact) (found []report.Dependency) {
-	for _, file := range a.Files {
-		folder, base := path.Split(file.Path)
-		isBuilt := base == "METADATA" && strings.HasSuffix(folder, ".dist-info/") && strings.Count(folder, "/") == 1
-		if !isBuilt && file.Path != "PKG-INFO" {
-			continue
-		}
-		text, _ := file.Text()
-		for line := range strings.Lines(text) {
-			if strings.TrimRight(line, "\r\n") == "" {
-				break
-			}
-			key, value, _ := strings.Cut(line, ":")
-			requirement, marker, _ := strings.Cut(strings.TrimSpace(value), ";")
-			if !strings.EqualFold(key, "Requires-Dist") || strings.Contains(marker, "extra") && !strings.Contains(marker, " or ") {
-				continue
-			}
-			end := strings.IndexAny(requirement+" ", " ([<>=!~@")
-			found = append(found, report.Dependency{Name: release.Normalise(report.PyPI, requirement[:end]), Spec: strings.Trim(requirement[end:], " ()@")})
-		}
-	}
-	return found
 }

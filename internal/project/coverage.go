@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/customs/customs/internal/release"
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/report"
 )
 
@@ -66,7 +66,7 @@ func (l *lock) covers(n *node) bool {
 			return p.Origin != Registry || p.Location == wanted.Location
 		}
 		isRange := strings.IndexAny(versions, "0123456789^~<>=!") == 0
-		return !isRange || p.Version == "" || release.Satisfies(p.Ecosystem, p.Version, versions)
+		return !isRange || p.Version == "" || ecosystems.Naming(p.Ecosystem).Satisfies(p.Version, versions)
 	})
 }
 

@@ -157,7 +157,7 @@ var credentials = regexp.MustCompile(`://[^/?#\s]*@`)
 // WithoutCredentials drops the user and password from the addresses in text.
 func WithoutCredentials(text string) string { return credentials.ReplaceAllString(text, "://") }
 
-func pythonName(name string) string { return release.Normalise(report.PyPI, name) }
+func pythonName(name string) string { return release.Fold(name) }
 
 // normalHash returns "" for what is no hash.
 func normalHash(text string) string {

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/customs/customs/internal/document"
-	"github.com/customs/customs/internal/release"
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/textfile"
 	"github.com/customs/customs/report"
 )
@@ -84,7 +84,7 @@ func (s *source) checkVersion(version *document.Node, oldest, newest int) {
 }
 
 func (s *source) newPackage(ecosystem report.Ecosystem, name string, line int) *Package {
-	return &Package{Ecosystem: ecosystem, Name: release.Normalise(ecosystem, name), Origin: Registry, File: s.path, Line: line}
+	return &Package{Ecosystem: ecosystem, Name: ecosystems.Naming(ecosystem).Normalise(name), Origin: Registry, File: s.path, Line: line}
 }
 
 // resolve returns a path or file: address that is relative to the source as one that its files can open.

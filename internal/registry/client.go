@@ -1,4 +1,4 @@
-// Package registry fetches from npm registries and PyPI indexes as the user's
+// Package registry fetches from each ecosystem's registries as the user's
 // own installers would. It knows no address of its own.
 package registry
 
@@ -26,8 +26,8 @@ const maxDocumentBytes = 256 << 20
 
 // Options configure a Client. The zero value follows the user's settings.
 type Options struct {
-	// NPM and PyPI, if set, replace the default registry and all indexes.
-	NPM, PyPI string
+	// Addresses replace the registries that the settings name for an ecosystem, but for a scope's own. One may be empty.
+	Addresses map[report.Ecosystem]string
 	// Project, if set, is the folder whose .npmrc, uv.toml and pyproject.toml apply.
 	Project fs.FS
 	// Getenv defaults to the process's environment.
@@ -39,11 +39,10 @@ type Options struct {
 
 // A Client is safe for concurrent use. It reads settings when it first needs them.
 type Client struct {
-	options  Options
-	settings map[report.Ecosystem]func() (*settings, error)
-	clients  map[report.Ecosystem]func() (*http.Client, error)
-	defaults installerDefaults
-	outages  outages
+	options   Options
+	upstreams []*upstream
+	defaults  installerDefaults
+	outages   outages
 }
 
 // The errors that callers tell apart.
@@ -53,8 +52,9 @@ var (
 )
 
 // New returns a Client. It fails if an address in options is not one.
-func New(options Options) (*Client, error) {
-	for _, address := range []string{options.NPM, options.PyPI} {
+func New(options Options, protocols []*Protocol) (*Client, error) {
+	for _, protocol := range protocols {
+		address := options.Addresses[protocol.Naming.Ecosystem]
 		if err := CheckAddress(address); address != "" && err != nil {
 			return nil, err
 		}
@@ -63,13 +63,12 @@ func New(options Options) (*Client, error) {
 		options.Getenv = os.Getenv
 	}
 	options.Patience = cmp.Or(options.Patience, DefaultPatience)
-	c := &Client{options: options, clients: map[report.Ecosystem]func() (*http.Client, error){}}
-	c.settings = map[report.Ecosystem]func() (*settings, error){
-		report.NPM:  sync.OnceValues(func() (*settings, error) { return npmSettings(options) }),
-		report.PyPI: sync.OnceValues(func() (*settings, error) { return pythonSettings(options) }),
-	}
-	for ecosystem := range c.settings {
-		c.clients[ecosystem] = sync.OnceValues(func() (*http.Client, error) { return c.newHTTPClient(ecosystem) })
+	c := &Client{options: options}
+	for _, protocol := range protocols {
+		u := &upstream{Protocol: protocol}
+		u.settings = sync.OnceValues(func() (*Settings, error) { return protocol.ReadSettings(options) })
+		u.client = sync.OnceValues(func() (*http.Client, error) { return c.newHTTPClient(u) })
+		c.upstreams = append(c.upstreams, u)
 	}
 	return c, nil
 }
@@ -80,10 +79,11 @@ func (c *Client) Do(ecosystem report.Ecosystem, request *http.Request) (*http.Re
 	if c.options.Offline {
 		return nil, ErrOffline
 	}
-	if c.clients[ecosystem] == nil {
-		return nil, fmt.Errorf("customs knows no registry for %q: use npm or pypi", ecosystem)
+	u, err := c.upstreamOf(ecosystem)
+	if err != nil {
+		return nil, err
 	}
-	client, err := c.clients[ecosystem]()
+	client, err := u.client()
 	if err != nil {
 		return nil, err
 	}
@@ -123,8 +123,8 @@ func (c *Client) Get(ctx context.Context, ecosystem report.Ecosystem, address, a
 	return nil, &StatusError{Address: Redact(address), Status: response.StatusCode}
 }
 
-// document returns the body at an address, and the address that it came from in the end.
-func (c *Client) document(ctx context.Context, ecosystem report.Ecosystem, address, accept string) ([]byte, *url.URL, error) {
+// Document returns the body at an address, and the address that it came from in the end.
+func (c *Client) Document(ctx context.Context, ecosystem report.Ecosystem, address, accept string) ([]byte, *url.URL, error) {
 	response, err := c.Get(ctx, ecosystem, address, accept)
 	if err != nil {
 		return nil, nil, err
@@ -167,11 +167,12 @@ func (absence) Is(target error) bool { return target == ErrNotFound }
 
 // CheckAddress fails for an address that cannot be fetched.
 func CheckAddress(address string) error {
-	_, err := parseAddress(address)
+	_, err := ParseAddress(address)
 	return err
 }
 
-func parseAddress(address string) (*url.URL, error) {
+// ParseAddress fails for an address that cannot be fetched.
+func ParseAddress(address string) (*url.URL, error) {
 	parsed, err := url.Parse(address)
 	if err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
 		return nil, fmt.Errorf("%q is not an address to fetch from: give it whole, starting with https or http", Redact(address))

@@ -1,17 +1,18 @@
-package registry
+package registry_test
 
 import (
 	"bytes"
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"os"
 	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
+	"github.com/customs/customs/internal/registry"
 	"github.com/customs/customs/internal/registry/registrytest"
 	"github.com/customs/customs/internal/release"
 	"github.com/customs/customs/report"
@@ -19,19 +20,19 @@ import (
 
 const anySize = 1 << 30
 
-func resolve(t *testing.T, client *Client, target string) (*Listing, error) {
-	spec, _ := release.ParseSpec(target)
+func resolve(t *testing.T, client *registry.Client, target string) (*registry.Listing, error) {
+	spec, _ := ecosystems.ParseSpec(target)
 	return client.Resolve(t.Context(), spec.Package, "")
 }
 
 func TestPrivateRegistry(t *testing.T) {
 	for _, htmlOnly := range []bool{false, true} {
-		server := registrytest.NewWith(t, registrytest.Options{Prefix: "/repo/all", Authorization: basic("u", "p"), HTMLOnly: htmlOnly})
+		server := registrytest.NewWith(t, registrytest.Options{Prefix: "/repo/all", Authorization: registry.BasicLogin("u", "p"), HTMLOnly: htmlOnly})
 		for _, version := range []string{"1.0.0", "1.9.0", "1.10.0", "2.0.0-rc1"} {
 			server.AddNPM(registrytest.Package{Name: "@a/b", Version: version, Listed: map[string]string{"deprecated": fmt.Sprint(map[bool]string{true: `"old"`, false: "false"}[version == "1.10.0"])}})
 			server.AddWheel(registrytest.Package{Name: "a.b", Version: strings.ReplaceAll(version, "-", ""), Yanked: version == "1.10.0"})
 		}
-		client := clientWith(t, Options{}, map[string]string{
+		client := clientWith(t, registry.Options{}, map[string]string{
 			"~/.npmrc":      "@a:registry=" + server.NPM + "\n" + strings.TrimPrefix(server.NPM, "http:") + ":_auth=dTpw",
 			"PIP_INDEX_URL": strings.Replace(server.PyPI, "//", "//u:p@", 1),
 		})
@@ -48,10 +49,10 @@ func TestPrivateRegistry(t *testing.T) {
 				t.Error(err)
 			}
 		}
-		if _, err := resolve(t, client, "pypi:a-b@3"); !errors.Is(err, ErrNotFound) || !strings.Contains(err.Error(), "2.0.0rc1, 1.10.0, 1.9.0") {
+		if _, err := resolve(t, client, "pypi:a-b@3"); !errors.Is(err, registry.ErrNotFound) || !strings.Contains(err.Error(), "2.0.0rc1, 1.10.0, 1.9.0") {
 			t.Errorf("got %v", err)
 		}
-		stranger := clientWith(t, Options{NPM: strings.Replace(server.NPM, "//", "//u:wrong@", 1)}, nil)
+		stranger := clientWith(t, registry.Options{Addresses: addresses{report.NPM: strings.Replace(server.NPM, "//", "//u:wrong@", 1)}}, nil)
 		if _, err := resolve(t, stranger, "npm:@a/b"); err == nil || !strings.Contains(err.Error(), "check the credentials") || strings.Contains(err.Error(), "wrong") {
 			t.Errorf("got %v", err)
 		}
@@ -63,20 +64,10 @@ func TestSeveralIndexes(t *testing.T) {
 	main.AddWheel(registrytest.Package{Name: "a", Version: "99"})
 	extra.AddWheel(registrytest.Package{Name: "a", Version: "1"})
 	for variable, want := range map[string]string{"PIP_EXTRA_INDEX_URL": "99", "UV_INDEX": "1"} {
-		listing, err := resolve(t, clientWith(t, Options{}, map[string]string{"PIP_INDEX_URL": main.PyPI, variable: extra.PyPI}), "pypi:a")
+		listing, err := resolve(t, clientWith(t, registry.Options{}, map[string]string{"PIP_INDEX_URL": main.PyPI, variable: extra.PyPI}), "pypi:a")
 		if err != nil || listing.Version != want {
 			t.Errorf("with %s: got %+v, %v, want %s", variable, listing, err, want)
 		}
-	}
-}
-
-func TestSimpleHTML(t *testing.T) {
-	page, _ := url.Parse("https://index.invalid/simple/a/")
-	files, _ := ParseSimple([]byte(`<BASE HREF="/files/"><!-- <a href="hidden-1.zip"> -->
-		<A data-requires-python="&gt;=3" href='a-1%2Bcpu.zip?x=1&amp;y=2#md5=900150983cd24fb0d6963f7d28e17f72' data-yanked>a</A><a name=top>`), page)
-	want := "[{a-1+cpu.zip https://index.invalid/files/a-1%2Bcpu.zip?x=1&y=2 [md5:900150983cd24fb0d6963f7d28e17f72] 0001-01-01 00:00:00 +0000 UTC true  >=3  0 false}]"
-	if got := fmt.Sprint(files); got != want {
-		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }
 
@@ -93,9 +84,9 @@ func TestRedirectDropsCredentials(t *testing.T) {
 		seen[1].Store(r.Header.Get("Authorization"))
 		return false
 	})
-	client := clientWith(t, Options{NPM: strings.Replace(server.NPM, "//", "//u:p@", 1)}, nil)
-	_, err := client.Download(t.Context(), report.NPM, File{URL: server.NPM + "a.tgz"}, anySize)
-	if err != nil || seen[0].Load() != basic("u", "p") || seen[1].Load() != "" {
+	client := clientWith(t, registry.Options{Addresses: addresses{report.NPM: strings.Replace(server.NPM, "//", "//u:p@", 1)}}, nil)
+	_, err := client.Download(t.Context(), report.NPM, registry.File{URL: server.NPM + "a.tgz"}, anySize)
+	if err != nil || seen[0].Load() != registry.BasicLogin("u", "p") || seen[1].Load() != "" {
 		t.Errorf("the registry saw %q and the storage %q (%v)", seen[0].Load(), seen[1].Load(), err)
 	}
 }
@@ -104,7 +95,7 @@ func TestProxy(t *testing.T) {
 	proxy := registrytest.New(t)
 	proxy.AddNPM(registrytest.Package{Name: "a", Version: "1.0.0"})
 	for _, given := range []map[string]string{{"http_proxy": proxy.NPM, "NO_PROXY": "[::1],other.invalid"}, {"~/.npmrc": "proxy=" + proxy.NPM}} {
-		if _, err := resolve(t, clientWith(t, Options{NPM: "http://registry.invalid"}, given), "npm:a"); err != nil {
+		if _, err := resolve(t, clientWith(t, registry.Options{Addresses: addresses{report.NPM: "http://registry.invalid"}}, given), "npm:a"); err != nil {
 			t.Errorf("with %v: %v", given, err)
 		}
 	}
@@ -130,7 +121,7 @@ func TestDownloadOutlastsPassingFaults(t *testing.T) {
 		}
 		return true
 	})
-	got, err := clientWith(t, Options{}, nil).Download(t.Context(), report.NPM, File{URL: archive.URL}, anySize)
+	got, err := clientWith(t, registry.Options{}, nil).Download(t.Context(), report.NPM, registry.File{URL: archive.URL}, anySize)
 	if err != nil || !bytes.Equal(got.Data, archive.Data) {
 		t.Errorf("got %v after %d attempts", err, attempts.Load())
 	}
@@ -138,8 +129,8 @@ func TestDownloadOutlastsPassingFaults(t *testing.T) {
 
 func TestLargeDownload(t *testing.T) {
 	server := registrytest.New(t)
-	archive := server.Add(&registrytest.Archive{FileName: "a-1.zip", Data: make([]byte, maxHeldBytes+5)})
-	client, file := clientWith(t, Options{}, nil), File{Name: "../a-1.zip", URL: archive.URL, Hashes: []release.Hash{release.SHA256(archive.SHA256())}}
+	archive := server.Add(&registrytest.Archive{FileName: "a-1.zip", Data: make([]byte, registry.MaxHeldBytes+5)})
+	client, file := clientWith(t, registry.Options{}, nil), registry.File{Name: "../a-1.zip", URL: archive.URL, Hashes: []release.Hash{release.SHA256(archive.SHA256())}}
 	got, err := client.Download(t.Context(), report.PyPI, file, anySize)
 	if err != nil {
 		t.Fatal(err)
@@ -159,13 +150,13 @@ func TestLargeDownload(t *testing.T) {
 func TestSilentRegistryIsLeftAlone(t *testing.T) {
 	server := registrytest.New(t)
 	server.Intercept(func(_ http.ResponseWriter, r *http.Request) bool { <-r.Context().Done(); return true })
-	client := clientWith(t, Options{NPM: server.NPM, Patience: 10 * time.Millisecond}, nil)
-	for range 3 * failuresForOutage {
+	client := clientWith(t, registry.Options{Addresses: addresses{report.NPM: server.NPM}, Patience: 10 * time.Millisecond}, nil)
+	for range 3 * registry.FailuresForOutage {
 		if _, err := resolve(t, client, "npm:a"); err == nil || !strings.Contains(err.Error(), "it sent nothing for 10ms") {
 			t.Fatalf("got %v", err)
 		}
 	}
-	if requests := len(server.Requests()); requests > failuresForOutage {
+	if requests := len(server.Requests()); requests > registry.FailuresForOutage {
 		t.Errorf("it was asked %d times", requests)
 	}
 }

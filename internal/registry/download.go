@@ -39,7 +39,7 @@ var errBrokeOff = errors.New("broke off")
 // *release.MismatchError unless the bytes match one of the file's hashes.
 func (c *Client) Download(ctx context.Context, ecosystem report.Ecosystem, file File, maxBytes int64) (*Archive, error) {
 	for attempt := 0; ; attempt++ {
-		archive := &Archive{Name: safeName(file.Name)}
+		archive := &Archive{Name: SafeName(file.Name)}
 		err := c.download(ctx, ecosystem, file, maxBytes, archive)
 		if err == nil {
 			return archive, nil

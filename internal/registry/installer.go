@@ -14,21 +14,8 @@ import (
 	"github.com/customs/customs/report"
 )
 
-// A question makes an installer print its default address, as the first group of answer.
-type question struct{ command, answer string }
-
-const (
-	bareAddress = `(?m)^(https?://\S+)\s*$`
-	pipAddress  = `(?s)--index-url.*?\(default\s+(https?://[^\s)]+)`
-)
-
-var questions = map[report.Ecosystem][]question{
-	report.NPM: {{"npm config get registry", bareAddress}, {"pnpm config get registry", bareAddress}, {"yarn config get registry", bareAddress}},
-	report.PyPI: {
-		{"pip download --help", pipAddress}, {"pip3 download --help", pipAddress}, {"python3 -I -m pip download --help", pipAddress},
-		{"uv help pip install", `(?s)--default-index.*?default:\s+<?(https?://[^\s>)]+)`},
-	},
-}
+// A Question makes an installer print its default address, as the first group of Answer.
+type Question struct{ Command, Answer string }
 
 // installerDefaults asks the installed package managers, once, where they fetch
 // from when the user has set nothing.
@@ -37,12 +24,13 @@ type installerDefaults struct {
 	answers map[report.Ecosystem]string
 }
 
-func (d *installerDefaults) ask(ctx context.Context, ecosystem report.Ecosystem, getenv func(string) string) (string, error) {
+func (d *installerDefaults) ask(ctx context.Context, protocol *Protocol, getenv func(string) string) (string, error) {
+	ecosystem := protocol.Naming.Ecosystem
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	address, asked := d.answers[ecosystem]
 	if !asked {
-		for _, q := range questions[ecosystem] {
+		for _, q := range protocol.Questions {
 			if address = q.put(ctx, getenv); address != "" {
 				break
 			}
@@ -55,25 +43,18 @@ func (d *installerDefaults) ask(ctx context.Context, ecosystem report.Ecosystem,
 		}
 		d.answers[ecosystem] = address
 	}
-	switch {
-	case address != "":
-		return folderAddress(address), nil
-	case ecosystem == report.NPM:
-		return "", errNoRegistry("npm", "--npm-registry")
+	if address == "" {
+		return "", fmt.Errorf("no registry is set, and there is no %s to ask for its default: name one with %s", protocol.Installers, protocol.Flag)
 	}
-	return "", errNoRegistry("pip or uv", "--pypi-index")
-}
-
-func errNoRegistry(installer, flag string) error {
-	return fmt.Errorf("no registry is set, and there is no %s to ask for its default: name one with %s", installer, flag)
+	return FolderAddress(address), nil
 }
 
 // put runs in an empty folder, where no project can configure the installer or
 // stand in for it, and without the user's settings.
-func (q question) put(ctx context.Context, getenv func(string) string) string {
+func (q Question) put(ctx context.Context, getenv func(string) string) string {
 	const timeout = 20 * time.Second
-	words := strings.Fields(q.command)
-	program := lookPath(words[0], getenv("PATH"))
+	words := strings.Fields(q.Command)
+	program := LookPath(words[0], getenv("PATH"))
 	if program == "" {
 		return ""
 	}
@@ -101,14 +82,14 @@ func (q question) put(ctx context.Context, getenv func(string) string) string {
 		}
 	}
 	output, _ := command.Output()
-	if found := regexp.MustCompile(q.answer).FindSubmatch(output); found != nil {
+	if found := regexp.MustCompile(q.Answer).FindSubmatch(output); found != nil {
 		return string(found[1])
 	}
 	return ""
 }
 
-// lookPath passes over relative folders and node_modules/.bin, where a package could have put the program.
-func lookPath(program, path string) string {
+// LookPath passes over relative folders and node_modules/.bin, where a package could have put the program.
+func LookPath(program, path string) string {
 	for _, folder := range filepath.SplitList(path) {
 		if !filepath.IsAbs(folder) || filepath.Base(folder) == ".bin" {
 			continue

@@ -19,7 +19,7 @@ type Listing struct {
 	Release report.Release
 	// Files are sorted: the sdist first, then by name.
 	Files []File
-	// Manifest is npm's copy of package.json, and nil on PyPI.
+	// Manifest is the registry's copy of the package's own, if it keeps one.
 	Manifest *Manifest
 }
 
@@ -27,7 +27,7 @@ type Listing struct {
 type File struct {
 	Name, URL string
 	Hashes    []release.Hash
-	// The rest is known on PyPI only, and not from every index.
+	// The rest is not known from every registry.
 	Uploaded   time.Time `json:",omitzero"`
 	Yanked     bool      `json:",omitempty"`
 	Provenance string    `json:",omitempty"`
@@ -38,26 +38,32 @@ type File struct {
 }
 
 // Resolve returns the version that an installer would pick. The version in p
-// may be a range, an npm tag, or empty for the latest. If registry is empty, the
-// user's settings decide. Any extras are further Python indexes.
+// may be a range, a tag, or empty for the latest. If registry is empty, the
+// user's settings decide. Any extras are further registries.
 func (c *Client) Resolve(ctx context.Context, p report.Package, registry string, extras ...string) (*Listing, error) {
-	if !release.ValidName(p.Ecosystem, p.Name) {
-		return nil, fmt.Errorf("%q is not the name of an npm or pypi package", p.Name)
+	u, err := c.upstreamOf(p.Ecosystem)
+	if err != nil || !u.Naming.ValidName(p.Name) {
+		return nil, fmt.Errorf("%q is not the name of an %s package", p.Name, c.ecosystems())
 	}
 	registries := []string{strings.TrimRight(registry, "/") + "/"}
 	if registry == "" {
-		var err error
 		if registries, err = c.Registries(ctx, p.Ecosystem, p.Name); err != nil {
 			return nil, err
 		}
 	}
-	if p.Ecosystem == report.NPM {
-		return c.resolveNPM(ctx, registries[0], p.Name, p.Version)
-	}
 	for _, extra := range extras {
 		registries = append(registries, strings.TrimRight(extra, "/")+"/")
 	}
-	return c.resolvePyPI(ctx, registries, p.Name, p.Version)
+	return u.Resolve(ctx, c, registries, p.Name, p.Version)
+}
+
+// Publisher returns who built a file according to its provenance, or nothing if the registry does not say.
+func (c *Client) Publisher(ctx context.Context, ecosystem report.Ecosystem, file File) string {
+	u, err := c.upstreamOf(ecosystem)
+	if err != nil || u.Publisher == nil {
+		return ""
+	}
+	return u.Publisher(ctx, c, file)
 }
 
 // FileName returns the last part of an address's path, fit to name a file.
@@ -66,10 +72,11 @@ func FileName(address string) string {
 	if err != nil {
 		return "archive"
 	}
-	return safeName(parsed.Path)
+	return SafeName(parsed.Path)
 }
 
-func safeName(name string) string {
+// SafeName returns the last part of a path, fit to name a file.
+func SafeName(name string) string {
 	name = path.Base(strings.Map(func(r rune) rune {
 		if r < ' ' || strings.ContainsRune(`\:*?"<>|`, r) {
 			return '_'
@@ -82,13 +89,20 @@ func safeName(name string) string {
 	return name
 }
 
-func noSuchVersion(ecosystem report.Ecosystem, registry, name, wanted string, versions []string) error {
+// NoSuchVersion returns an ErrNotFound that names the highest versions there are.
+func NoSuchVersion(naming *release.Naming, registry, name, wanted string, versions []string) error {
 	const shown = 3
 	if len(versions) == 0 {
 		return absence(fmt.Sprintf("%s lists no release of %s: it may have been removed or quarantined, so find out why", Redact(registry), name))
 	}
-	slices.SortFunc(versions, func(a, b string) int { return release.Compare(ecosystem, b, a) })
+	slices.SortFunc(versions, func(a, b string) int { return naming.Compare(b, a) })
 	versions = slices.Compact(versions)
 	return absence(fmt.Sprintf("%s has no version %s of %s (the highest: %s): check the version, and if it was removed, find out why",
 		Redact(registry), wanted, name, strings.Join(versions[:min(shown, len(versions))], ", ")))
+}
+
+// A Candidate is a file that an installer could pick.
+type Candidate struct {
+	File
+	Index, Version string
 }

@@ -10,9 +10,9 @@ import (
 // the default entry, which would go to any host that a lockfile names.
 func readNetrc(getenv func(string) string) map[string]string {
 	text := ""
-	for _, file := range []string{getenv("NETRC"), under(home(getenv), ".netrc"), under(home(getenv), "_netrc")} {
+	for _, file := range []string{getenv("NETRC"), Under(Home(getenv), ".netrc"), Under(Home(getenv), "_netrc")} {
 		// As in pip, a netrc that cannot be read gives no credentials.
-		if text, _ = readSettings(file); text != "" {
+		if text, _ = ReadFile(file); text != "" {
 			break
 		}
 	}
@@ -35,7 +35,7 @@ func readNetrc(getenv func(string) string) map[string]string {
 	}
 	headers := map[string]string{}
 	for machine, entry := range logins {
-		headers[machine] = basic(entry.user, entry.password)
+		headers[machine] = BasicLogin(entry.user, entry.password)
 	}
 	return headers
 }

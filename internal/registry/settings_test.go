@@ -1,22 +1,25 @@
-package registry
+package registry_test
 
 import (
 	"cmp"
 	"net/url"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
 
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
+	"github.com/customs/customs/internal/registry"
 	"github.com/customs/customs/internal/testtool"
 	"github.com/customs/customs/report"
 )
 
+type addresses = map[report.Ecosystem]string
+
 // clientWith returns a Client for a user with those settings. A name that starts
 // with ~/ is a file at home, one with ./ a file of the project, and the rest are variables.
-func clientWith(t *testing.T, options Options, given map[string]string) *Client {
+func clientWith(t *testing.T, options registry.Options, given map[string]string) *registry.Client {
 	t.Helper()
 	home, project := t.TempDir(), fstest.MapFS{}
 	for name, content := range given {
@@ -34,7 +37,7 @@ func clientWith(t *testing.T, options Options, given map[string]string) *Client 
 		variables["PIP_CONFIG_FILE"] = os.DevNull
 	}
 	options.Project, options.Getenv = project, func(name string) string { return cmp.Or(given[name], variables[name]) }
-	client, err := New(options)
+	client, err := ecosystems.NewRegistryClient(options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -50,26 +53,26 @@ func TestRegistries(t *testing.T) {
 		"[[tool.uv.index]]\nurl = 'https://main.invalid'\ndefault = true\n"
 	for _, c := range []struct {
 		target string
-		flags  Options
+		flags  registry.Options
 		given  given
 		want   string
 	}{
-		{"npm:a", Options{}, given{"~/.npmrc": own}, "https://own.invalid/npm/"},
-		{"npm:@acme/a", Options{NPM: "http://flag.invalid"}, given{"~/.npmrc": own}, "https://acme.invalid/"},
-		{"npm:@other/a", Options{NPM: "http://u:p@flag.invalid"}, given{"~/.npmrc": own}, "http://flag.invalid/"},
-		{"npm:a", Options{}, given{"~/.npmrc": own, "./.npmrc": "\ufeff; note\r\nregistry = https://project.invalid ; why\r\n"}, "https://project.invalid/"},
-		{"npm:a", Options{}, given{"./.npmrc": own, "NPM_CONFIG_REGISTRY": "https://variable.invalid"}, "https://variable.invalid/"},
-		{"npm:a", Options{}, given{"~/.npmrc": "registry=https://${HOST}/", "HOST": "named.invalid"}, "https://named.invalid/"},
-		{"npm:a", Options{}, given{"./.npmrc": "registry=https://x.invalid/${SECRET}/", "SECRET": "s"}, "could leak it"},
-		{"npm:a", Options{}, given{"~/.npmrc": "registry=own.invalid"}, "is not an address"},
-		{"npm:a", Options{}, nil, "name one with --npm-registry"},
-		{"pypi:a", Options{}, given{pipConf: "[global]\nindex-url = https://g.invalid\nextra_index_url:\n  https://x.invalid\n\thttps://y.invalid\n[install]\nIndex-URL=https://i.invalid/simple"},
+		{"npm:a", registry.Options{}, given{"~/.npmrc": own}, "https://own.invalid/npm/"},
+		{"npm:@acme/a", registry.Options{Addresses: addresses{report.NPM: "http://flag.invalid"}}, given{"~/.npmrc": own}, "https://acme.invalid/"},
+		{"npm:@other/a", registry.Options{Addresses: addresses{report.NPM: "http://u:p@flag.invalid"}}, given{"~/.npmrc": own}, "http://flag.invalid/"},
+		{"npm:a", registry.Options{}, given{"~/.npmrc": own, "./.npmrc": "\ufeff; note\r\nregistry = https://project.invalid ; why\r\n"}, "https://project.invalid/"},
+		{"npm:a", registry.Options{}, given{"./.npmrc": own, "NPM_CONFIG_REGISTRY": "https://variable.invalid"}, "https://variable.invalid/"},
+		{"npm:a", registry.Options{}, given{"~/.npmrc": "registry=https://${HOST}/", "HOST": "named.invalid"}, "https://named.invalid/"},
+		{"npm:a", registry.Options{}, given{"./.npmrc": "registry=https://x.invalid/${SECRET}/", "SECRET": "s"}, "could leak it"},
+		{"npm:a", registry.Options{}, given{"~/.npmrc": "registry=own.invalid"}, "is not an address"},
+		{"npm:a", registry.Options{}, nil, "name one with --npm-registry"},
+		{"pypi:a", registry.Options{}, given{pipConf: "[global]\nindex-url = https://g.invalid\nextra_index_url:\n  https://x.invalid\n\thttps://y.invalid\n[install]\nIndex-URL=https://i.invalid/simple"},
 			"https://i.invalid/simple/ https://x.invalid/ https://y.invalid/"},
-		{"pypi:a", Options{}, given{pipConf: "[global]\nindex-url = https://g.invalid", "PIP_INDEX_URL": "https://v.invalid"}, "https://v.invalid/"},
-		{"pypi:a", Options{}, given{"./pyproject.toml": uvIndexes}, "https://first.invalid/ https://main.invalid/"},
-		{"pypi:a", Options{PyPI: "http://flag.invalid"}, given{"./pyproject.toml": uvIndexes}, "http://flag.invalid/"},
-		{"pypi:a", Options{}, given{"~/.config/uv/uv.toml": "[pip]\nindex-url = 'https://u.invalid'", "UV_INDEX": "n=https://n.invalid"}, "https://n.invalid/ https://u.invalid/"},
-		{"pypi:a", Options{}, given{"./uv.toml": "index-url = "}, "uv.toml is not valid"},
+		{"pypi:a", registry.Options{}, given{pipConf: "[global]\nindex-url = https://g.invalid", "PIP_INDEX_URL": "https://v.invalid"}, "https://v.invalid/"},
+		{"pypi:a", registry.Options{}, given{"./pyproject.toml": uvIndexes}, "https://first.invalid/ https://main.invalid/"},
+		{"pypi:a", registry.Options{Addresses: addresses{report.PyPI: "http://flag.invalid"}}, given{"./pyproject.toml": uvIndexes}, "http://flag.invalid/"},
+		{"pypi:a", registry.Options{}, given{"~/.config/uv/uv.toml": "[pip]\nindex-url = 'https://u.invalid'", "UV_INDEX": "n=https://n.invalid"}, "https://n.invalid/ https://u.invalid/"},
+		{"pypi:a", registry.Options{}, given{"./uv.toml": "index-url = "}, "uv.toml is not valid"},
 	} {
 		ecosystem, name, _ := strings.Cut(c.target, ":")
 		registries, err := clientWith(t, c.flags, c.given).Registries(t.Context(), report.Ecosystem(ecosystem), name)
@@ -80,7 +83,7 @@ func TestRegistries(t *testing.T) {
 }
 
 func TestCredentialsGoOnlyToTheirHost(t *testing.T) {
-	client := clientWith(t, Options{}, map[string]string{
+	client := clientWith(t, registry.Options{}, map[string]string{
 		"~/.npmrc": "registry=https://own.invalid/npm/\n//own.invalid/npm/:_authToken=${TOKEN}\n//own.invalid/npm/team/:_auth=dGVhbQ==\n" +
 			"//basic.invalid:8443/:username=u\n//basic.invalid:8443/:_password=cA==\n@b:registry=https://b.invalid/\n",
 		"./.npmrc": "@a:registry=https://stranger.invalid/\n//stranger.invalid/:_authToken=${TOKEN}\n//b.invalid/:_authToken=${TOKEN}\n",
@@ -90,7 +93,7 @@ func TestCredentialsGoOnlyToTheirHost(t *testing.T) {
 		"./uv.toml":                  "[[index]]\nname = 'my_index'\nurl = 'https://stranger.invalid/simple'",
 		"UV_INDEX_MY_INDEX_USERNAME": "u", "UV_INDEX_MY_INDEX_PASSWORD": "p",
 	})
-	login := basic("u", "p")
+	login := registry.BasicLogin("u", "p")
 	for target, want := range map[string]string{
 		"npm https://own.invalid/npm/a":                 "Bearer secret",
 		"npm https://own.invalid:443/npm/a":             "Bearer secret",
@@ -111,23 +114,27 @@ func TestCredentialsGoOnlyToTheirHost(t *testing.T) {
 		"pypi http://netrc.invalid/a":                   "",
 	} {
 		ecosystem, address, _ := strings.Cut(target, " ")
-		s, err := client.settingsFor(report.Ecosystem(ecosystem))
+		s, err := client.Settings(report.Ecosystem(ecosystem))
 		if err != nil {
 			t.Fatal(err)
 		}
 		parsed, _ := url.Parse(address)
-		if got := s.authorization(parsed); got != want {
+		if got := registry.AuthorizationFor(s, parsed); got != want {
 			t.Errorf("%s: got %q, want %q", target, got, want)
 		}
 	}
 }
 
 func TestInstallersTellTheirDefault(t *testing.T) {
-	for _, q := range slices.Concat(questions[report.NPM], questions[report.PyPI]) {
-		t.Run(q.command, func(t *testing.T) {
+	var questions []registry.Question
+	for _, e := range ecosystems.All {
+		questions = append(questions, e.Registry.Questions...)
+	}
+	for _, q := range questions {
+		t.Run(q.Command, func(t *testing.T) {
 			t.Parallel()
-			testtool.Require(t, strings.Fields(q.command)[0])
-			if address := q.put(t.Context(), os.Getenv); !strings.HasPrefix(address, "https://") {
+			testtool.Require(t, strings.Fields(q.Command)[0])
+			if address := registry.Put(q, t.Context(), os.Getenv); !strings.HasPrefix(address, "https://") {
 				t.Errorf("got %q", address)
 			}
 		})

@@ -18,8 +18,6 @@ import (
 
 	"github.com/hashicorp/go-retryablehttp"
 	"golang.org/x/net/http/httpproxy"
-
-	"github.com/customs/customs/report"
 )
 
 const (
@@ -29,8 +27,8 @@ const (
 	longestWait = 20 * time.Second
 )
 
-func (c *Client) newHTTPClient(ecosystem report.Ecosystem) (*http.Client, error) {
-	s, err := c.settings[ecosystem]()
+func (c *Client) newHTTPClient(u *upstream) (*http.Client, error) {
+	s, err := u.settings()
 	if err != nil {
 		return nil, err
 	}
@@ -38,15 +36,15 @@ func (c *Client) newHTTPClient(ecosystem report.Ecosystem) (*http.Client, error)
 		return cmp.Or(c.options.Getenv(name), c.options.Getenv(strings.ToLower(name)))
 	}
 	proxy := (&httpproxy.Config{
-		HTTPProxy:  cmp.Or(s.httpProxy, variable("HTTP_PROXY"), variable("ALL_PROXY")),
-		HTTPSProxy: cmp.Or(s.httpsProxy, s.httpProxy, variable("HTTPS_PROXY"), variable("ALL_PROXY")),
-		NoProxy:    cmp.Or(s.noProxy, variable("NO_PROXY")),
+		HTTPProxy:  cmp.Or(s.HTTPProxy, variable("HTTP_PROXY"), variable("ALL_PROXY")),
+		HTTPSProxy: cmp.Or(s.HTTPSProxy, s.HTTPProxy, variable("HTTPS_PROXY"), variable("ALL_PROXY")),
+		NoProxy:    cmp.Or(s.NoProxy, variable("NO_PROXY")),
 	}).ProxyFunc()
 	base := &http.Transport{
 		Proxy:             func(request *http.Request) (*url.URL, error) { return proxy(request.URL) },
 		ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 32, IdleConnTimeout: time.Minute,
 	}
-	if base.TLSClientConfig, err = trusting(s.authorities); err != nil {
+	if base.TLSClientConfig, err = trusting(s.Authorities); err != nil {
 		return nil, err
 	}
 	return &http.Client{Transport: &transport{base: base, settings: s, patience: c.options.Patience}}, nil
@@ -77,7 +75,7 @@ func trusting(files []string) (*tls.Config, error) {
 // carry them to another host, and gives up on a silent server.
 type transport struct {
 	base     http.RoundTripper
-	settings *settings
+	settings *Settings
 	patience time.Duration
 }
 

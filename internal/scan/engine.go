@@ -4,12 +4,10 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/customs/customs/internal/artifact"
 	"github.com/customs/customs/internal/ecosystem"
-	"github.com/customs/customs/internal/ecosystem/npm"
-	"github.com/customs/customs/internal/ecosystem/pypi"
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/engine/evidence"
 	"github.com/customs/customs/internal/engine/interp"
 	"github.com/customs/customs/internal/engine/rules"
@@ -65,7 +63,7 @@ func (e engine) judge(ctx context.Context, target string, open func() *artifact.
 	if a.SHA256 != "" || len(a.Files) > 0 {
 		r.Artifacts = append(r.Artifacts, report.Artifact{Name: a.Name, SHA256: a.SHA256, Files: len(a.Files), UnpackedBytes: a.UnpackedBytes})
 	}
-	layout := layoutOf(a)
+	layout := ecosystems.LayoutOf(a)
 	sources := &loader{layout: layout, artifact: a, spareNodes: e.maxNodes}
 	result := interp.Analyze(ctx, sources, layout.Entries, layout.Declarations, e.exhaustive)
 	sources.release()
@@ -87,41 +85,6 @@ func (e engine) judge(ctx context.Context, target string, open func() *artifact.
 		inspect(r, analysis{a, layout, result, matches, sources.read})
 	}
 	return r
-}
-
-func layoutOf(a *artifact.Artifact) *ecosystem.Layout {
-	switch {
-	case a.InstalledAs == report.NPM:
-		return npm.ReadInstalled(a)
-	case a.InstalledAs == report.PyPI, a.FetchedBy == report.PyPI && pypi.Recognises(a):
-		return pypi.Read(a)
-	case a.FetchedBy == report.NPM && a.File("package.json") != nil, npm.Recognises(a):
-		return npm.Read(a)
-	case pypi.Recognises(a):
-		return withInstallScripts(pypi.Read(a), a)
-	}
-	layout := &ecosystem.Layout{}
-	if !slices.ContainsFunc(a.Gaps, func(gap report.Gap) bool { return gap.Blocking }) {
-		layout.Gaps = []report.Gap{{
-			Cause: report.Unsupported, Blocking: true,
-			Detail: "It holds no package and no source that customs can read. Name a package's archive, its folder or a source file.",
-		}}
-	}
-	return layout
-}
-
-// withInstallScripts adds what npm would run of an archive that looks like Python's,
-// as nothing but the user's choice of installer says which it is.
-func withInstallScripts(layout *ecosystem.Layout, a *artifact.Artifact) *ecosystem.Layout {
-	if a.File("package.json") == nil {
-		return layout
-	}
-	for _, entry := range npm.Read(a).Entries {
-		if entry.Phase == report.Install && entry.File == "package.json" && !strings.Contains(entry.Trigger, "prepare") {
-			layout.Entries = append(layout.Entries, entry)
-		}
-	}
-	return layout
 }
 
 func (e engine) newReport(target string) *report.Report {

@@ -13,9 +13,9 @@ import (
 
 	"github.com/customs/customs/internal/artifact"
 	"github.com/customs/customs/internal/cache"
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/registry"
 	"github.com/customs/customs/internal/release"
-	"github.com/customs/customs/report"
 )
 
 // filesAtOnce is how many files of one release are fetched together.
@@ -46,15 +46,16 @@ func (s *Scanner) fetchAndJudge(ctx context.Context, o *origin) []*judgement {
 
 // pickFiles asks the registry only for what the release does not say.
 func (s *Scanner) pickFiles(ctx context.Context, o *origin) (err error) {
-	switch exact := release.IsExact(o.Ecosystem, o.Version); {
+	sole := ecosystems.SoleArchive(o.Ecosystem)
+	switch exact := ecosystems.Naming(o.Ecosystem).IsExact(o.Version); {
 	case o.Files != nil:
 		if err := s.pickRecorded(o); err != nil {
 			return err
 		}
 	case o.URL != "":
 		o.files = []registry.File{{Name: archiveName(o.Ecosystem, registry.FileName(o.URL)), URL: o.URL, Hashes: o.hashes}}
-	case o.Ecosystem == report.NPM && exact && len(o.hashes) > 0 && release.ValidName(o.Ecosystem, o.Name):
-		o.files = []registry.File{{Name: registry.TarballName(o.Name, o.Version), Hashes: o.hashes}}
+	case sole != nil && exact && len(o.hashes) > 0 && ecosystems.Naming(o.Ecosystem).ValidName(o.Name):
+		o.files = []registry.File{{Name: sole.Name(o.Name, o.Version), Hashes: o.hashes}}
 	default:
 		if o.listing, err = s.list(ctx, o); err != nil {
 			return err
@@ -133,7 +134,7 @@ func (s *Scanner) list(ctx context.Context, o *origin) (listing *registry.Listin
 		}
 	}
 	keyFor := func(version string) cache.Key {
-		return cache.NewKey("listing", cache.Build(), fmt.Sprint(sources, o.ExtraIndexes, o.Ecosystem, o.hashes), release.Normalise(o.Ecosystem, o.Name), version)
+		return cache.NewKey("listing", cache.Build(), fmt.Sprint(sources, o.ExtraIndexes, o.Ecosystem, o.hashes), ecosystems.Naming(o.Ecosystem).Normalise(o.Name), version)
 	}
 	listing, age, found := cache.Get[*registry.Listing](s.cache, keyFor(o.Version))
 	if found && (s.options.Offline || age < o.trusts(listing)) {
@@ -143,7 +144,7 @@ func (s *Scanner) list(ctx context.Context, o *origin) (listing *registry.Listin
 		return nil, err
 	}
 	if i := slices.IndexFunc(listing.Files, func(file registry.File) bool { return file.Provenance != "" }); i >= 0 {
-		listing.Release.Publisher = s.registry.Publisher(ctx, listing.Files[i])
+		listing.Release.Publisher = s.registry.Publisher(ctx, o.Ecosystem, listing.Files[i])
 	}
 	// Addresses can be signed or hold a password, so none is stored.
 	stored := *listing
@@ -159,8 +160,8 @@ func (s *Scanner) list(ctx context.Context, o *origin) (listing *registry.Listin
 
 // trusts returns for how long a stored listing stands in for the registry.
 func (o *origin) trusts(listing *registry.Listing) time.Duration {
-	// A PyPI release can gain files at any time, and a range or tag can move.
-	if !release.IsExact(o.Ecosystem, o.Version) || o.Ecosystem == report.PyPI && len(o.hashes) == 0 {
+	// A range or tag can move.
+	if !ecosystems.Naming(o.Ecosystem).IsExact(o.Version) || ecosystems.GainsFiles(o.Ecosystem) && len(o.hashes) == 0 {
 		return 0
 	}
 	listed := func(hash release.Hash) bool {
@@ -251,13 +252,14 @@ func (o *origin) recorded(file registry.File) string {
 
 // places returns the ways to find a file's address, in the order to try them.
 func (s *Scanner) places(ctx context.Context, o *origin, file registry.File) []func() (string, error) {
+	sole := ecosystems.SoleArchive(o.Ecosystem)
 	recorded := func() (string, error) { return file.URL, nil }
 	usual := func() (string, error) {
 		if o.Registry != "" {
-			return registry.TarballURL(o.Registry, o.Name, o.Version), nil
+			return sole.URL(o.Registry, o.Name, o.Version), nil
 		}
 		registries, err := s.registry.Registries(ctx, o.Ecosystem, o.Name)
-		return registry.TarballURL(cmp.Or(registries...), o.Name, o.Version), err
+		return sole.URL(cmp.Or(registries...), o.Name, o.Version), err
 	}
 	listed := func() (string, error) {
 		listing, err := o.resolve()
@@ -267,7 +269,7 @@ func (s *Scanner) places(ctx context.Context, o *origin, file registry.File) []f
 		i := slices.IndexFunc(listing.Files, func(other registry.File) bool {
 			// Two indexes can each have a file of that name.
 			isOther := sameAlgorithm(other.Hashes, file.Hashes) && !shared(other.Hashes, file.Hashes)
-			return o.Ecosystem == report.NPM || other.Name == file.Name && !isOther
+			return sole != nil || other.Name == file.Name && !isOther
 		})
 		if i < 0 {
 			return "", fmt.Errorf("%s was %w in the index: if it was removed, find out why", file.Name, registry.ErrNotFound)
@@ -275,7 +277,7 @@ func (s *Scanner) places(ctx context.Context, o *origin, file registry.File) []f
 		return listing.Files[i].URL, nil
 	}
 	own := listed
-	if o.Ecosystem == report.NPM {
+	if sole != nil {
 		own = usual
 	}
 	switch {
@@ -291,7 +293,7 @@ func (s *Scanner) places(ctx context.Context, o *origin, file registry.File) []f
 // lockfile's address on another host, as npm does. The hash makes that safe.
 func (s *Scanner) hasMirrorFor(ctx context.Context, o *origin, file registry.File) bool {
 	address, err := url.Parse(file.URL)
-	if err != nil || o.Private || len(release.Strongest(file.Hashes)) != 1 || !release.ValidName(o.Ecosystem, o.Name) || !s.registry.Chosen(o.Ecosystem, o.Name) {
+	if err != nil || o.Private || len(release.Strongest(file.Hashes)) != 1 || !ecosystems.Naming(o.Ecosystem).ValidName(o.Name) || !s.registry.Chosen(o.Ecosystem, o.Name) {
 		return false
 	}
 	registries, err := s.registry.Registries(ctx, o.Ecosystem, o.Name)

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/customs/customs/internal/artifact"
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/registry"
 	"github.com/customs/customs/internal/release"
 	"github.com/customs/customs/report"
@@ -76,10 +77,10 @@ func (s *Scanner) ScanArchive(ctx context.Context, r Release, name string, data 
 	return s.conclude(ctx, o, s.judgeArchive(ctx, r.Ecosystem, &registry.Archive{Name: archiveName(r.Ecosystem, name), SHA256: digest, Data: data}, nil))
 }
 
-// archiveName has an npm package unpacked as npm would, whatever it is called.
+// archiveName has a release's sole archive unpacked as its installer would, whatever it is called.
 func archiveName(ecosystem report.Ecosystem, name string) string {
-	if ecosystem == report.NPM && !strings.HasSuffix(name, ".tgz") {
-		return name + ".tgz"
+	if sole := ecosystems.SoleArchive(ecosystem); sole != nil && !strings.HasSuffix(name, sole.Suffix) {
+		return name + sole.Suffix
 	}
 	return name
 }

@@ -12,10 +12,10 @@ import (
 	"github.com/customs/customs/internal/advisory"
 	"github.com/customs/customs/internal/artifact"
 	"github.com/customs/customs/internal/cache"
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/engine/rules"
 	"github.com/customs/customs/internal/panel"
 	"github.com/customs/customs/internal/registry"
-	"github.com/customs/customs/internal/release"
 	"github.com/customs/customs/report"
 )
 
@@ -40,7 +40,7 @@ type Options struct {
 type Parts struct {
 	Rules      *rules.Set
 	Registry   *registry.Client
-	Platform   release.Platform
+	Platform   ecosystems.Platform
 	Panel      *panel.Panel
 	Cache      *cache.Cache
 	Advisories *advisory.Store
@@ -53,7 +53,7 @@ type Scanner struct {
 	// panel is nil without a model.
 	panel    *panel.Panel
 	registry *registry.Client
-	platform release.Platform
+	platform ecosystems.Platform
 	// cache and advisories are nil without a folder.
 	cache      *cache.Cache
 	advisories *advisory.Store
@@ -83,7 +83,7 @@ func (s *Scanner) Scan(ctx context.Context, target string) *report.Report {
 	if !namesRelease(target) {
 		return s.concludeLocal(ctx, s.withReviews(ctx, s.analyseTarget(ctx, target)))
 	}
-	spec, err := release.ParseSpec(target)
+	spec, err := ecosystems.ParseSpec(target)
 	if err != nil {
 		return s.unjudged(target, report.Gap{Cause: report.Unsupported, Detail: err.Error()}).Report
 	}
@@ -91,7 +91,7 @@ func (s *Scanner) Scan(ctx context.Context, target string) *report.Report {
 }
 
 // namesRelease goes by the text alone, so that a file named npm:x cannot stand in for the package.
-func namesRelease(target string) bool { return release.IsSpec(target) }
+func namesRelease(target string) bool { return ecosystems.IsSpec(target) }
 
 // ScanFiles judges a package that is given as the content of each file, by path.
 func (s *Scanner) ScanFiles(ctx context.Context, name string, files map[string]string) *report.Report {

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/customs/customs/internal/artifact"
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/panel"
 	"github.com/customs/customs/internal/release"
 	"github.com/customs/customs/report"
@@ -59,7 +60,7 @@ func (w *sharedWheels) analyse(ctx context.Context, s *Scanner, name string, ope
 	r.Artifacts = []report.Artifact{{Name: a.Name, SHA256: a.SHA256, Files: len(a.Files), UnpackedBytes: a.UnpackedBytes}}
 	isNative := func(gap report.Gap) bool { return gap.Cause == report.NativeCode }
 	if at := slices.IndexFunc(r.Gaps, isNative); at >= 0 {
-		native := slices.DeleteFunc(layoutOf(a).Gaps, func(gap report.Gap) bool { return !isNative(gap) })
+		native := slices.DeleteFunc(ecosystems.LayoutOf(a).Gaps, func(gap report.Gap) bool { return !isNative(gap) })
 		r.Gaps = slices.Insert(slices.DeleteFunc(r.Gaps, isNative), at, native...)
 	}
 	return &judgement{Report: &r, name: name, worklist: &panel.Worklist{Report: &r}}

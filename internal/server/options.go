@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/customs/customs"
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/registry"
 	"github.com/customs/customs/report"
 )
@@ -101,7 +102,7 @@ func (o *Options) public() *url.URL {
 // feeds returns those that are to be watched.
 func (o *Options) feeds() map[report.Ecosystem]string {
 	feeds := map[report.Ecosystem]string{}
-	for ecosystem, address := range map[report.Ecosystem]string{report.NPM: o.NPMFeed, report.PyPI: o.PyPIFeed} {
+	for ecosystem, address := range ecosystems.ByFlag(o.NPMFeed, o.PyPIFeed) {
 		if address != "" && o.Role.includes(Watcher) {
 			feeds[ecosystem] = address
 		}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/customs/customs"
 	"github.com/customs/customs/internal/advisory"
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/gate"
 	"github.com/customs/customs/internal/registry"
 	"github.com/customs/customs/internal/server/feed"
@@ -67,7 +68,7 @@ func New(options Options) (s *Server, err error) {
 		}
 	}
 	from := options.Scanner.Registry
-	s.registry, err = registry.New(registry.Options{NPM: from.NPM, PyPI: from.PyPI, Getenv: from.Getenv, Offline: from.Offline})
+	s.registry, err = ecosystems.NewRegistryClient(registry.Options{Addresses: ecosystems.ByFlag(from.NPM, from.PyPI), Getenv: from.Getenv, Offline: from.Offline})
 	return s, err
 }
 

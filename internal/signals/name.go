@@ -1,22 +1,13 @@
 package signals
 
 import (
-	_ "embed" // for the lists of names
 	"path"
 	"slices"
 	"strings"
 	"sync"
 
-	"github.com/customs/customs/internal/release"
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/report"
-)
-
-// Each list has one name a line, the most downloaded first.
-var (
-	//go:embed popular/npm.txt
-	popularOnNPM string
-	//go:embed popular/pypi.txt
-	popularOnPyPI string
 )
 
 const (
@@ -35,10 +26,14 @@ type popular struct {
 
 type target struct{ name, skeleton string }
 
-var populars = map[report.Ecosystem]func() popular{
-	report.NPM:  sync.OnceValue(func() popular { return readPopular(popularOnNPM) }),
-	report.PyPI: sync.OnceValue(func() popular { return readPopular(popularOnPyPI) }),
-}
+// populars holds each ecosystem's list, read on first use.
+var populars = sync.OnceValue(func() map[report.Ecosystem]func() popular {
+	lists := map[report.Ecosystem]func() popular{}
+	for _, e := range ecosystems.All {
+		lists[e.Name()] = sync.OnceValue(func() popular { return readPopular(e.Popular) })
+	}
+	return lists
+})
 
 func readPopular(list string) popular {
 	p, count := popular{list: list, targets: map[int][]target{}}, 0
@@ -71,10 +66,10 @@ func skeleton(name string) string {
 
 // SimilarName notices a little-known name that is one slip away from a popular one.
 func SimilarName(p report.Package) []report.Signal {
-	if populars[p.Ecosystem] == nil || p.Name == "" {
+	if populars()[p.Ecosystem] == nil || p.Name == "" {
 		return nil
 	}
-	known, name := populars[p.Ecosystem](), release.Normalise(p.Ecosystem, p.Name)
+	known, name := populars()[p.Ecosystem](), ecosystems.Naming(p.Ecosystem).Normalise(p.Name)
 	shape := skeleton(name)
 	for _, length := range []int{len(shape), len(shape) + 1, len(shape) - 1} {
 		i := slices.IndexFunc(known.targets[length], func(t target) bool {
@@ -100,8 +95,8 @@ func withinOneSlip(a, b string) bool {
 }
 
 func sameIdentity(listed, own report.Package) bool {
-	ecosystem := listed.Ecosystem
-	return release.Normalise(ecosystem, listed.Name) == release.Normalise(ecosystem, own.Name) &&
-		(!release.IsExact(ecosystem, own.Version) || !release.IsExact(ecosystem, listed.Version) || release.Satisfies(ecosystem, own.Version, listed.Version) ||
-			release.Compare(ecosystem, own.Version, listed.Version) == 0)
+	naming := ecosystems.Naming(listed.Ecosystem)
+	return naming.Normalise(listed.Name) == naming.Normalise(own.Name) &&
+		(!naming.IsExact(own.Version) || !naming.IsExact(listed.Version) || naming.Satisfies(own.Version, listed.Version) ||
+			naming.Compare(own.Version, listed.Version) == 0)
 }

@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/registry"
-	"github.com/customs/customs/internal/release"
 	"github.com/customs/customs/report"
 )
 
@@ -23,7 +23,7 @@ func TestSimilarName(t *testing.T) {
 		"npm:lodahs": "lodash", "npm:crossspawn": "cross-spawn", "npm:types-node": "@types/node", "npm:@bable/core": "@babel/core",
 		"pypi:Requests": "", "pypi:python_dateutil": "", "npm:preact": "", "npm:@types/nodes": "", "npm:my-own-tool": "", "npm:mz2": "",
 	} {
-		spec, _ := release.ParseSpec(target)
+		spec, _ := ecosystems.ParseSpec(target)
 		if got := details(SimilarName(spec.Package)); (got == "") != (want == "") || want != "" && !strings.HasSuffix(got, " "+want+".") {
 			t.Errorf("%s: got %q, want %q", target, got, want)
 		}

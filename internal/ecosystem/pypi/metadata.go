@@ -4,6 +4,8 @@ import (
 	"path"
 	"regexp"
 	"strings"
+
+	"github.com/customs/customs/internal/ini"
 )
 
 // readCoreMetadata reads the headers of PKG-INFO or METADATA.
@@ -29,7 +31,7 @@ func (m *manifest) readEntryPoints() {
 	for line := range strings.Lines(m.text) {
 		if line = strings.TrimSpace(line); strings.HasPrefix(line, "[") {
 			group = strings.Trim(line, "[] ")
-		} else if name, reference, ok := cutAssignment(line); ok && !isComment(line) {
+		} else if name, reference, ok := cutAssignment(line); ok && !ini.IsComment(line) {
 			m.addEntryPoint(group, name, reference)
 		}
 	}
@@ -41,7 +43,7 @@ func (m *manifest) readRequires() {
 	for line := range strings.Lines(m.text) {
 		if line = strings.TrimSpace(line); strings.HasPrefix(line, "[") {
 			optional = !strings.HasPrefix(line, "[:")
-		} else if !optional && !isComment(line) {
+		} else if !optional && !ini.IsComment(line) {
 			m.require(line)
 		}
 	}
@@ -54,33 +56,33 @@ func (m *manifest) readTopLevel() {
 }
 
 func (m *manifest) readSetupConfig() {
-	for _, o := range parseINI(m.text) {
-		switch o.section + " " + strings.ReplaceAll(strings.ToLower(o.key), "-", "_") {
+	for _, o := range ini.ConfigParser.Parse(m.text) {
+		switch o.Section + " " + strings.ReplaceAll(strings.ToLower(o.Key), "-", "_") {
 		case "metadata name":
-			m.setIdentity(o.literal(), "")
+			m.setIdentity(literalValue(o), "")
 		case "metadata version":
-			m.setIdentity("", o.literal())
+			m.setIdentity("", literalValue(o))
 		case "options install_requires", "options setup_requires":
-			for _, requirement := range o.lines {
+			for _, requirement := range o.Lines {
 				m.require(requirement)
 			}
 		case "options cmdclass":
-			for _, item := range o.items() {
+			for _, item := range listItems(o) {
 				if command, class, ok := cutAssignment(item); ok {
 					m.addCommandClass(command, class)
 				}
 			}
 		case "options scripts":
-			m.addScripts(o.items())
+			m.addScripts(listItems(o))
 		case "options packages":
 			m.project.listsPackages = true
 		case "options py_modules":
 			m.project.listsModules = true
 		}
-		if o.section == "options.entry_points" {
-			for _, line := range o.lines {
+		if o.Section == "options.entry_points" {
+			for _, line := range o.Lines {
 				if name, reference, ok := cutAssignment(line); ok {
-					m.addEntryPoint(o.key, name, reference)
+					m.addEntryPoint(o.Key, name, reference)
 				}
 			}
 		}
@@ -121,56 +123,22 @@ func (m *manifest) skimSetupScript() {
 	}
 }
 
-// An option is one key of an INI file, with the lines of its value.
-type option struct {
-	section, key string
-	lines        []string
-}
-
-// literal returns a one-line value, unless it is a directive such as "attr: x".
-func (o option) literal() string {
-	if len(o.lines) != 1 || strings.Contains(o.lines[0], ":") {
+// literalValue returns a one-line value, unless it is a directive such as "attr: x".
+func literalValue(o ini.Option) string {
+	if len(o.Lines) != 1 || strings.Contains(o.Lines[0], ":") {
 		return ""
 	}
-	return o.lines[0]
+	return o.Lines[0]
 }
 
-// items splits a list that is written with commas or one to a line.
-func (o option) items() []string {
-	items := strings.Split(strings.Join(o.lines, ","), ",")
+// listItems splits a list that is written with commas or one to a line.
+func listItems(o ini.Option) []string {
+	items := strings.Split(strings.Join(o.Lines, ","), ",")
 	for i := range items {
 		items[i] = strings.TrimSpace(items[i])
 	}
 	return items
 }
-
-// parseINI follows configparser: a line indented deeper than its key continues the value.
-func parseINI(text string) []option {
-	var options []option
-	section, keyIndent := "", -1
-	for raw := range strings.Lines(text) {
-		line := strings.TrimSpace(raw)
-		indent := len(raw) - len(strings.TrimLeft(raw, " \t"))
-		switch at := strings.IndexAny(line, "=:"); {
-		case line == "" || isComment(line):
-		case keyIndent >= 0 && indent > keyIndent:
-			last := &options[len(options)-1]
-			last.lines = append(last.lines, line)
-		case line[0] == '[':
-			section, _, _ = strings.Cut(line[1:], "]")
-			keyIndent = -1
-		case at > 0:
-			o := option{section: section, key: strings.TrimSpace(line[:at])}
-			if value := strings.TrimSpace(line[at+1:]); value != "" {
-				o.lines = []string{value}
-			}
-			options, keyIndent = append(options, o), indent
-		}
-	}
-	return options
-}
-
-func isComment(line string) bool { return strings.HasPrefix(line, "#") || strings.HasPrefix(line, ";") }
 
 func cutAssignment(line string) (name, value string, ok bool) {
 	name, value, ok = strings.Cut(line, "=")

@@ -16,8 +16,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/customs/customs/internal/release"
-	"github.com/customs/customs/report"
+	npm "github.com/customs/customs/internal/ecosystem/npm/naming"
+	pypi "github.com/customs/customs/internal/ecosystem/pypi/naming"
 )
 
 // Options make a Server like a private registry.
@@ -82,7 +82,7 @@ func (s *Server) Add(a *Archive) *Archive {
 		route = a.Name + "/-/" + a.FileName
 		s.npm[a.Name] = append(s.npm[a.Name], a)
 	} else {
-		name := release.Normalise(report.PyPI, a.Name)
+		name := pypi.Normalise(a.Name)
 		s.pypi[name] = append(s.pypi[name], a)
 		s.files[route+".provenance"] = fmt.Appendf(nil, `{"attestation_bundles": [{"publisher": {"kind": "GitHub", "repository": %s}}]}`, encode(a.Publisher))
 	}
@@ -120,7 +120,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	s.mu.Lock()
 	s.requests = append(s.requests, r.URL.Path)
 	intercept, file := s.intercept, s.files[route]
-	versions, files := slices.Clone(s.npm[route]), slices.Clone(s.pypi[release.Normalise(report.PyPI, project)])
+	versions, files := slices.Clone(s.npm[route]), slices.Clone(s.pypi[pypi.Normalise(project)])
 	s.mu.Unlock()
 	switch {
 	case intercept != nil && intercept(w, r):
@@ -169,7 +169,7 @@ func packument(archives []*Archive) []byte {
 			entry[key] = json.RawMessage(value)
 		}
 		versions[a.Version], times[a.Version] = encode(entry), a.published()
-		if latest == "" || !release.IsPrerelease(report.NPM, a.Version) && release.Compare(report.NPM, a.Version, latest) > 0 {
+		if latest == "" || !npm.IsPrerelease(a.Version) && npm.Compare(a.Version, latest) > 0 {
 			latest = a.Version
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/server/store"
 	"github.com/customs/customs/report"
 )
@@ -50,7 +51,10 @@ func OSV(ctx context.Context, db *store.Store, id int64) (*OSVRecord, error) {
 		return nil, err
 	}
 	p := scan.Package
-	ecosystem := map[report.Ecosystem]string{report.NPM: "npm", report.PyPI: "PyPI"}[p.Ecosystem]
+	ecosystem := ""
+	if e, err := ecosystems.Named(p.Ecosystem); err == nil {
+		ecosystem = e.OSVName
+	}
 	if scan.Status != store.Confirmed {
 		return nil, store.Refuse(store.ErrConflict, "scan %d is not confirmed as malware: confirm it first", id)
 	} else if ecosystem == "" || p.Name == "" || p.Version == "" {

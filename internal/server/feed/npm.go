@@ -13,8 +13,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/customs/customs/internal/ecosystem/npm/naming"
+	"github.com/customs/customs/internal/ecosystem/npm/protocol"
 	"github.com/customs/customs/internal/registry"
-	"github.com/customs/customs/internal/release"
 	"github.com/customs/customs/internal/server/store"
 	"github.com/customs/customs/report"
 )
@@ -72,7 +73,7 @@ func (w *Watcher) readChanges(ctx context.Context, from store.Cursor) (page, err
 	for _, row := range document.Results {
 		if row.Deleted || strings.HasPrefix(row.ID, "_design/") {
 			continue
-		} else if !release.ValidName(report.NPM, row.ID) {
+		} else if !naming.ValidName(row.ID) {
 			w.Log.Warn("the feed names something that is no package", "name", row.ID)
 			continue
 		}
@@ -100,7 +101,7 @@ func NewReleases(ctx context.Context, client *registry.Client, change store.Chan
 	if err != nil {
 		return nil, false, err
 	}
-	body, err := fetch(ctx, client, report.NPM, registry.PackumentURL(registries[0], change.Name), "application/json")
+	body, err := fetch(ctx, client, report.NPM, protocol.PackumentURL(registries[0], change.Name), "application/json")
 	if err != nil {
 		return nil, false, err
 	}
@@ -112,7 +113,7 @@ func NewReleases(ctx context.Context, client *registry.Client, change store.Chan
 	if err := json.Unmarshal(body, &document); err != nil {
 		return nil, false, fmt.Errorf("cannot read the registry's document on %s: %w", change.Name, err)
 	}
-	versions := slices.SortedFunc(maps.Keys(document.Versions), func(a, b string) int { return release.Compare(report.NPM, a, b) })
+	versions := slices.SortedFunc(maps.Keys(document.Versions), func(a, b string) int { return naming.Compare(a, b) })
 	published, last := make([]time.Time, len(versions)), 0
 	for i, version := range versions {
 		if published[i], _ = time.Parse(time.RFC3339, document.Time[version]); !published[i].Before(published[last]) {
@@ -120,7 +121,7 @@ func NewReleases(ctx context.Context, client *registry.Client, change store.Chan
 		}
 	}
 	for i, version := range versions {
-		if (i == last || published[i].After(change.Since)) && release.IsExact(report.NPM, version) {
+		if (i == last || published[i].After(change.Since)) && naming.IsExact(version) {
 			releases = append(releases, store.Submission{
 				Package: report.Package{Ecosystem: report.NPM, Name: change.Name, Version: version},
 				Former:  sql.NullString{String: before(version, versions[:i]), Valid: true},
@@ -135,7 +136,7 @@ func NewReleases(ctx context.Context, client *registry.Client, change store.Chan
 // is compared with a stable one, so that a beta cannot make a payload look old.
 func before(version string, lower []string) string {
 	for _, candidate := range slices.Backward(lower) {
-		if release.IsPrerelease(report.NPM, version) || !release.IsPrerelease(report.NPM, candidate) {
+		if naming.IsPrerelease(version) || !naming.IsPrerelease(candidate) {
 			return candidate
 		}
 	}

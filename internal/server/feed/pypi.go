@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/customs/customs/internal/ecosystem/pypi/naming"
 	"github.com/customs/customs/internal/registry"
-	"github.com/customs/customs/internal/release"
 	"github.com/customs/customs/internal/server/store"
 	"github.com/customs/customs/report"
 )
@@ -33,7 +33,7 @@ func (w *Watcher) readUpdates(ctx context.Context, from store.Cursor) (page, err
 	var held []string
 	for _, title := range slices.Backward(document.Titles) {
 		words := strings.Fields(title)
-		if len(words) != 2 || !release.ValidName(report.PyPI, words[0]) || !release.IsExact(report.PyPI, words[1]) {
+		if len(words) != 2 || !naming.ValidName(words[0]) || !naming.IsExact(words[1]) {
 			w.Log.Warn("the feed names something that is no release", "title", title)
 			continue
 		}

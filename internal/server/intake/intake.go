@@ -16,6 +16,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/registry"
 	"github.com/customs/customs/internal/release"
 	"github.com/customs/customs/internal/server/access"
@@ -40,7 +41,7 @@ func (d *Desk) Submit(ctx context.Context, targets []string) ([]store.Scan, erro
 	}
 	releases := make([]store.Submission, len(targets))
 	for i, target := range targets {
-		spec, err := release.ParseSpec(strings.TrimSpace(target))
+		spec, err := ecosystems.ParseSpec(strings.TrimSpace(target))
 		// An address would let a caller aim the server at any host.
 		if err == nil && (spec.URL+spec.Registry+spec.FileName != "" || len(spec.Hashes) > 0) {
 			err = errors.New("leave out its qualifiers, as the server judges whole releases from its own registries; or upload the file")
@@ -53,7 +54,7 @@ func (d *Desk) Submit(ctx context.Context, targets []string) ([]store.Scan, erro
 	lookups, lookupContext := errgroup.WithContext(ctx)
 	lookups.SetLimit(8)
 	for i := range releases {
-		if r := &releases[i]; !release.IsExact(r.Ecosystem, r.Version) {
+		if r := &releases[i]; !ecosystems.Naming(r.Ecosystem).IsExact(r.Version) {
 			lookups.Go(func() error { return d.pin(lookupContext, r) })
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/report"
 )
 
@@ -109,8 +110,8 @@ func (t *transaction) scanOf(file File, by string) (scan Scan, isNew bool) {
 		return scan, false
 	}
 	wanted := Scan{Package: p, FileName: storable(file.Name, maxName), SHA256: file.SHA256, Source: FromGate, SubmittedBy: by}
-	// An npm release is one file, unless the registry has swapped it.
-	if p.Ecosystem == report.NPM {
+	// Such a release is one file, unless the registry has swapped it.
+	if ecosystems.SoleArchive(p.Ecosystem) != nil {
 		scan, isNew = t.insert(releaseKey(p), wanted)
 		if scan, _ = t.lock(scan.ID); !t.wasRead(scan) || scan.SHA256 == file.SHA256 {
 			return scan, isNew

@@ -13,6 +13,7 @@ import (
 
 	"github.com/riverqueue/river"
 
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/release"
 	"github.com/customs/customs/report"
 )
@@ -31,7 +32,7 @@ type Submission struct {
 }
 
 func normalised(p report.Package) report.Package {
-	p.Name, p.Version = storable(release.Normalise(p.Ecosystem, p.Name), maxName), storable(p.Version, maxName)
+	p.Name, p.Version = storable(ecosystems.Naming(p.Ecosystem).Normalise(p.Name), maxName), storable(p.Version, maxName)
 	return p
 }
 
@@ -57,7 +58,7 @@ func (t *transaction) submit(source Source, by string, releases []Submission) (s
 		switch {
 		case isNew && source == FromFeed:
 			t.enqueueScan(scan, priorityFeed)
-			if scan.Package.Ecosystem == report.PyPI {
+			if ecosystems.GainsFiles(scan.Package.Ecosystem) {
 				t.enqueue(SecondLookJob{scan.ID}, &river.InsertOpts{Queue: ErrandQueue, ScheduledAt: time.Now().Add(secondLookAfter)})
 			}
 		case isNew:
@@ -75,7 +76,7 @@ func (t *transaction) submit(source Source, by string, releases []Submission) (s
 
 // mayHaveChanged reports whether a release could now have files that were not judged.
 func (t *transaction) mayHaveChanged(scan Scan) bool {
-	return scan.State == Done && (!t.wasRead(scan) || scan.Package.Ecosystem == report.PyPI && time.Since(scan.JudgedAt) > secondLookAfter)
+	return scan.State == Done && (!t.wasRead(scan) || ecosystems.GainsFiles(scan.Package.Ecosystem) && time.Since(scan.JudgedAt) > secondLookAfter)
 }
 
 // wasRead reports whether any file of a scan has been judged.

@@ -1,4 +1,4 @@
-package registry
+package protocol
 
 import (
 	"cmp"
@@ -13,26 +13,32 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/customs/customs/internal/ini"
+	"github.com/customs/customs/internal/registry"
+	"github.com/customs/customs/report"
 )
 
 // An npmConfig looks keys up as npm does: in the environment, the project's
-// file, the user's and the global one. A nil npmConfig holds nothing.
+// file, the user's and the global one.
 type npmConfig struct {
 	getenv        func(string) string
 	project, user map[string]string
 }
 
-func npmSettings(options Options) (*settings, error) {
+func readSettings(options registry.Options) (*registry.Settings, error) {
 	getenv := options.Getenv
 	config := &npmConfig{getenv: getenv, user: map[string]string{}}
 	files := []func() string{
-		func() string { return cmp.Or(config.get("userconfig"), under(home(getenv), ".npmrc")) },
 		func() string {
-			return cmp.Or(config.get("globalconfig"), under(cmp.Or(config.get("prefix"), nodePrefix(getenv)), "etc", "npmrc"))
+			return cmp.Or(config.get("userconfig"), registry.Under(registry.Home(getenv), ".npmrc"))
+		},
+		func() string {
+			return cmp.Or(config.get("globalconfig"), registry.Under(cmp.Or(config.get("prefix"), nodePrefix(getenv)), "etc", "npmrc"))
 		},
 	}
 	for _, file := range files {
-		text, err := readSettings(file())
+		text, err := registry.ReadFile(file())
 		if err != nil {
 			return nil, err
 		}
@@ -42,45 +48,43 @@ func npmSettings(options Options) (*settings, error) {
 		}
 	}
 	// These are read before the project's file is, so that it cannot redirect credentials.
-	s := &settings{
-		npm: config, logins: map[string]string{}, netrc: readNetrc(getenv),
-		httpProxy: config.get("proxy"), httpsProxy: config.get("https-proxy"), noProxy: config.get("noproxy"),
-		authorities: []string{config.get("cafile"), getenv("NODE_EXTRA_CA_CERTS")},
-	}
-	own, unscoped := cmp.Or(options.NPM, config.get("registry")), config.login("")
+	s := registry.NewSettings(getenv)
+	s.Scopes, s.Authorities = config, []string{config.get("cafile"), getenv("NODE_EXTRA_CA_CERTS")}
+	s.HTTPProxy, s.HTTPSProxy, s.NoProxy = config.get("proxy"), config.get("https-proxy"), config.get("noproxy")
+	own, unscoped := cmp.Or(options.Addresses[report.NPM], config.get("registry")), config.login("")
 	if own != "" && unscoped != "" && own == config.get("registry") {
-		s.logins[folderAddress(own)] = unscoped
+		s.Logins[registry.FolderAddress(own)] = unscoped
 	}
 	if err := config.addProject(options, own); err != nil {
 		return nil, err
 	}
 	var err error
 	for _, address := range config.scopes() {
-		if _, err = s.add(address); err != nil {
+		if _, err = s.AddAddress(address); err != nil {
 			return nil, err
 		}
 	}
-	if registry := cmp.Or(options.NPM, config.get("registry")); registry != "" {
-		s.registry, err = s.add(registry)
+	if main := cmp.Or(options.Addresses[report.NPM], config.get("registry")); main != "" {
+		s.Registry, err = s.AddAddress(main)
 	}
 	return s, err
 }
 
 // nodePrefix returns the folder that Node is installed in, if it is.
 func nodePrefix(getenv func(string) string) string {
-	node, err := filepath.EvalSymlinks(lookPath("node", getenv("PATH")))
+	node, err := filepath.EvalSymlinks(registry.LookPath("node", getenv("PATH")))
 	if err != nil || !filepath.IsAbs(node) {
 		return ""
 	} else if runtime.GOOS == "windows" {
-		return under(getenv("APPDATA"), "npm")
+		return registry.Under(getenv("APPDATA"), "npm")
 	}
 	return filepath.Dir(filepath.Dir(node))
 }
 
 // addProject reads the project's .npmrc. Its author is not the user, so it may
 // have a variable sent only to a host that the user's own settings name.
-func (c *npmConfig) addProject(options Options, ownRegistry string) error {
-	text, err := readFrom(options.Project, ".npmrc", "the project's .npmrc")
+func (c *npmConfig) addProject(options registry.Options, ownRegistry string) error {
+	text, err := registry.ReadFrom(options.Project, ".npmrc", "the project's .npmrc")
 	if err != nil {
 		return err
 	}
@@ -94,7 +98,7 @@ func (c *npmConfig) addProject(options Options, ownRegistry string) error {
 		delete(c.project, key)
 		host, _, _ := strings.Cut(strings.TrimPrefix(key, "//"), "/")
 		isOwn := slices.ContainsFunc(own, func(address string) bool {
-			parsed, err := parseAddress(address)
+			parsed, err := registry.ParseAddress(address)
 			return err == nil && parsed.Host == host
 		})
 		if isOwn {
@@ -116,17 +120,17 @@ func (c *npmConfig) get(key string) string {
 		return ""
 	}
 	if rest, ok := strings.CutPrefix(value, "~/"); ok {
-		return under(home(c.getenv), rest)
+		return registry.Under(registry.Home(c.getenv), rest)
 	}
 	return value
 }
 
-func (c *npmConfig) scopeRegistry(name string) string {
+func (c *npmConfig) RegistryOf(name string) string {
 	scope, _, _ := strings.Cut(name, "/")
-	if c == nil || !strings.HasPrefix(scope, "@") || c.get(scope+":registry") == "" {
+	if !strings.HasPrefix(scope, "@") || c.get(scope+":registry") == "" {
 		return ""
 	}
-	return folderAddress(c.get(scope + ":registry"))
+	return registry.FolderAddress(c.get(scope + ":registry"))
 }
 
 // scopes returns the registries that files give to scopes, as written.
@@ -142,20 +146,15 @@ func (c *npmConfig) scopes() (addresses []string) {
 	return addresses
 }
 
-func (c *npmConfig) scopeRegistries() (addresses []string) {
-	if c != nil {
-		for _, address := range c.scopes() {
-			addresses = append(addresses, folderAddress(address))
-		}
+func (c *npmConfig) Registries() (addresses []string) {
+	for _, address := range c.scopes() {
+		addresses = append(addresses, registry.FolderAddress(address))
 	}
 	return addresses
 }
 
-// authorization walks up the path to the closest //host/path/ that has credentials.
-func (c *npmConfig) authorization(address *url.URL) string {
-	if c == nil {
-		return ""
-	}
+// Authorization walks up the path to the closest //host/path/ that has credentials.
+func (c *npmConfig) Authorization(address *url.URL) string {
 	for folder := path.Clean("/" + address.Path); ; folder = path.Dir(folder) {
 		prefix := "//" + address.Host + strings.TrimSuffix(folder, "/")
 		if header := cmp.Or(c.login(prefix+"/:"), c.login(prefix+":")); header != "" || folder == "/" {
@@ -173,20 +172,17 @@ func (c *npmConfig) login(prefix string) string {
 	}
 	password, _ := base64.StdEncoding.DecodeString(c.get(prefix + "_password"))
 	if user := c.get(prefix + "username"); user != "" && len(password) > 0 {
-		return basic(user, string(password))
+		return registry.BasicLogin(user, string(password))
 	}
 	return ""
 }
 
+// parseNpmrc leaves out the sections, which npm does not read.
 func parseNpmrc(text string) map[string]string {
 	values := map[string]string{}
-	for line := range strings.Lines(text) {
-		line = strings.TrimSpace(line)
-		if strings.HasPrefix(line, "[") { // what follows belongs to a section, which npm does not read
-			break
-		}
-		if key, value, found := strings.Cut(line, "="); found && iniValue(key) != "" {
-			values[iniValue(key)] = iniValue(value)
+	for _, o := range (ini.Dialect{Separators: "="}).Parse(text) {
+		if key := iniValue(o.Key); key != "" && !o.InSection {
+			values[key] = iniValue(o.Value())
 		}
 	}
 	return values

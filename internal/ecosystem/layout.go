@@ -1,0 +1,33 @@
+package ecosystem
+
+import (
+	"github.com/customs/customs/internal/artifact"
+	"github.com/customs/customs/internal/engine/program"
+	"github.com/customs/customs/internal/registry"
+	"github.com/customs/customs/report"
+)
+
+// A Layout is what an installer and a runtime would make of an artifact.
+type Layout struct {
+	Package report.Package
+	// Entries hold every source file of the package, earliest phase first.
+	Entries      []program.Entry
+	Declarations []program.Declaration
+	Gaps         []report.Gap
+	Resolver     program.Resolver
+}
+
+// Layouts say how to read an ecosystem's artifacts. Recognises and Read are required.
+type Layouts struct {
+	// Recognises reports whether an artifact looks like one of its own. The first in the list that says so reads it.
+	Recognises func(*artifact.Artifact) bool
+	Read       func(*artifact.Artifact) *Layout
+	// Installable reports whether its installer would take an artifact that it is handed, whatever that looks like.
+	Installable func(*artifact.Artifact) bool
+	// ReadInstalled replaces Read for a folder that its installer filled.
+	ReadInstalled func(*artifact.Artifact) *Layout
+	// InstallScripts returns what its installer would run of an artifact that looks like another ecosystem's.
+	InstallScripts func(*artifact.Artifact) []program.Entry
+	// Dependencies returns what a package asks for, and its manifest if a registry lists a copy of that.
+	Dependencies func(*artifact.Artifact) ([]report.Dependency, *registry.Manifest)
+}
