@@ -12,6 +12,8 @@ import (
 
 	"github.com/customs/customs/internal/engine/catalog"
 	"github.com/customs/customs/internal/engine/ir"
+	"github.com/customs/customs/internal/lang"
+	"github.com/customs/customs/internal/lang/languages"
 	"github.com/customs/customs/report"
 )
 
@@ -34,6 +36,11 @@ var vocabularies = map[ir.Language]vocabulary{
 	},
 }
 
+func libraryOf(name ir.Language) *catalog.API {
+	i := slices.IndexFunc(languages.All, func(l *lang.Language) bool { return l.Dialect.Language == name })
+	return languages.All[i].Dialect.Library.Root()
+}
+
 // namesOf returns expressions for the APIs of a language, and the names of its types' methods.
 func namesOf(language ir.Language, importer string) (functions, methods []string) {
 	identifier := regexp.MustCompile(`^\w+$`)
@@ -48,8 +55,8 @@ func namesOf(language ir.Language, importer string) (functions, methods []string
 			}
 		}
 	}
-	for _, name := range catalog.Modules(language).MemberNames() {
-		if module := catalog.Modules(language).Member(name); name[0] == '<' {
+	for _, name := range libraryOf(language).MemberNames() {
+		if module := libraryOf(language).Member(name); name[0] == '<' {
 			methods = append(methods, slices.DeleteFunc(module.MemberNames(), func(method string) bool { return !identifier.MatchString(method) })...)
 		} else {
 			walk(fmt.Sprintf(importer, name), module, 1)

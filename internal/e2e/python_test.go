@@ -18,9 +18,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ulikunitz/xz"
+
 	"github.com/customs/customs/internal/testtool"
 	"github.com/customs/customs/report"
-	"github.com/ulikunitz/xz"
 )
 
 func TestPythonCases(t *testing.T) { runCases(t, "testdata/python/*.txtar") }

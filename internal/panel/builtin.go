@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/customs/customs/internal/engine/catalog"
+	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/internal/engine/evidence"
-	"github.com/customs/customs/internal/engine/interp"
 	"github.com/customs/customs/report"
 )
 
@@ -89,26 +89,26 @@ func (f *facts) assess() report.Assessment {
 func (f *facts) sourcesAndSinks() (sources, sinks []string) {
 	// What runs unasked comes first, and a bundle's thousands of effects are not all located.
 	const considered = 200
-	read := map[interp.Site]bool{}
-	addSource := func(site interp.Site, entry string) {
+	read := map[effect.Site]bool{}
+	addSource := func(site effect.Site, entry string) {
 		if !read[site] {
 			sources, read[site] = append(sources, entry), true
 		}
 	}
-	for _, effect := range f.effects[:min(len(f.effects), considered)] {
-		for _, origin := range slices.Concat(originsOf(effect.Data), originsOf(effect.Target)) {
+	for _, e := range f.effects[:min(len(f.effects), considered)] {
+		for _, origin := range slices.Concat(originsOf(e.Data), originsOf(e.Target)) {
 			addSource(origin.Site, f.lineOf(origin.Site)+" "+evidence.OriginLabel(origin))
 		}
-		operation := effect.Operation
+		operation := e.Operation
 		if strings.HasPrefix(string(operation), "text.") {
 			continue
 		}
-		entry := f.lineOf(effect.Site) + " " + evidence.EffectLabel(effect)
-		if effect.API != "" {
-			entry += ", with " + codeSpan(effect.API)
+		entry := f.lineOf(e.Site) + " " + evidence.EffectLabel(e)
+		if e.API != "" {
+			entry += ", with " + codeSpan(e.API)
 		}
 		if operation == catalog.EnvRead || operation == catalog.FileRead || operation == catalog.FileList {
-			addSource(effect.Site, entry)
+			addSource(e.Site, entry)
 		} else {
 			sinks = append(sinks, entry)
 		}
@@ -123,12 +123,12 @@ var oddities = [][2]string{
 }
 
 func (f *facts) anomalies() (found []string) {
-	for _, effect := range f.effects {
-		if effect.Target.Concealed && effect.Operation != catalog.CodeEval {
-			found = append(found, fmt.Sprintf("The value %s is encoded in the source.", codeSpan(effect.Target.Text)))
+	for _, e := range f.effects {
+		if e.Target.Concealed && e.Operation != catalog.CodeEval {
+			found = append(found, fmt.Sprintf("The value %s is encoded in the source.", codeSpan(e.Target.Text)))
 		}
-		if class := catalog.Classify("site.", catalog.NewText(effect.Target.Text)); class != nil && effect.Operation == catalog.NetSend {
-			found = append(found, fmt.Sprintf("The address %s is %s.", codeSpan(effect.Target.Text), class.Noun))
+		if class := catalog.Classify("site.", catalog.NewText(e.Target.Text)); class != nil && e.Operation == catalog.NetSend {
+			found = append(found, fmt.Sprintf("The address %s is %s.", codeSpan(e.Target.Text), class.Noun))
 		}
 	}
 	for _, oddity := range oddities {
@@ -189,9 +189,9 @@ func (f *facts) withoutConsent() string {
 	if len(acts) > 0 {
 		return "With no call from the user: " + series(acts, " ", "")
 	}
-	for _, effect := range f.effects {
-		if effect.Phase.Unasked() {
-			acts = append(acts, evidence.EffectLabel(effect))
+	for _, e := range f.effects {
+		if e.Phase.Unasked() {
+			acts = append(acts, evidence.EffectLabel(e))
 		}
 	}
 	return "Nothing that a rule flags. Before the user calls anything, it " + series(acts, "; ", "has no effect that the analysis knows") + "."

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/customs/customs/internal/engine/catalog"
-	"github.com/customs/customs/internal/engine/interp"
+	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/report"
 )
 
@@ -42,21 +42,21 @@ func factsOf(s *subject) *facts {
 	if len(s.findings) == 0 {
 		add("phase:"+string(s.phase), s.whenItRuns)
 	}
-	for _, effect := range s.effects {
-		witness := func() string { return s.cite(effect.Site) }
-		add(string(effect.Operation), witness)
-		add("acts:"+string(effect.Phase), witness)
-		for _, trait := range effect.Traits {
+	for _, e := range s.effects {
+		witness := func() string { return s.cite(e.Site) }
+		add(string(e.Operation), witness)
+		add("acts:"+string(e.Phase), witness)
+		for _, trait := range e.Traits {
 			add("trait:"+string(trait), witness)
 		}
-		computed = append(computed, effect.API, effect.Target.Text, effect.Data.Text)
-		for _, operand := range []interp.Operand{effect.Target, effect.Data} {
+		computed = append(computed, e.API, e.Target.Text, e.Data.Text)
+		for _, operand := range []effect.Operand{e.Target, e.Data} {
 			for label := range operand.Taint.Labels().Each() {
 				read := witness
 				if origin := operand.Taint.Origin(label); isPlaced(origin) {
 					read = func() string { return s.cite(origin.Site) }
 				}
-				if add("reads:"+label.Name(), read); effect.Operation == catalog.NetSend {
+				if add("reads:"+label.Name(), read); e.Operation == catalog.NetSend {
 					add("sends:"+label.Name(), witness)
 				}
 			}
@@ -95,9 +95,9 @@ func (f *facts) mention(text string) bool {
 	return strings.Contains(f.written, text) || strings.Contains(f.computed, text)
 }
 
-func (s *subject) lineOf(site interp.Site) string { return s.where(s.spanOf(site).locate()) }
+func (s *subject) lineOf(site effect.Site) string { return s.where(s.spanOf(site).locate()) }
 
-func (s *subject) cite(site interp.Site) string {
+func (s *subject) cite(site effect.Site) string {
 	const enough = 1024
 	code := s.spanOf(site).code()
 	return s.lineOf(site) + ", " + codeSpan(code[:min(len(code), enough)])

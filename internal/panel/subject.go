@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/customs/customs/internal/artifact"
-	"github.com/customs/customs/internal/engine/interp"
+	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/internal/engine/program"
 	"github.com/customs/customs/internal/engine/rules"
 	"github.com/customs/customs/internal/verdict"
@@ -22,7 +22,7 @@ type subject struct {
 	texts []*text
 	// flagged are the places that the findings rest on, worst finding first.
 	flagged  []span
-	effects  []*interp.Effect
+	effects  []*effect.Effect
 	findings []report.Finding
 	scores   report.Scores
 	phase    report.Phase
@@ -59,10 +59,10 @@ func newSubject(r *report.Report, analysis Analysis, file string, matches []rule
 			s.textOf(layer)
 		}
 	}
-	for _, effect := range analysis.Result.Effects {
-		if effect.Site.Unit.File == file {
-			s.effects = append(s.effects, effect)
-			s.textOf(effect.Site.Unit)
+	for _, e := range analysis.Result.Effects {
+		if e.Site.Unit.File == file {
+			s.effects = append(s.effects, e)
+			s.textOf(e.Site.Unit)
 		}
 	}
 	for _, match := range matches {
@@ -89,9 +89,9 @@ func (s *subject) flag(match rules.Match) {
 	if match.Effect.Phase.Before(s.phase) {
 		s.phase, s.trigger = match.Effect.Phase, ""
 	}
-	s.opaque = s.opaque || match.Effect.Has(interp.Unresolved)
-	sites := []interp.Site{match.Effect.Site}
-	for _, origin := range slices.Concat(match.Origins, []*interp.Origin{match.Source}, originsOf(match.Effect.Target)) {
+	s.opaque = s.opaque || match.Effect.Has(effect.Unresolved)
+	sites := []effect.Site{match.Effect.Site}
+	for _, origin := range slices.Concat(match.Origins, []*effect.Origin{match.Source}, originsOf(match.Effect.Target)) {
 		if origin != nil {
 			sites = append(sites, origin.Site)
 		}
@@ -109,9 +109,9 @@ func (s *subject) flag(match rules.Match) {
 	}
 }
 
-func isPlaced(origin *interp.Origin) bool { return origin != nil && origin.Site.Unit != nil }
+func isPlaced(origin *effect.Origin) bool { return origin != nil && origin.Site.Unit != nil }
 
-func originsOf(operand interp.Operand) (origins []*interp.Origin) {
+func originsOf(operand effect.Operand) (origins []*effect.Origin) {
 	for label := range operand.Taint.Labels().Each() {
 		if origin := operand.Taint.Origin(label); isPlaced(origin) && !slices.Contains(origins, origin) {
 			origins = append(origins, origin)
@@ -121,7 +121,7 @@ func originsOf(operand interp.Operand) (origins []*interp.Origin) {
 }
 
 // textOf returns the text of a unit, and adds it if it is new.
-func (s *subject) textOf(unit *interp.Unit) *text {
+func (s *subject) textOf(unit *effect.Unit) *text {
 	unit = unit.Shown()
 	for _, t := range s.texts {
 		if t.file == unit.File && t.layer == unit.Layer && (t.source == "" || t.source == unit.Source) {
@@ -134,7 +134,7 @@ func (s *subject) textOf(unit *interp.Unit) *text {
 	return t
 }
 
-func (s *subject) spanOf(site interp.Site) span {
+func (s *subject) spanOf(site effect.Site) span {
 	site = site.Shown()
 	t := s.textOf(site.Unit)
 	start := min(int(site.Span.Start), len(t.source))

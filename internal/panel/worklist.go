@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/customs/customs/internal/artifact"
-	"github.com/customs/customs/internal/engine/interp"
+	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/internal/engine/program"
 	"github.com/customs/customs/internal/engine/rules"
 	"github.com/customs/customs/internal/verdict"
@@ -28,7 +28,7 @@ const (
 type Analysis struct {
 	Artifact *artifact.Artifact
 	Entries  []program.Entry
-	Result   interp.Result
+	Result   effect.Result
 	Matches  []rules.Match
 }
 

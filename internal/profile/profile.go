@@ -11,7 +11,7 @@ import (
 	"github.com/customs/customs/internal/ecosystem"
 	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/engine/catalog"
-	"github.com/customs/customs/internal/engine/interp"
+	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/internal/engine/program"
 	"github.com/customs/customs/internal/registry"
 	"github.com/customs/customs/report"
@@ -19,7 +19,7 @@ import (
 
 // Of returns the profile of an analysed package, or nil if it would be empty.
 // The manifest is nil unless its ecosystem's registry lists one.
-func Of(a *artifact.Artifact, layout *ecosystem.Layout, effects []*interp.Effect) (*report.Profile, *registry.Manifest) {
+func Of(a *artifact.Artifact, layout *ecosystem.Layout, effects []*effect.Effect) (*report.Profile, *registry.Manifest) {
 	p := &report.Profile{EntryPoints: entryPoints(layout.Entries), Addresses: addresses(effects)}
 	var manifest *registry.Manifest
 	if e, err := ecosystems.Named(layout.Package.Ecosystem); err == nil && e.Layouts.Dependencies != nil {
@@ -75,13 +75,13 @@ func entryPoints(entries []program.Entry) (found []report.EntryPoint) {
 	return found
 }
 
-func addresses(effects []*interp.Effect) (hosts []string) {
-	for _, effect := range effects {
-		isContact := effect.Operation == catalog.NetSend || effect.Operation == catalog.NetConnect || effect.Operation == catalog.DependencyURL
-		if !isContact || effect.Phase == report.Unreached {
+func addresses(effects []*effect.Effect) (hosts []string) {
+	for _, e := range effects {
+		isContact := e.Operation == catalog.NetSend || e.Operation == catalog.NetConnect || e.Operation == catalog.DependencyURL
+		if !isContact || e.Phase == report.Unreached {
 			continue
 		}
-		if host := catalog.NewText(effect.Target.Text).Host; host != "" {
+		if host := catalog.NewText(e.Target.Text).Host; host != "" {
 			hosts = append(hosts, host)
 		}
 	}

@@ -6,8 +6,8 @@ import (
 
 	"github.com/customs/customs/internal/artifact"
 	"github.com/customs/customs/internal/cache"
+	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/internal/engine/evidence"
-	"github.com/customs/customs/internal/engine/interp"
 	"github.com/customs/customs/internal/panel"
 	"github.com/customs/customs/internal/profile"
 	"github.com/customs/customs/internal/registry"
@@ -49,7 +49,7 @@ func (s *Scanner) withJobSlot(ctx context.Context, work func(context.Context) *j
 
 func (s *Scanner) runEngine(ctx context.Context, target string, allFiles bool, open opener) *judgement {
 	j := &judgement{name: target, worklist: &panel.Worklist{}}
-	j.Report = s.engine.judge(ctx, target, func() *artifact.Artifact { return open(ctx) }, func(r *report.Report, a analysis) {
+	j.Report = s.pipeline.judge(ctx, target, func() *artifact.Artifact { return open(ctx) }, func(r *report.Report, a analysis) {
 		r.Profile, j.Manifest = profile.Of(a.artifact, a.layout, a.result.Effects)
 		j.filesRead = a.read
 		if s.panel != nil || allFiles {
@@ -67,7 +67,7 @@ func (s *Scanner) analyseTarget(ctx context.Context, target string) *panel.Workl
 
 func (s *Scanner) analysePath(ctx context.Context, ecosystem report.Ecosystem, path string) *judgement {
 	j := s.analyseOnce(ctx, contentID{filepath.Base(path), s.digestIfWorthCaching(ctx, path), ecosystem}, nil, func(ctx context.Context) *artifact.Artifact {
-		return s.engine.reader.Open(ctx, path)
+		return s.pipeline.reader.Open(ctx, path)
 	})
 	j.Report.Target = path
 	return j
@@ -98,9 +98,9 @@ func (s *Scanner) analyseOnce(ctx context.Context, id contentID, wheels *sharedW
 
 // unjudged returns a judgement that is only a blocking gap.
 func (s *Scanner) unjudged(name string, gap report.Gap) *judgement {
-	r := s.engine.newReport(name)
+	r := s.pipeline.newReport(name)
 	gap.Blocking = true
 	r.Gaps = append(r.Gaps, gap)
-	evidence.Fill(r, interp.Result{}, nil)
+	evidence.Fill(r, effect.Result{}, nil)
 	return &judgement{Report: r, name: name, worklist: &panel.Worklist{Report: r}}
 }

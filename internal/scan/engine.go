@@ -2,15 +2,19 @@ package scan
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"slices"
 
 	"github.com/customs/customs/internal/artifact"
 	"github.com/customs/customs/internal/ecosystem"
 	"github.com/customs/customs/internal/ecosystem/ecosystems"
+	"github.com/customs/customs/internal/engine"
+	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/internal/engine/evidence"
-	"github.com/customs/customs/internal/engine/interp"
 	"github.com/customs/customs/internal/engine/rules"
+	"github.com/customs/customs/internal/lang/languages"
 	"github.com/customs/customs/internal/verdict"
 	"github.com/customs/customs/report"
 )
@@ -18,19 +22,23 @@ import (
 // fileMemory is how much file content all workers together keep in memory.
 const fileMemory = 384 << 20
 
-// An engine is the pipeline from an artifact to a report.
-type engine struct {
-	version    string
-	reader     *artifact.Reader
-	rules      *rules.Set
-	exhaustive bool
-	maxNodes   int
+// A pipeline leads from an artifact to its report.
+type pipeline struct {
+	version string
+	reader  *artifact.Reader
+	engine  *engine.Engine
+	rules   *rules.Set
+	// digest identifies the catalog and the rules.
+	digest string
 }
 
-func newEngine(options Options, set *rules.Set) engine {
-	return engine{
-		version: options.Version, reader: artifact.NewReader(options.Limits, fileMemory), rules: set,
-		exhaustive: options.Exhaustive, maxNodes: options.MaxNodes,
+func newPipeline(options Options, set *rules.Set) pipeline {
+	const digestBytes = 6
+	e := engine.New(languages.All, engine.Options{MaxNodes: options.MaxNodes, Exhaustive: options.Exhaustive})
+	digest := sha256.Sum256(append(e.Digest(), set.Digest...))
+	return pipeline{
+		version: options.Version, reader: artifact.NewReader(options.Limits, fileMemory), engine: e,
+		rules: set, digest: hex.EncodeToString(digest[:digestBytes]),
 	}
 }
 
@@ -38,7 +46,7 @@ func newEngine(options Options, set *rules.Set) engine {
 type analysis struct {
 	artifact *artifact.Artifact
 	layout   *ecosystem.Layout
-	result   interp.Result
+	result   effect.Result
 	matches  []rules.Match
 	read     []string
 }
@@ -46,16 +54,16 @@ type analysis struct {
 // judge opens an artifact and writes its report. A fault of our own becomes a
 // gap, so that one bad target never ends a run. If inspect is not nil, it is
 // called with the finished report while the artifact is still open.
-func (e engine) judge(ctx context.Context, target string, open func() *artifact.Artifact, inspect func(*report.Report, analysis)) (r *report.Report) {
-	r = e.newReport(target)
+func (p pipeline) judge(ctx context.Context, target string, open func() *artifact.Artifact, inspect func(*report.Report, analysis)) (r *report.Report) {
+	r = p.newReport(target)
 	defer func() {
 		if fault := recover(); fault != nil {
-			r = e.newReport(target)
+			r = p.newReport(target)
 			r.Gaps = append(r.Gaps, report.Gap{
 				Cause: report.Internal, Blocking: true,
 				Detail: fmt.Sprintf("customs failed on this target (%v). Please report that as a bug.", fault),
 			})
-			evidence.Fill(r, interp.Result{}, nil)
+			evidence.Fill(r, effect.Result{}, nil)
 		}
 	}()
 	a := open()
@@ -64,13 +72,12 @@ func (e engine) judge(ctx context.Context, target string, open func() *artifact.
 		r.Artifacts = append(r.Artifacts, report.Artifact{Name: a.Name, SHA256: a.SHA256, Files: len(a.Files), UnpackedBytes: a.UnpackedBytes})
 	}
 	layout := ecosystems.LayoutOf(a)
-	sources := &loader{layout: layout, artifact: a, spareNodes: e.maxNodes}
-	result := interp.Analyze(ctx, sources, layout.Entries, layout.Declarations, e.exhaustive)
-	sources.release()
-	matches := e.rules.Match(result.Effects)
+	found := p.engine.Analyse(ctx, a, layout.Entries, layout.Declarations, layout.Resolver)
+	result := found.Result
+	matches := p.rules.Match(result.Effects)
 
 	r.Package = layout.Package
-	r.Gaps = slices.Concat(r.Gaps, a.Gaps, layout.Gaps, sources.gaps)
+	r.Gaps = slices.Concat(r.Gaps, a.Gaps, layout.Gaps, found.SourceGaps)
 	if i := slices.IndexFunc(matches, rules.Match.IsWeightyGuess); i >= 0 {
 		r.Gaps = append(r.Gaps, report.Gap{
 			Cause: report.Budget, Blocking: true, File: matches[i].Effect.Site.Unit.File,
@@ -82,11 +89,11 @@ func (e engine) judge(ctx context.Context, target string, open func() *artifact.
 	}
 	evidence.Fill(r, result, matches)
 	if inspect != nil {
-		inspect(r, analysis{a, layout, result, matches, sources.read})
+		inspect(r, analysis{a, layout, result, matches, found.FilesRead})
 	}
 	return r
 }
 
-func (e engine) newReport(target string) *report.Report {
-	return verdict.NewReport(target, report.Engine{Version: e.version, Rules: e.rules.Digest})
+func (p pipeline) newReport(target string) *report.Report {
+	return verdict.NewReport(target, report.Engine{Version: p.version, Rules: p.digest})
 }

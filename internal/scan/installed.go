@@ -19,7 +19,7 @@ func (s *Scanner) analyseInstalled(ctx context.Context, r Release) *judgement {
 		return j
 	}
 	j := s.analyseOnce(ctx, contentID{name: id.name, ecosystem: r.Ecosystem}, nil, func(ctx context.Context) *artifact.Artifact {
-		return s.engine.reader.OpenInstalled(ctx, r.Ecosystem, r.Path, r.Installed)
+		return s.pipeline.reader.OpenInstalled(ctx, r.Ecosystem, r.Path, r.Installed)
 	})
 	// The digests differ if a file changed while it was being read.
 	if id.digest != "" && isRepeatable(j.Report) && id.digest == s.digestOfFiles(ctx, r) {

@@ -88,9 +88,9 @@ func archiveName(ecosystem report.Ecosystem, name string) string {
 func (s *Scanner) judgeArchive(ctx context.Context, ecosystem report.Ecosystem, archive *registry.Archive, wheels *sharedWheels) *judgement {
 	return s.reviewed(ctx, s.analyseOnce(ctx, contentID{archive.Name, archive.SHA256, ecosystem}, wheels, func(ctx context.Context) *artifact.Artifact {
 		if archive.Path != "" {
-			return s.engine.reader.Open(ctx, archive.Path)
+			return s.pipeline.reader.Open(ctx, archive.Path)
 		}
-		return s.engine.reader.OpenBytes(ctx, archive.Name, archive.Data)
+		return s.pipeline.reader.OpenBytes(ctx, archive.Name, archive.Data)
 	}))
 }
 

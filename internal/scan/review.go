@@ -23,7 +23,7 @@ func (s *Scanner) Review(ctx context.Context, file string, given []report.Assess
 	}
 	isPackage := false
 	worklist := s.analyse(ctx, file, true, func(ctx context.Context) *artifact.Artifact {
-		a := s.engine.reader.Open(ctx, file)
+		a := s.pipeline.reader.Open(ctx, file)
 		isPackage = a.Kind != artifact.Single
 		return a
 	})

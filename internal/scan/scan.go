@@ -48,8 +48,8 @@ type Parts struct {
 
 // A Scanner judges packages. It is safe for concurrent use.
 type Scanner struct {
-	options Options
-	engine  engine
+	options  Options
+	pipeline pipeline
 	// panel is nil without a model.
 	panel    *panel.Panel
 	registry *registry.Client
@@ -64,7 +64,7 @@ type Scanner struct {
 // New returns a Scanner, whose Close closes the parts.
 func New(options Options, parts Parts) *Scanner {
 	return &Scanner{
-		options: options, engine: newEngine(options, parts.Rules), panel: parts.Panel,
+		options: options, pipeline: newPipeline(options, parts.Rules), panel: parts.Panel,
 		registry: parts.Registry, platform: parts.Platform, cache: parts.Cache, advisories: parts.Advisories,
 		jobs: make(chan struct{}, options.Jobs),
 	}

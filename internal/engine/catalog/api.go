@@ -1,10 +1,12 @@
 // Package catalog holds what customs knows about the world outside a package:
 // which API or program is which source, sink or decoder, and which hosts, paths
-// and commands are of which kind. The knowledge itself is the YAML under data/.
+// and commands are of which kind. The knowledge itself is YAML: under data/, and
+// in the folder of each language.
 package catalog
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -109,19 +111,26 @@ type Behaviour struct {
 	// Like gives a type the members of another, beside its own.
 	Like   string    `yaml:"like"`
 	Effect Operation `yaml:"effect"`
-	// Model names code in the interpreter that computes the result.
+	// Model names the Go code that computes the result.
 	Model string `yaml:"model"`
 	// Target picks the address, path, command or code that is acted on.
 	Target Selector `yaml:"target"`
 	// Data picks what is sent or written. For net.send it defaults to everything.
 	Data Selector `yaml:"data"`
-	// Uploads picks a path whose content is added to the data.
-	Uploads Selector `yaml:"uploads"`
+	// Reads picks a path whose content is added to the data.
+	Reads Selector `yaml:"reads"`
 	// Saves picks the path that the result is written to.
 	Saves Selector `yaml:"saves"`
-	// Calls picks a function that is called, and With its argument list.
+	// Calls picks a function that is called.
 	Calls Selector `yaml:"calls"`
-	With  Selector `yaml:"with"`
+	// With picks the list of arguments for that function, or for a program that is started.
+	With Selector `yaml:"with"`
+	// Args picks what only the model knows the use of, such as a cipher's key.
+	Args map[string]Selector `yaml:"args"`
+	// Options vary what the model or the effect does.
+	Options Options `yaml:"options"`
+	// Text is the result of the model constant.
+	Text string `yaml:"text"`
 	// Address goes before the target, for a client that only talks to one service.
 	Address string `yaml:"address"`
 	// Returns names the type of the result, which remembers the target and data.
@@ -147,6 +156,8 @@ type Behaviour struct {
 	// Takes lists a program's options that take a value, beside those that
 	// selectors name.
 	Takes Words `yaml:"takes"`
+	// DecodesWith lists the options that make a program apply its Codec.
+	DecodesWith Words `yaml:"decodes-with"`
 	// Windows says that a program's options ignore case and may start with a
 	// slash, and Greedy that its Target option takes the rest of the line.
 	Windows bool `yaml:"windows"`
@@ -155,7 +166,7 @@ type Behaviour struct {
 
 // TakesValue reports whether a program's option is followed by a value.
 func (b *Behaviour) TakesValue(option string) bool {
-	for _, selector := range []Selector{b.Target, b.Data, b.Uploads, b.Saves, b.Calls} {
+	for _, selector := range slices.AppendSeq([]Selector{b.Target, b.Data, b.Reads, b.Saves, b.With}, maps.Values(b.Args)) {
 		if selector.Has(Choice{Position: -1, Name: option}) {
 			return true
 		}

@@ -1,35 +1,11 @@
 package catalog
 
 import (
-	"bytes"
-	"io/fs"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
-
-	"go.yaml.in/yaml/v3"
-
-	"github.com/customs/customs/internal/engine/ir"
 )
-
-// The loader skips this check to start quickly, so a misspelt field would do nothing.
-func TestDataLoadsAndHasNoUnknownFields(t *testing.T) {
-	names, _ := fs.Glob(data, "data/*.yaml")
-	for _, name := range slices.DeleteFunc(names, func(name string) bool { return name == "data/classes.yaml" }) {
-		if _, err := parseTree(embedded(name)); err != nil {
-			t.Errorf("%s: %v", name, err)
-		}
-		decoder := yaml.NewDecoder(bytes.NewReader(embedded(name)))
-		decoder.KnownFields(true)
-		if err := decoder.Decode(new(map[string]Behaviour)); err != nil {
-			t.Errorf("%s: %v", name, err)
-		}
-	}
-	if api := Modules(ir.Python).Find("requests.post"); api == nil || api.Effect != NetSend {
-		t.Errorf("requests.post is %+v", api)
-	}
-}
 
 func TestBadDataIsRejected(t *testing.T) {
 	for content, want := range map[string]string{

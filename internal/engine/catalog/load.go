@@ -5,51 +5,58 @@ import (
 	"embed"
 	"errors"
 	"fmt"
-	"io/fs"
 	"strings"
 	"sync"
 
 	"go.yaml.in/yaml/v3"
-
-	"github.com/customs/customs/internal/engine/ir"
 )
 
 //go:embed data/*.yaml
 var data embed.FS
 
-// Each tree is loaded on first use, so that a scan pays only for the languages
-// that it meets. The data is embedded and tested, so a fault in it is a bug.
-var (
-	python     = lazyTree("python")
-	javascript = lazyTree("javascript")
-	powershell = lazyTree("powershell")
-	programs   = lazyTree("programs")
-)
-
-// Modules returns the root of a language's APIs. Its members are modules and,
-// in angle brackets, types.
-func Modules(language ir.Language) *API {
-	switch language {
-	case ir.Python:
-		return python()
-	case ir.JavaScript:
-		return javascript()
-	}
-	return powershell() // the only shell with a library
+// A Library is a tree of APIs. It is loaded on first use, so that a scan pays only
+// for the languages that it meets. Its data is embedded and tested, so a fault in it is a bug.
+type Library struct {
+	source string
+	root   func() *API
 }
 
-// Program returns what a program or cmdlet does, by its lower-case name, or nil.
-func Program(name string) *API { return programs().Member(name) }
+// NewLibrary takes YAML that maps names, written as Words, to Behaviours.
+func NewLibrary(source string) *Library {
+	return &Library{source, sync.OnceValue(func() *API {
+		root, err := parseTree([]byte(source))
+		if err != nil {
+			panic(fmt.Errorf("catalog: %w", err))
+		}
+		return root
+	})}
+}
 
-// Programs returns the root of the programs.
-func Programs() *API { return programs() }
+// NewPrograms returns the programs and cmdlets, by their lower-case names, with further rows.
+func NewPrograms(more ...string) *Library {
+	return NewLibrary(string(embedded("data/programs.yaml")) + strings.Join(more, ""))
+}
 
-// Digest identifies the content of the catalog.
-func Digest() []byte {
+// Root returns the API whose members are modules and, in angle brackets, types.
+func (l *Library) Root() *API { return l.root() }
+
+// Module returns what an import of a dotted name gives, or nil.
+func (l *Library) Module(name string) *API {
+	if name == "" || name[0] == '.' || name[0] == '<' {
+		return nil
+	}
+	return l.root().Find(name)
+}
+
+// Source returns the library's YAML.
+func (l *Library) Source() string { return l.source }
+
+// Digest identifies the classes and those libraries.
+func Digest(libraries ...*Library) []byte {
 	digest := sha256.New()
-	names, _ := fs.Glob(data, "data/*")
-	for _, name := range names {
-		digest.Write(embedded(name))
+	digest.Write(embedded("data/classes.yaml"))
+	for _, library := range libraries {
+		digest.Write([]byte(library.source))
 	}
 	return digest.Sum(nil)
 }
@@ -60,16 +67,6 @@ func embedded(name string) []byte {
 		panic(err)
 	}
 	return content
-}
-
-func lazyTree(name string) func() *API {
-	return sync.OnceValue(func() *API {
-		root, err := parseTree(embedded("data/" + name + ".yaml"))
-		if err != nil {
-			panic(fmt.Errorf("catalog %s.yaml: %w", name, err))
-		}
-		return root
-	})
 }
 
 // parseTree reads a mapping from names, written as Words, to behaviours.

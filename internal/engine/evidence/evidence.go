@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/customs/customs/internal/engine/catalog"
-	"github.com/customs/customs/internal/engine/interp"
+	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/internal/engine/rules"
 	"github.com/customs/customs/internal/verdict"
 	"github.com/customs/customs/report"
@@ -26,7 +26,7 @@ const (
 )
 
 // Fill completes a report that has its target, package and gaps.
-func Fill(r *report.Report, result interp.Result, matches []rules.Match) {
+func Fill(r *report.Report, result effect.Result, matches []rules.Match) {
 	r.Gaps = append(r.Gaps, result.Gaps...)
 	slices.SortStableFunc(r.Gaps, func(a, b report.Gap) int { return compareBool(b.Blocking, a.Blocking) })
 	verdict.FromAnalysis(r, rules.ForScoring(matches))
@@ -53,15 +53,15 @@ func compareBool(a, b bool) int {
 }
 
 func finding(lines locator, match rules.Match) report.Finding {
-	effect := match.Effect
+	e := match.Effect
 	f := report.Finding{
-		Rule: match.Rule.ID, Severity: severity(match), Phase: effect.Phase, Fingerprint: fingerprint(match),
-		Message: message(match), Location: lines.locate(effect.Site), Scores: match.Scores,
+		Rule: match.Rule.ID, Severity: severity(match), Phase: e.Phase, Fingerprint: fingerprint(match),
+		Message: message(match), Location: lines.locate(e.Site), Scores: match.Scores,
 	}
 	// Steps at one place, as within a shell command, become one. It tells the whole
 	// of the flow there, but only the last of the calls.
 	flowing := false
-	add := func(site interp.Site, label string) {
+	add := func(site effect.Site, label string) {
 		step := lines.step(site, label)
 		if last := len(f.Trace) - 1; last >= 0 && f.Trace[last].Location == step.Location {
 			if earlier := f.Trace[last].Label; flowing && earlier != label {
@@ -71,12 +71,12 @@ func finding(lines locator, match rules.Match) report.Finding {
 		}
 		f.Trace = append(f.Trace, step)
 	}
-	for _, call := range effect.Calls {
+	for _, call := range e.Calls {
 		add(call.Site, shorten(strings.TrimSpace(call.Verb+" "+call.Name), 100))
 	}
 	origins := match.Origins
 	if origin := decodedAddress(match); origin != nil {
-		origins = append([]*interp.Origin{origin}, origins...)
+		origins = append([]*effect.Origin{origin}, origins...)
 	}
 	for _, origin := range origins {
 		add(origin.Site, OriginLabel(origin))
@@ -86,13 +86,13 @@ func finding(lines locator, match rules.Match) report.Finding {
 		add(match.Companion.Site, EffectLabel(match.Companion))
 		flowing = true
 	}
-	add(effect.Site, EffectLabel(effect))
+	add(e.Site, EffectLabel(e))
 	return f
 }
 
 // decodedAddress returns where the address that a finding is about was decoded.
-func decodedAddress(match rules.Match) *interp.Origin {
-	for _, address := range []interp.Operand{sourceOf(match), match.Effect.Target} {
+func decodedAddress(match rules.Match) *effect.Origin {
+	for _, address := range []effect.Operand{sourceOf(match), match.Effect.Target} {
 		if origin := address.Taint.Origin(catalog.Decoded); address.Concealed && origin != nil && !slices.Contains(match.Origins, origin) {
 			return origin
 		}
@@ -100,9 +100,9 @@ func decodedAddress(match rules.Match) *interp.Origin {
 	return nil
 }
 
-func sourceOf(match rules.Match) interp.Operand {
+func sourceOf(match rules.Match) effect.Operand {
 	if match.Source == nil {
-		return interp.Operand{}
+		return effect.Operand{}
 	}
 	return match.Source.From
 }
@@ -121,25 +121,25 @@ func severity(match rules.Match) report.Severity {
 
 // fingerprint leaves out positions and names of variables, which edits and bundlers change.
 func fingerprint(match rules.Match) string {
-	effect := match.Effect
-	target := effect.Target.Text
+	e := match.Effect
+	target := e.Target.Text
 	if host := catalog.NewText(target).Host; host != "" {
 		target = host
 	}
-	parts := []string{match.Rule.ID, effect.Site.Unit.File, effect.API, target, catalog.NewText(sourceOf(match).Text).Host}
+	parts := []string{match.Rule.ID, e.Site.Unit.File, e.API, target, catalog.NewText(sourceOf(match).Text).Host}
 	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
 	return hex.EncodeToString(sum[:8])
 }
 
 // capabilities lists each operation once for each phase.
-func capabilities(lines locator, effects []*interp.Effect) (found []report.Capability) {
-	for _, effect := range effects {
-		name := string(effect.Operation)
+func capabilities(lines locator, effects []*effect.Effect) (found []report.Capability) {
+	for _, e := range effects {
+		name := string(e.Operation)
 		if strings.HasPrefix(name, "text.") {
 			continue
 		}
-		if !slices.ContainsFunc(found, func(c report.Capability) bool { return c.Name == name && c.Phase == effect.Phase }) {
-			found = append(found, report.Capability{Name: name, Phase: effect.Phase, Location: lines.locate(effect.Site)})
+		if !slices.ContainsFunc(found, func(c report.Capability) bool { return c.Name == name && c.Phase == e.Phase }) {
+			found = append(found, report.Capability{Name: name, Phase: e.Phase, Location: lines.locate(e.Site)})
 		}
 	}
 	slices.SortStableFunc(found, func(a, b report.Capability) int {
@@ -150,7 +150,7 @@ func capabilities(lines locator, effects []*interp.Effect) (found []report.Capab
 
 // indicators lists what the findings name, what hidden code contacts, and
 // the addresses in the programs that a flagged package starts.
-func indicators(matches []rules.Match, effects []*interp.Effect) (found []report.Indicator) {
+func indicators(matches []rules.Match, effects []*effect.Effect) (found []report.Indicator) {
 	add := func(indicator report.Indicator) {
 		indicator.Value = shorten(indicator.Value, 2048)
 		if indicator.Kind != "" && len(found) < maxIndicators && !slices.Contains(found, indicator) {
@@ -167,21 +167,21 @@ func indicators(matches []rules.Match, effects []*interp.Effect) (found []report
 		}
 	}
 	flagged := len(matches) > 0 && matches[0].Scores.Malware >= report.SuspiciousFrom
-	for _, effect := range effects {
-		hidden := effect.Operation == catalog.NetSend && (effect.Has(interp.InHiddenCode) || effect.Target.Concealed)
-		if hidden && len(matches) > 0 || effect.Operation == catalog.EmbeddedText && flagged {
-			add(indicatorOf(effect))
+	for _, e := range effects {
+		hidden := e.Operation == catalog.NetSend && (e.Has(effect.InHiddenCode) || e.Target.Concealed)
+		if hidden && len(matches) > 0 || e.Operation == catalog.EmbeddedText && flagged {
+			add(indicatorOf(e))
 		}
 	}
 	return found
 }
 
-func indicatorOf(effect *interp.Effect) report.Indicator {
-	text := effect.Target.Text
+func indicatorOf(e *effect.Effect) report.Indicator {
+	text := e.Target.Text
 	if strings.Trim(text, catalog.Hole+" /") == "" {
 		return report.Indicator{}
 	}
-	switch effect.Operation {
+	switch e.Operation {
 	case catalog.NetSend, catalog.NetConnect, catalog.DependencyURL, catalog.EmbeddedText:
 		return addressIndicator(text)
 	case catalog.FileWrite, catalog.FileDelete, catalog.FileRead, catalog.RegistryWrite:
@@ -209,7 +209,7 @@ func addressIndicator(address string) report.Indicator {
 }
 
 // layers lists the first and last layers, and those that findings point into.
-func layers(lines locator, units []*interp.Unit, findings []report.Finding) (found []report.Layer) {
+func layers(lines locator, units []*effect.Unit, findings []report.Finding) (found []report.Layer) {
 	for i, unit := range units {
 		cited := slices.ContainsFunc(findings, func(f report.Finding) bool {
 			return slices.ContainsFunc(f.Trace, func(step report.Step) bool { return step.Layer == unit.Layer })

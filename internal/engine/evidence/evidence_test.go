@@ -6,15 +6,15 @@ import (
 	"unicode/utf8"
 
 	"github.com/customs/customs/internal/engine/catalog"
-	"github.com/customs/customs/internal/engine/interp"
+	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/internal/engine/ir"
 	"github.com/customs/customs/internal/engine/rules"
 )
 
 // siteOf returns the place of the word SINK in a source.
-func siteOf(source string) interp.Site {
+func siteOf(source string) effect.Site {
 	start := uint32(strings.Index(source, "SINK"))
-	return interp.Site{Unit: &interp.Unit{File: "a.py", Source: source}, Span: ir.Span{Start: start, End: start + 4}}
+	return effect.Site{Unit: &effect.Unit{File: "a.py", Source: source}, Span: ir.Span{Start: start, End: start + 4}}
 }
 
 func TestLocationsCountLinesAndCharacters(t *testing.T) {
@@ -50,7 +50,7 @@ func TestAStepShowsItsLineOrAWindowOfIt(t *testing.T) {
 func sending(source, address string) rules.Match {
 	return rules.Match{
 		Rule:   &rules.Rule{ID: "a/b"},
-		Effect: &interp.Effect{Operation: catalog.NetSend, Site: siteOf(source), Target: interp.Operand{Text: address}},
+		Effect: &effect.Effect{Operation: catalog.NetSend, Site: siteOf(source), Target: effect.Operand{Text: address}},
 	}
 }
 
@@ -73,8 +73,8 @@ func TestARequestThatCarriesNoSecretIsNotCalledASend(t *testing.T) {
 func TestStepsAtOnePlaceTellTheWholeFlow(t *testing.T) {
 	match := sending("SINK", "https://a.example/")
 	site := match.Effect.Site
-	match.Effect.Calls = []interp.Step{{Site: site, Verb: "calls", Name: "system"}}
-	match.Origins = []*interp.Origin{{Labels: catalog.HostName, Site: site}}
+	match.Effect.Calls = []effect.Step{{Site: site, Verb: "calls", Name: "system"}}
+	match.Origins = []*effect.Origin{{Labels: catalog.HostName, Site: site}}
 	if trace := finding(locator{}, match).Trace; len(trace) != 1 || trace[0].Label != "reads the host name, then contacts a.example" {
 		t.Errorf("the trace is %+v", trace)
 	}

@@ -5,15 +5,15 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/customs/customs/internal/engine/interp"
+	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/report"
 )
 
 // A locator turns byte spans into lines and columns. It indexes a unit's lines
 // on first use, as most units are never shown.
-type locator map[*interp.Unit][]int
+type locator map[*effect.Unit][]int
 
-func (l locator) lineStarts(unit *interp.Unit) []int {
+func (l locator) lineStarts(unit *effect.Unit) []int {
 	if starts, ok := l[unit]; ok {
 		return starts
 	}
@@ -34,7 +34,7 @@ func (l locator) lineStarts(unit *interp.Unit) []int {
 	return starts
 }
 
-func (l locator) locate(site interp.Site) report.Location {
+func (l locator) locate(site effect.Site) report.Location {
 	site = site.Shown()
 	unit := site.Unit
 	location := report.Location{File: unit.File, Layer: unit.Layer}
@@ -59,7 +59,7 @@ const (
 	windowWidth  = 160
 )
 
-func (l locator) step(site interp.Site, label string) report.Step {
+func (l locator) step(site effect.Site, label string) report.Step {
 	site = site.Shown()
 	step := report.Step{Location: l.locate(site), Label: label}
 	if step.Line == 0 {

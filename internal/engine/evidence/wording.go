@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/customs/customs/internal/engine/catalog"
-	"github.com/customs/customs/internal/engine/interp"
+	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/internal/engine/rules"
 	"github.com/customs/customs/report"
 )
@@ -42,7 +42,7 @@ func describeSource(match rules.Match) string {
 	return describe(catalog.NetSend, sourceOf(match))
 }
 
-func describe(operation catalog.Operation, target interp.Operand) string {
+func describe(operation catalog.Operation, target effect.Operand) string {
 	const longest = 80
 	text := catalog.NewText(target.Text)
 	isAddress := operation == catalog.NetSend || operation == catalog.NetConnect || operation == catalog.DependencyURL ||
@@ -68,7 +68,7 @@ var labelNouns = map[catalog.Labels]string{
 	catalog.HostAddress: "the host's address", catalog.FileListing: "a list of files",
 }
 
-func noun(origin *interp.Origin) string {
+func noun(origin *effect.Origin) string {
 	switch labels := origin.Labels & catalog.Traced; {
 	case labelNouns[labels] != "":
 		return labelNouns[labels]
@@ -80,7 +80,7 @@ func noun(origin *interp.Origin) string {
 	return shorten(origin.What, 60)
 }
 
-func describeData(origins []*interp.Origin) string {
+func describeData(origins []*effect.Origin) string {
 	var nouns []string
 	for _, origin := range origins {
 		if !slices.Contains(nouns, noun(origin)) {
@@ -101,7 +101,7 @@ func listed(words []string) string {
 }
 
 // OriginLabel says what happens at a source, such as "reads the host name".
-func OriginLabel(origin *interp.Origin) string {
+func OriginLabel(origin *effect.Origin) string {
 	switch {
 	case origin.Labels&catalog.Traced == catalog.Decoded:
 		return "decodes " + strings.Join(origin.Decoders, ", then ")
@@ -131,13 +131,13 @@ var operationLabels = map[catalog.Operation]string{
 }
 
 // EffectLabel says what an effect does, such as "listens for connections".
-func EffectLabel(effect *interp.Effect) string {
-	label := operationLabels[effect.Operation]
+func EffectLabel(e *effect.Effect) string {
+	label := operationLabels[e.Operation]
 	const worthSending = catalog.Traced&^catalog.Decoded | catalog.Argument
-	if effect.Operation == catalog.NetSend && effect.Data.Taint.Labels()&worthSending == 0 {
+	if e.Operation == catalog.NetSend && e.Data.Taint.Labels()&worthSending == 0 {
 		label = "contacts {}"
 	}
-	return strings.Replace(label, "{}", describe(effect.Operation, effect.Target), 1)
+	return strings.Replace(label, "{}", describe(e.Operation, e.Target), 1)
 }
 
 func summary(r *report.Report) string {

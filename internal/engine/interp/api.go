@@ -5,236 +5,146 @@ import (
 	"strings"
 
 	"github.com/customs/customs/internal/engine/catalog"
+	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/internal/engine/ir"
-	"github.com/customs/customs/report"
+	"github.com/customs/customs/internal/engine/value"
 )
 
-// apiObject returns the one object that stands for an API in this package.
-func (m *machine) apiObject(api *catalog.API) *object {
+// APIObject returns the one object that stands for an API in this package.
+func (m *Machine) APIObject(api *catalog.API) *value.Object {
 	o := m.apis[api]
 	if o == nil {
-		o = m.newObject(apiShape)
-		o.api, o.born = api, 0
+		o = m.NewObject(value.APIShape)
+		o.API, o.Born = api, 0
 		m.apis[api] = o
 	}
 	return o
 }
 
-// apiValue returns what reading the API's name gives.
-func (m *machine) apiValue(n *ir.Node, api *catalog.API) value {
+// APIValue returns what reading the API's name gives.
+func (m *Machine) APIValue(n *ir.Node, api *catalog.API) value.Value {
 	if api != nil && api.Property {
-		return m.callAPIWith(n, api, unknown)
+		return m.CallAPIWith(n, api, value.Unknown)
 	}
-	return m.apiObject(api).value()
+	return m.APIObject(api).Value()
 }
 
-func (m *machine) callAPIWith(n *ir.Node, api *catalog.API, receiver value, args ...value) value {
-	c := m.newCall(n)
-	c.this, c.args = receiver, append(c.args, args...)
-	result := m.callAPI(c, api)
-	m.endCall(c)
+func (m *Machine) CallAPIWith(n *ir.Node, api *catalog.API, receiver value.Value, args ...value.Value) value.Value {
+	c := m.NewCall(n)
+	c.This, c.Args = receiver, append(c.Args, args...)
+	result := m.CallAPI(c, api)
+	m.EndCall(c)
 	return result
 }
 
-// callAPI does what the catalog says that an API does.
-func (m *machine) callAPI(c *call, api *catalog.API) value {
-	c.api = api
-	if c.this.as(apiShape) != nil && api.Model != "" { // a module is no receiver
-		c.this = value{taint: c.this.taint}
+// CallAPI does what the catalog says that an API does.
+func (m *Machine) CallAPI(c *Call, api *catalog.API) value.Value {
+	c.API = api
+	if c.This.As(value.APIShape) != nil && api.Model != "" { // a module is no receiver
+		c.This = value.Value{Taint: c.This.Taint}
 	}
 	switch {
 	case api.Model != "":
-		return m.callBuiltin(c, models[api.Model])
+		return m.CallBuiltin(c, m.Models[api.Model])
 	case api.IsBare():
-		return m.callUnknown(c)
+		return m.CallUnknown(c)
 	}
-	target := m.pick(c, api.Target)
-	if choice := target.as(choiceShape); choice != nil && choice.open && api.Effect == catalog.CodeEval && m.phase.Unasked() &&
-		!slices.ContainsFunc(choice.items, func(code value) bool { return !code.isKnownText() }) {
-		m.addGap(report.Budget, true, m.unit.File, "It runs one of more pieces of code than can be kept apart. Read them by hand.")
-	}
-	return m.eachChoice(target, func(target value) value { return m.behave(c, target) })
+	return m.World.Perform(m, c)
 }
 
-func (m *machine) behave(c *call, target value) value {
-	api := c.api
-	if api.Address != "" {
-		target = m.concat(str(api.Address), target)
+// CallPicked is an API that calls a function, such as a thread's.
+func (m *Machine) CallPicked(c *Call) value.Value {
+	function := m.Pick(c, c.API.Calls)
+	inner := m.NewCall(c.Node)
+	if with := m.Pick(c, c.API.With); !with.IsNullish() {
+		inner.Spread(m.ItemsOf(c.Node, with))
+	} else if at := slices.IndexFunc(c.Args, function.Same); at >= 0 {
+		inner.Args = append(inner.Args, c.Args[at+1:]...)
 	}
-	if api.Effect == catalog.NetSend || api.Effect == catalog.NetConnect {
-		target = m.addressFor(c, target)
-	}
-	result := m.act(c, target)
-	if api.Labels != 0 {
-		result = result.with(m.origin(c.node, api.Labels, api.Title(), target))
-	}
-	result.taint = result.taint.without(api.Hides)
-	if path := m.pick(c, api.Saves); !path.isNullish() && path.text() != "-" && path.as(recordShape) == nil {
-		m.save(c, path, target, result)
-	}
-	if api.Calls != nil && api.Result == nil {
-		return m.callPicked(c)
-	} else if api.Calls != nil {
-		m.callPicked(c)
-		return m.newHandle(api.Result, undefined, nil).value()
-	}
-	if receiver := c.this.as(handleShape); receiver != nil && api.Keeps {
-		m.remember(receiver, target, result.taint)
-	}
-	if api.Result != nil {
-		if api.Shown != "" {
-			target = result
-		}
-		handle := m.newHandle(api.Result, target, result.taint)
-		if receiver := c.this.as(handleShape); receiver != nil && !handle.hasRest {
-			handle.rest, handle.hasRest = receiver.rest, receiver.hasRest
-		}
-		result = handle.value()
-	}
-	m.queueCallbacks(c, result.carried())
-	return result
-}
-
-// act makes the API's effect, and returns its plain result.
-func (m *machine) act(c *call, target value) value {
-	switch api := c.api; api.Effect {
-	case catalog.NetSend, catalog.NetConnect:
-		return m.send(c, target)
-	case catalog.ProcessStart:
-		return m.startProcess(c, target)
-	case catalog.CodeEval:
-		return m.evalCode(c, target)
-	case catalog.FileRead:
-		return m.readFile(c, target)
-	case catalog.FileList:
-		return m.listFolder(c, target)
-	case catalog.FileWrite:
-		m.writeFile(c, target, m.data(c), true)
-	case catalog.NativeLoad:
-		if api.Data != nil {
-			m.emit(c, api.Effect, unknown, m.data(c))
-		} else {
-			m.useFile(c, api.Effect, target, target, "")
-		}
-	case "":
-		if api.Codec != "" {
-			return m.transcode(c, api.Codec, target)
-		}
-		if m.doubts++; api.Shown != "" {
-			return m.named(api.Shown)
-		}
-		return m.fresh(c.taint().union(m.data(c).carried()))
-	case catalog.FileDelete:
-		m.emit(c, api.Effect, m.pathOf(target), target.derived())
-	default:
-		m.emit(c, api.Effect, m.pathOf(target), m.data(c))
-	}
-	return m.fresh(c.argumentTaint())
-}
-
-// data returns what the API sends or writes, with the content of any file that it uploads.
-func (m *machine) data(c *call) value {
-	data := m.pick(c, c.api.Data)
-	if path := m.pick(c, c.api.Uploads); !path.isNullish() {
-		content := m.eachChoice(path, func(one value) value { return m.readFile(c, one) })
-		if data.isNullish() {
-			return content
-		}
-		return data.with(content.taint)
-	}
-	return data
-}
-
-// callPicked is an API that calls a function, such as a thread's.
-func (m *machine) callPicked(c *call) value {
-	function := m.pick(c, c.api.Calls)
-	inner := m.newCall(c.node)
-	if with := m.pick(c, c.api.With); !with.isNullish() {
-		inner.spread(m.itemsOf(c.node, with))
-	} else if at := slices.IndexFunc(c.args, function.same); at >= 0 {
-		inner.args = append(inner.args, c.args[at+1:]...)
-	}
-	if keywords, given := c.keyword("kwargs"); given {
+	if keywords, given := c.Keyword("kwargs"); given {
 		inner.spreadKeywords(keywords)
 	}
-	defer m.endCall(inner)
-	if !c.api.Traits.Has("later") {
-		return m.fresh(m.invoke(inner, function).carried())
+	defer m.EndCall(inner)
+	if !c.API.Options.Has(catalog.Later) {
+		return m.Fresh(m.Invoke(inner, function).Carried())
 	}
-	if function.object() != nil {
-		waiting := m.bound(function, unknown, inner.args...)
-		waiting.object().slots = slices.Clone(inner.keywords)
-		m.frame.callbacks = append(m.frame.callbacks, callback{c.node, waiting, inner.more.taint, m.guard})
+	if function.Object() != nil {
+		waiting := m.Bound(function, value.Unknown, inner.Args...)
+		waiting.Object().Slots = slices.Clone(inner.Keywords)
+		m.Queue(c.Node, waiting, inner.More.Taint)
 	}
 	return function
 }
 
-func (m *machine) newHandle(kind *catalog.API, subject value, taint *Taint) *object {
-	handle := m.newObject(handleShape)
-	handle.api, handle.rest, handle.hasRest = kind, subject.orUnknown(), !subject.isNullish()
-	handle.hold(value{taint: taint})
+func (m *Machine) NewHandle(kind *catalog.API, subject value.Value, taint *effect.Taint) *value.Object {
+	handle := m.NewObject(value.HandleShape)
+	handle.API, handle.Rest, handle.HasRest = kind, subject.OrUnknown(), !subject.IsNullish()
+	handle.Hold(value.Value{Taint: taint})
 	return handle
 }
 
-func (m *machine) remember(handle *object, subject value, taint *Taint) {
-	if !subject.isNullish() {
-		handle.rest, handle.hasRest = subject, true
+func (m *Machine) Remember(handle *value.Object, subject value.Value, taint *effect.Taint) {
+	if !subject.IsNullish() {
+		handle.Rest, handle.HasRest = subject, true
 	}
-	m.noteStore(handle, taint)
-	handle.hold(value{taint: taint})
+	m.NoteStore(handle, taint)
+	handle.Hold(value.Value{Taint: taint})
 }
 
-// pick returns the first argument that the selector finds, or undefined.
-func (m *machine) pick(c *call, selector catalog.Selector) value {
+// Pick returns the first argument that the selector finds, or undefined.
+func (m *Machine) Pick(c *Call, selector catalog.Selector) value.Value {
 	for _, choice := range selector {
-		if v := m.pickOne(c, choice); !v.isNullish() && (!v.object().isCallable() || c.api.Calls.Has(choice) || c.api.Effect == catalog.CodeEval) {
+		if v := m.PickOne(c, choice); !v.IsNullish() && (!v.Object().IsCallable() || c.API.Calls.Has(choice) || c.API.Effect == catalog.CodeEval) {
 			return v
 		}
 	}
-	if c.hasMore && len(selector) > 0 {
-		return c.more
+	if c.HasMore && len(selector) > 0 {
+		return c.More
 	}
-	return undefined
+	return value.Undefined
 }
 
-func (m *machine) pickOne(c *call, choice catalog.Choice) value {
+func (m *Machine) PickOne(c *Call, choice catalog.Choice) value.Value {
 	switch {
-	case choice.Position >= len(c.args):
-		return undefined
+	case choice.Position >= len(c.Args):
+		return value.Undefined
 	case choice.Position >= 0:
-		return c.args[choice.Position]
+		return c.Args[choice.Position]
 	}
 	switch choice.Name {
 	case catalog.Self:
-		if handle := c.this.as(handleShape); handle != nil && handle.hasRest {
-			return handle.rest
-		} else if handle == nil && !c.this.isUnknown() {
-			return c.this
+		if handle := c.This.As(value.HandleShape); handle != nil && handle.HasRest {
+			return handle.Rest
+		} else if handle == nil && !c.This.IsUnknown() {
+			return c.This
 		}
-		return identified(c.this.identity())
+		return value.Identified(c.This.Identity())
 	case catalog.All:
-		return m.listOf(c.args...)
+		return m.ListOf(c.Args...)
 	case catalog.Last:
-		if len(c.args) > 0 {
-			return c.args[len(c.args)-1]
+		if len(c.Args) > 0 {
+			return c.Args[len(c.Args)-1]
 		}
 	case catalog.AnyURL:
 		for _, test := range []func(string) bool{
 			func(text string) bool { return strings.Contains(text, "://") },
 			func(text string) bool { return catalog.NewText(m.fillHoles(text)).Host != "" },
 		} {
-			if i := slices.IndexFunc(c.args, func(v value) bool { return test(v.text()) }); i >= 0 {
-				return c.args[i]
+			if i := slices.IndexFunc(c.Args, func(v value.Value) bool { return test(v.Text()) }); i >= 0 {
+				return c.Args[i]
 			}
 		}
 	}
-	v, _ := c.keyword(choice.Name)
-	if last := len(c.args) - 1; v.isNullish() && m.unit.dialect.prototypes {
-		for _, options := range c.args[max(last-1, 0):] { // the last may be a callback
-			if record := options.as(recordShape); record != nil && record.find(choice.Name) >= 0 {
-				v, _ = record.get(choice.Name)
+	v, _ := c.Keyword(choice.Name)
+	if last := len(c.Args) - 1; v.IsNullish() && m.Unit.Dialect.OptionsInRecord {
+		for _, options := range c.Args[max(last-1, 0):] { // the last may be a callback
+			if record := options.As(value.RecordShape); record != nil && record.Find(choice.Name) >= 0 {
+				v, _ = record.Get(choice.Name)
 			}
 		}
 	}
 	return v
 }
+
+// ContentOf returns what a file or stream holds, and any other value as it is.
+func (m *Machine) ContentOf(v value.Value) value.Value { return m.World.Content(m, v) }

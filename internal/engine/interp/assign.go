@@ -5,38 +5,39 @@ import (
 
 	"github.com/customs/customs/internal/engine/catalog"
 	"github.com/customs/customs/internal/engine/ir"
+	"github.com/customs/customs/internal/engine/value"
 )
 
-func (m *machine) evalAssign(n *ir.Node) value {
+func (m *Machine) evalAssign(n *ir.Node) value.Value {
 	target := n.Kids[0]
 	if n.Operator == ir.NoOperator {
-		if target.Op == ir.Index && m.unit.dialect.prototypes { // a[i++] = i: the key comes first
-			o, key := m.eval(target.Kids[0]), m.eval(target.Kids[1])
-			v := m.eval(n.Kids[1])
-			m.setIndex(target, o, key, v)
+		if target.Op == ir.Index && m.Unit.Dialect.TargetFirst { // a[i++] = i: the key comes first
+			o, key := m.Eval(target.Kids[0]), m.Eval(target.Kids[1])
+			v := m.Eval(n.Kids[1])
+			m.SetIndex(target, o, key, v)
 			return v
 		}
-		v := m.eval(n.Kids[1])
+		v := m.Eval(n.Kids[1])
 		m.assign(target, v)
 		return v
 	}
-	var o, key, old value
+	var o, key, old value.Value
 	switch target.Op {
 	case ir.Member:
-		o = m.eval(target.Kids[0])
-		old = m.member(target, o, target.Text)
+		o = m.Eval(target.Kids[0])
+		old = m.Member(target, o, target.Text)
 	case ir.Index:
-		o, key = m.eval(target.Kids[0]), m.eval(target.Kids[1])
-		old = m.index(target, o, key)
+		o, key = m.Eval(target.Kids[0]), m.Eval(target.Kids[1])
+		old = m.Index(target, o, key)
 	default:
-		old = m.eval(target)
+		old = m.Eval(target)
 	}
 	v := m.update(n, old)
 	switch target.Op {
 	case ir.Member:
-		m.setMember(target, o, target.Text, v)
+		m.SetMember(target, o, target.Text, v)
 	case ir.Index:
-		m.setIndex(target, o, key, v)
+		m.SetIndex(target, o, key, v)
 	default:
 		m.assign(target, v)
 	}
@@ -47,29 +48,29 @@ func (m *machine) evalAssign(n *ir.Node) value {
 }
 
 // update computes the new value for x += y and its kin.
-func (m *machine) update(n *ir.Node, old value) value {
+func (m *Machine) update(n *ir.Node, old value.Value) value.Value {
 	if n.Operator == ir.And || n.Operator == ir.Or || n.Operator == ir.Coalesce {
 		return m.logical(n.Operator, old, n.Kids[1:])
 	}
-	operand := m.eval(n.Kids[1])
-	if list := old.object(); n.Operator == ir.Add && list.isSequence() && !m.unit.dialect.prototypes {
-		m.extend(n, list, operand)
+	operand := m.Eval(n.Kids[1])
+	if list := old.Object(); n.Operator == ir.Add && list.IsSequence() && m.Unit.Dialect.AddsInPlace {
+		m.Extend(n, list, operand)
 		return old
 	}
 	return m.binary(n, n.Operator, old, operand)
 }
 
-func (m *machine) assign(target *ir.Node, v value) {
+func (m *Machine) assign(target *ir.Node, v value.Value) {
 	switch target.Op {
 	case ir.Name:
-		m.bind(target, v)
+		m.Bind(target, v)
 	case ir.Member:
-		m.setMember(target, m.eval(target.Kids[0]), target.Text, v)
+		m.SetMember(target, m.Eval(target.Kids[0]), target.Text, v)
 	case ir.Index:
-		m.setIndex(target, m.eval(target.Kids[0]), m.eval(target.Kids[1]), v)
+		m.SetIndex(target, m.Eval(target.Kids[0]), m.Eval(target.Kids[1]), v)
 	case ir.Slice:
-		if list := m.eval(target.Kids[0]).object(); list.isSequence() {
-			m.storeUnknown(list, v.derived())
+		if list := m.Eval(target.Kids[0]).Object(); list.IsSequence() {
+			m.StoreUnknown(list, v.Derived())
 		}
 		m.evalOpaque(&ir.Node{Kids: target.Kids[1:]})
 	case ir.Default:
@@ -81,39 +82,39 @@ func (m *machine) assign(target *ir.Node, v value) {
 	case ir.Spread:
 		m.assign(target.Kids[0], v)
 	default:
-		m.eval(target)
+		m.Eval(target)
 	}
 }
 
 // orDefault applies a fallback, which is the one node in its slice.
-func (m *machine) orDefault(v value, fallback []*ir.Node) value {
+func (m *Machine) orDefault(v value.Value, fallback []*ir.Node) value.Value {
 	switch {
 	case fallback[0] == nil:
 		return v
-	case v.kind == undefinedKind:
+	case v.Kind == value.UndefinedKind:
 		return m.evalMarked(fallback[0])
-	case v.isUnknown():
-		return m.join(v, m.evalMarked(fallback[0]))
+	case v.IsUnknown():
+		return m.Join(v, m.evalMarked(fallback[0]))
 	}
 	m.skip(fallback)
 	return v
 }
 
-func (m *machine) unpackList(pattern *ir.Node, v value) {
-	if handle := v.as(handleShape); handle != nil && handle.api.Traits.Has("comes-in-pairs") {
+func (m *Machine) unpackList(pattern *ir.Node, v value.Value) {
+	if handle := v.As(value.HandleShape); handle != nil && handle.API.Options.Has(catalog.ComesInPairs) {
 		for _, target := range pattern.Kids {
 			m.assign(target, v)
 		}
 		return
 	}
-	if v.as(choiceShape) != nil {
+	if v.As(value.ChoiceShape) != nil {
 		for i, target := range pattern.Kids {
-			m.assign(target, m.index(pattern, v, integer(i)))
+			m.assign(target, m.Index(pattern, v, value.Int(i)))
 		}
 		return
 	}
-	all := m.itemsOf(pattern, v)
-	known := all.known
+	all := m.ItemsOf(pattern, v)
+	known := all.Known
 	if len(known) > 1 && len(pattern.Kids) > 1 {
 		known = slices.Clone(known) // the targets may be items of the same list
 	}
@@ -121,101 +122,95 @@ func (m *machine) unpackList(pattern *ir.Node, v value) {
 		switch {
 		case target.Op == ir.Spread:
 			taken := max(len(known)-(len(pattern.Kids)-i-1), 0)
-			rest := m.newList(slices.Clone(known[:taken]))
-			if all.open {
-				m.storeUnknown(rest, all.rest)
+			rest := m.NewList(slices.Clone(known[:taken]))
+			if all.Open {
+				m.StoreUnknown(rest, all.Rest)
 			}
-			m.assign(target.Kids[0], rest.value().with(all.taint))
+			m.assign(target.Kids[0], rest.Value().With(all.Taint))
 			known = known[taken:]
 		case len(known) > 0:
-			m.assign(target, known[0].with(all.taint))
+			m.assign(target, known[0].With(all.Taint))
 			known = known[1:]
-		case all.open && all.rest.isUnknown():
-			m.assign(target, m.fresh(all.rest.taint).with(all.taint))
-		case all.open:
-			m.assign(target, all.rest.with(all.taint))
+		case all.Open && all.Rest.IsUnknown():
+			m.assign(target, m.Fresh(all.Rest.Taint).With(all.Taint))
+		case all.Open:
+			m.assign(target, all.Rest.With(all.Taint))
 		default:
-			m.assign(target, m.unit.dialect.missing)
+			m.assign(target, m.Unit.Dialect.Missing)
 		}
 	}
 }
 
-func (m *machine) unpackMap(pattern *ir.Node, v value) {
+func (m *Machine) unpackMap(pattern *ir.Node, v value.Value) {
 	for _, kid := range pattern.Kids {
 		if kid.Op == ir.Pair {
-			m.assign(kid.Kids[1], m.index(kid, v, m.eval(kid.Kids[0])))
+			m.assign(kid.Kids[1], m.Index(kid, v, m.Eval(kid.Kids[0])))
 		} else {
 			m.assign(kid, v)
 		}
 	}
 }
 
-// setMember stores v in an attribute. n is the target, if the code names one.
-func (m *machine) setMember(n *ir.Node, target value, name string, v value) {
+// SetMember stores v in an attribute. n is the target, if the code names one.
+func (m *Machine) SetMember(n *ir.Node, target value.Value, name string, v value.Value) {
 	m.reaches++
-	m.noteWallet(v)
-	o := target.object()
+	m.NoteStored(v)
+	o := target.Object()
 	if o == nil {
 		if o = m.materialise(n, target, v); o == nil {
 			return
 		}
 	}
-	switch o.shape {
-	case choiceShape:
-		for _, alternative := range o.items {
-			m.setMember(nil, alternative, name, v)
+	switch o.Shape {
+	case value.ChoiceShape:
+		for _, alternative := range o.Items {
+			m.SetMember(nil, alternative, name, v)
 		}
 		return
-	case apiShape, handleShape:
-		m.noteHook(n, o, name, v)
-		if setter := o.api.Member("set:" + name); setter != nil && n != nil {
-			m.callAPIWith(n, setter, target, v)
+	case value.APIShape, value.HandleShape:
+		m.Detector.Replaced(m, n, o, name, v)
+		if setter := o.API.Member("set:" + name); setter != nil && n != nil {
+			m.CallAPIWith(n, setter, target, v)
 		}
-	case listShape:
-		if length, ok := v.int(); name == "length" && ok && length >= 0 && length <= len(o.items) && m.mayChange(o) {
-			o.items = o.items[:length:length]
-			return
-		}
-	case instanceShape:
-		if accessor, found := inherited(o, name); found && accessor.as(accessorShape) != nil && n != nil {
-			m.callOn(n, accessor.object().items[1], target, v)
+	case value.InstanceShape:
+		if accessor, found := value.Inherited(o, name); found && accessor.As(value.AccessorShape) != nil && n != nil {
+			m.CallOn(n, accessor.Object().Items[1], target, v)
 			return
 		}
 	}
-	if name == "__proto__" && v.object() != o {
-		o.parent = v.object()
+	if m.Unit.Dialect.Objects.Store(m, o, name, v) {
 		return
 	}
 	adopt(o, v)
-	m.noteStore(o, v.carried())
-	m.setField(o, name, v)
+	m.NoteStore(o, v.Carried())
+	m.SetField(o, name, v)
 }
 
 // materialise turns the unknown that a variable holds into an object, if what
 // is stored in it would otherwise be lost.
-func (m *machine) materialise(n *ir.Node, target, stored value) *object {
-	if n == nil || !target.isUnknown() || len(n.Kids) == 0 || stored.carried().traced() == 0 && !stored.object().isCallable() {
+func (m *Machine) materialise(n *ir.Node, target, stored value.Value) *value.Object {
+	if n == nil || !target.IsUnknown() || len(n.Kids) == 0 || stored.Carried().Traced() == 0 && !stored.Object().IsCallable() {
 		return nil
 	}
-	o := m.newObject(recordShape)
-	m.storeUnknown(o, target)
-	if !m.replace(n.Kids[0], o.value()) {
+	o := m.NewObject(value.RecordShape)
+	m.StoreUnknown(o, target)
+	if !m.Replace(n.Kids[0], o.Value()) {
 		return nil
 	}
 	return o
 }
 
-// replace stores v in the variable or attribute that an expression reads.
-func (m *machine) replace(place *ir.Node, v value) bool {
+// Replace stores v in the variable or attribute that an expression reads.
+func (m *Machine) Replace(place *ir.Node, v value.Value) bool {
 	switch {
 	case place.Op == ir.Name:
-		vars, i := m.scope.resolve(place.Text)
+		vars, i := m.Scope.Resolve(place.Text)
 		if vars != nil {
 			m.write(vars, i, v)
 		}
 		return vars != nil
 	case place.Op == ir.Member && (place.Kids[0].Op == ir.Name || place.Kids[0].Op == ir.This):
-		m.setMember(place, m.eval(place.Kids[0]), place.Text, v)
+		m.SetMember(place, m.Eval(place.Kids[0]), place.Text, v)
 		return true
 	}
 	return false
@@ -223,59 +218,60 @@ func (m *machine) replace(place *ir.Node, v value) bool {
 
 // adopt makes o the home of a function that has none, so that the function can
 // be explored with a receiver.
-func adopt(o *object, v value) {
-	if f := v.as(functionShape); f != nil && f.closure.home == nil && o.shape != moduleShape && f.closure.unit.dialect.prototypes {
-		f.closure.home = o
+func adopt(o *value.Object, v value.Value) {
+	if f := v.As(value.FunctionShape); f != nil && ClosureOf(f).home == nil && o.Shape != value.ModuleShape && ClosureOf(f).unit.Dialect.ImplicitReceiver {
+		ClosureOf(f).home = o
 	}
 }
 
-func (m *machine) setIndex(n *ir.Node, target, key, v value) {
-	o := target.object()
-	if target.kind == bytesKind && n != nil && m.allocate(len(target.text())*valueBytes) { // a Buffer turns mutable on demand
-		if buffer := m.bufferOf(target.with(scrambled)); m.replace(n.Kids[0], buffer) {
-			o = buffer.object()
+func (m *Machine) SetIndex(n *ir.Node, target, key, v value.Value) {
+	o := target.Object()
+	if target.Kind == value.BytesKind && n != nil && m.Allocate(len(target.Text())*ValueBytes) { // a Buffer turns mutable on demand
+		if buffer := m.BufferOf(target.With(value.Scrambled)); m.Replace(n.Kids[0], buffer) {
+			o = buffer.Object()
 		}
 	}
-	if o.isSequence() && (key.isNumeric() || !key.isText()) {
+	if o.IsSequence() && (key.IsNumeric() || !key.IsText()) {
 		m.setItem(o, key, v)
 		return
 	}
-	if name, known := m.keyName(key); known {
-		m.setMember(n, target, name, v)
+	if name, known := m.KeyName(key); known {
+		m.SetMember(n, target, name, v)
 		return
 	}
 	if o == nil {
-		o = m.materialise(n, target, v.with(key.carried()))
+		o = m.materialise(n, target, v.With(key.Carried()))
 	}
-	if o != nil && o.shape != choiceShape && o.shape != handleShape && o.shape != apiShape {
-		v = v.with(key.taint.only(catalog.Traced))
-		m.noteStore(o, v.carried())
-		m.storeUnknown(o, v)
+	if o != nil && o.Shape != value.ChoiceShape && o.Shape != value.HandleShape && o.Shape != value.APIShape {
+		v = v.With(key.Taint.Only(catalog.Traced))
+		m.NoteStore(o, v.Carried())
+		m.StoreUnknown(o, v)
 	}
 }
 
-func (m *machine) setItem(list *object, key, v value) {
-	i, known := key.int()
-	if known && i < 0 && !m.unit.dialect.prototypes {
-		i += len(list.items)
+func (m *Machine) setItem(list *value.Object, key, v value.Value) {
+	const maxSkippedItems = 12
+	i, known := key.Int()
+	if known && i < 0 && m.Unit.Dialect.CountsFromEnd {
+		i += len(list.Items)
 	}
 	switch {
-	case !known || i < 0 || i > len(list.items)+maxUnindexedSlots || key.has(catalog.Uncertain):
-		m.storeUnknown(list, v)
-	case i >= len(list.items):
-		for range i - len(list.items) {
-			m.push(list, undefined)
+	case !known || i < 0 || i > len(list.Items)+maxSkippedItems || key.Has(catalog.Uncertain):
+		m.StoreUnknown(list, v)
+	case i >= len(list.Items):
+		for range i - len(list.Items) {
+			m.Push(list, value.Undefined)
 		}
-		m.push(list, v)
-	case list.born < m.deadSince:
-	case list.born < m.branch:
-		list.hold(v)
-		list.items[i] = m.join(v, list.items[i])
+		m.Push(list, v)
+	case list.Born < m.DeadSince:
+	case list.Born < m.Branch:
+		list.Hold(v)
+		list.Items[i] = m.Join(v, list.Items[i])
 	default:
-		if list.shape == bufferShape && v.kind == numberKind {
-			v = integer(int(uint8(toInt32(v.number())))).with(v.taint)
+		if list.Shape == value.BufferShape && v.Kind == value.NumberKind {
+			v = value.Int(int(uint8(value.ToInt32(v.Number())))).With(v.Taint)
 		}
-		list.hold(v)
-		list.items[i] = v
+		list.Hold(v)
+		list.Items[i] = v
 	}
 }

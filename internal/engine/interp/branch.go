@@ -2,53 +2,62 @@ package interp
 
 import (
 	"github.com/customs/customs/internal/engine/catalog"
+	"github.com/customs/customs/internal/engine/effect"
+	"github.com/customs/customs/internal/engine/value"
 )
 
 // There is one heap. A branch changes it in place and logs the former values
 // on a trail; at its end they are put back, and the changes of both arms are
 // joined in. So a branch costs what it writes, not what is in scope.
 
-// A change is a slot with its value and stamp from the other side of a branch.
-type change struct {
-	vars   *table
-	index  int32
-	logged uint32
-	value  value
+type branches struct {
+	// clock counts arms. branch, deadSince and passStart are its value at the start of
+	// the innermost arm, dead code and doubtful pass of a loop.
+	clock, Branch, DeadSince, passStart uint32
+	trail, merging                      []change
 }
 
-func (c *change) slot() *slot { return &c.vars.slots[c.index] }
+// A change is a slot with its value and stamp from the other side of a branch.
+type change struct {
+	vars   *value.Table
+	index  int32
+	logged uint32
+	value  value.Value
+}
+
+func (c *change) slot() *value.Slot { return &c.vars.Slots[c.index] }
 
 // write sets a slot that exists.
-func (m *machine) write(vars *table, index int, v value) {
-	s := &vars.slots[index]
-	if vars.born < m.branch && s.logged != m.branch {
-		m.trail = append(m.trail, change{vars, int32(index), s.logged, s.value})
-		s.logged = m.branch
+func (m *Machine) write(vars *value.Table, index int, v value.Value) {
+	s := &vars.Slots[index]
+	if vars.Born < m.Branch && s.Logged != m.Branch {
+		m.trail = append(m.trail, change{vars, int32(index), s.Logged, s.Value})
+		s.Logged = m.Branch
 	}
-	if v.taint != nil || v.kind == objectKind {
-		if v.carried().traced()&^s.value.carried().traced() != 0 {
+	if v.Taint != nil || v.Kind == value.ObjectKind {
+		if v.Carried().Traced()&^s.Value.Carried().Traced() != 0 {
 			m.noteGain(vars)
 		}
 	}
-	s.value = v
+	s.Value = v
 }
 
 // noteGain counts a store of new labels. That makes another pass of a loop
 // worthwhile, unless the place is new in each pass, and another run of a
 // function, unless the place is a local variable.
-func (m *machine) noteGain(place *table) {
-	if place.born < m.passStart {
+func (m *Machine) noteGain(place *value.Table) {
+	if place.Born < m.passStart {
 		m.gains++
 	}
-	if place != m.scope.vars {
-		m.spreads++
+	if place != m.Scope.Vars {
+		m.Spreads++
 	}
 }
 
-// noteStore is noteGain for a value that is about to be stored in an object.
-func (m *machine) noteStore(o *object, taint *Taint) {
-	if taint.traced()&^o.holds.traced() != 0 {
-		m.noteGain(&o.table)
+// NoteStore is noteGain for a value that is about to be stored in an object.
+func (m *Machine) NoteStore(o *value.Object, taint *effect.Taint) {
+	if taint.Traced()&^o.Holds.Traced() != 0 {
+		m.noteGain(&o.Table)
 	}
 }
 
@@ -58,26 +67,26 @@ type arm struct {
 	outer uint32
 }
 
-func (m *machine) beginArm() arm {
-	a := arm{len(m.trail), m.branch}
+func (m *Machine) beginArm() arm {
+	a := arm{len(m.trail), m.Branch}
 	m.clock++
-	m.branch = m.clock
+	m.Branch = m.clock
 	return a
 }
 
 // endArm undoes the arm, and leaves its new values on the trail from a.start.
-func (m *machine) endArm(a arm) {
+func (m *Machine) endArm(a arm) {
 	for i := a.start; i < len(m.trail); i++ {
 		c := &m.trail[i]
 		s := c.slot()
-		s.value, c.value, s.logged = c.value, s.value, c.logged
+		s.Value, c.value, s.Logged = c.value, s.Value, c.logged
 	}
-	m.branch = a.outer
+	m.Branch = a.outer
 }
 
 // merge applies the changes of two ended arms, which lie on the trail from
 // first and from second.
-func (m *machine) merge(first, second int) {
+func (m *Machine) merge(first, second int) {
 	if first == len(m.trail) {
 		return
 	}
@@ -86,17 +95,17 @@ func (m *machine) merge(first, second int) {
 	m.trail = m.trail[:first]
 	ones, others := changes[:second-first], changes[second-first:]
 	for _, one := range ones {
-		alternative := one.slot().value
+		alternative := one.slot().Value
 		for i := 0; i < len(others) && len(ones)*len(others) <= maxPairsSought; i++ {
 			if other := &others[i]; other.vars == one.vars && other.index == one.index {
 				alternative, other.vars = other.value, nil
 			}
 		}
-		m.write(one.vars, int(one.index), m.join(one.value, alternative))
+		m.write(one.vars, int(one.index), m.Join(one.value, alternative))
 	}
 	for _, other := range others {
 		if other.vars != nil {
-			m.write(other.vars, int(other.index), m.join(other.value, other.slot().value))
+			m.write(other.vars, int(other.index), m.Join(other.value, other.slot().Value))
 		}
 	}
 	m.merging = changes
@@ -106,10 +115,10 @@ func (m *machine) merge(first, second int) {
 const guardLabels = catalog.Gate | catalog.CommandLine | catalog.Prompted
 
 // either runs both arms of a condition that is not known, and joins them.
-func (m *machine) either(condition value, one, other func() value) value {
-	m.doubts++
+func (m *Machine) either(condition value.Value, one, other func() value.Value) value.Value {
+	m.Doubts++
 	outerGuard := m.guard
-	m.guard = m.guard.union(condition.taint.only(guardLabels))
+	m.guard = m.guard.Union(condition.Taint.Only(guardLabels))
 
 	first := m.beginArm()
 	a := one()
@@ -124,7 +133,7 @@ func (m *machine) either(condition value, one, other func() value) value {
 	// After an early exit, the rest of the function depends on the condition too.
 	if flowA.kind == onward && flowB.kind == onward {
 		m.guard = outerGuard
-		return m.join(a, b)
+		return m.Join(a, b)
 	}
 	if flowA.leaves() || flowB.leaves() {
 		m.exits++
@@ -137,12 +146,12 @@ func (m *machine) either(condition value, one, other func() value) value {
 			m.flow = flowB
 		}
 	}
-	return unknown
+	return value.Unknown
 }
 
-// maybe runs code that may or may not run. It returns how the code ended.
-func (m *machine) maybe(code func()) flow {
-	m.doubts++
+// Maybe runs code that may or may not run. It returns how the code ended.
+func (m *Machine) Maybe(code func()) flow {
+	m.Doubts++
 	a := m.beginArm()
 	code()
 	m.endArm(a)
@@ -151,114 +160,66 @@ func (m *machine) maybe(code func()) flow {
 }
 
 // withoutChanges runs dead code for its effects, and discards its changes.
-func (m *machine) withoutChanges(code func()) {
-	deadSince, doubts, exits, flow, frame := m.deadSince, m.doubts, m.exits, m.takeFlow(), *m.frame
+func (m *Machine) withoutChanges(code func()) {
+	deadSince, doubts, exits, flow, frame := m.DeadSince, m.Doubts, m.exits, m.takeFlow(), *m.Frame
 	a := m.beginArm()
-	m.deadSince = m.clock
+	m.DeadSince = m.clock
 	code()
 	m.endArm(a)
 	m.trail = m.trail[:a.start]
-	m.deadSince, m.doubts, m.exits, m.flow, *m.frame = deadSince, doubts, exits, flow, frame
+	m.DeadSince, m.Doubts, m.exits, m.flow, *m.Frame = deadSince, doubts, exits, flow, frame
 }
 
-// maxChoices bounds the alternatives that a value keeps apart.
-const maxChoices = 4
-
-// join returns a value that stands for both a and b. Where one says nothing
+// Join returns a value that stands for both a and b. Where one says nothing
 // and the other names a string or an object, the second is kept as uncertain:
 // it is the one that can lead to an effect.
-func (m *machine) join(a, b value) value {
-	if a.same(b) {
-		return a.with(b.taint)
+func (m *Machine) Join(a, b value.Value) value.Value {
+	if a.Same(b) {
+		return a.With(b.Taint)
 	}
-	if !a.isTelling() {
+	if !a.IsSpecific() {
 		a, b = b, a
 	}
 	switch {
-	case !a.isTelling():
-		if a.isNullish() || b.identity() != 0 && !a.isUnknown() {
+	case !a.IsSpecific():
+		if a.IsNullish() || b.Identity() != 0 && !a.IsUnknown() {
 			a, b = b, a
 		}
-		return identified(a.identity()).with(a.taint).with(b.taint)
-	case b.isUnknown():
-		return a.with(b.taint).with(overridable)
-	case !b.isTelling():
-		return a.with(b.taint).with(uncertain)
+		return value.Identified(a.Identity()).With(a.Taint).With(b.Taint)
+	case b.IsUnknown():
+		return a.With(b.Taint).With(value.Overridable)
+	case !b.IsSpecific():
+		return a.With(b.Taint).With(value.Uncertain)
 	}
-	choice := m.newObject(choiceShape)
-	choice.items = m.roomForValues(maxChoices)
-	choice.offer(a)
-	choice.offer(b)
-	return choice.value().with(uncertain)
+	choice := m.NewObject(value.ChoiceShape)
+	choice.Items = m.roomForValues(value.MaxChoices)
+	choice.Offer(a)
+	choice.Offer(b)
+	return choice.Value().With(value.Uncertain)
 }
 
-func (v value) isTelling() bool { return v.kind == objectKind || v.isText() && v.text() != "" }
-
-// offer adds v to a choice. A full one turns open, and keeps the longest texts
-// and the taint of all.
-func (o *object) offer(v value) {
-	if inner := v.as(choiceShape); inner != nil {
-		o.holds, o.open = o.holds.union(inner.holds), o.open || inner.open
-		for _, item := range inner.items {
-			o.offer(item.with(v.taint))
-		}
-		return
-	}
-	o.holds = o.holds.union(v.carried())
-	shortest := 0
-	for i, item := range o.items {
-		if item.same(v) {
-			o.items[i] = item.with(v.taint)
-			return
-		}
-		if item.weight() < o.items[shortest].weight() {
-			shortest = i
-		}
-	}
-	if len(o.items) < maxChoices {
-		o.items = append(o.items, v)
-		return
-	}
-	o.open = true
-	if v.weight() > o.items[shortest].weight() {
-		v, o.items[shortest] = o.items[shortest], v
-	}
-	o.items[shortest] = o.items[shortest].with(v.carried())
-}
-
-// weight ranks the alternatives of a choice by how likely they are to matter.
-func (v value) weight() int {
-	switch o := v.object(); {
-	case o == nil:
-		return len(v.text())
-	case o.api != nil:
-		return maxTextBytes
-	}
-	return maxTextBytes / 2
-}
-
-// eachChoice applies f to each alternative of v, and joins the results.
-func (m *machine) eachChoice(v value, f func(value) value) value {
-	choice := v.as(choiceShape)
+// EachChoice applies f to each alternative of v, and joins the results.
+func (m *Machine) EachChoice(v value.Value, f func(value.Value) value.Value) value.Value {
+	choice := v.As(value.ChoiceShape)
 	if choice == nil {
 		return f(v)
 	}
-	result := f(choice.items[0].with(v.taint))
-	for _, item := range choice.items[1:] {
-		result = m.join(result, f(item.with(v.taint)))
+	result := f(choice.Items[0].With(v.Taint))
+	for _, item := range choice.Items[1:] {
+		result = m.Join(result, f(item.With(v.Taint)))
 	}
 	return result
 }
 
 // anyOf joins values of which any may be meant.
-func (m *machine) anyOf(values []value) value {
+func (m *Machine) anyOf(values []value.Value) value.Value {
 	const maxJoined = 16
 	if len(values) == 0 {
-		return unknown
+		return value.Unknown
 	}
 	result := values[0]
 	for _, v := range values[1:min(len(values), maxJoined)] {
-		result = m.join(result, v)
+		result = m.Join(result, v)
 	}
-	return result.with(uncertain)
+	return result.With(value.Uncertain)
 }

@@ -18,40 +18,40 @@ const (
 	stepsPerByte = 2
 	// loopSteps is what a loop may spend on computing, unless it earns more.
 	loopSteps = 20_000
-	// stepsPerCharacter is earned by work on a known string. Decoders do much of
+	// StepsPerCharacter is earned by work on a known string. Decoders do much of
 	// that, and a search for primes none.
-	stepsPerCharacter = 100
-	// packageSteps bounds the computing in one package.
-	packageSteps = 400_000_000
+	StepsPerCharacter = 100
+	// PackageSteps bounds the computing in one package.
+	PackageSteps = 400_000_000
 	// packageBytes bounds what that computing may allocate, garbage included.
 	packageBytes = 768 << 20
 	objectBytes  = 400
 
-	// maxTextBytes bounds one string, and runBytes what one run can have to
+	// MaxTextBytes bounds one string, and runBytes what one run can have to
 	// spend at a time. Bytes come with steps, as larger code unpacks more.
-	maxTextBytes        = 64 << 20
+	MaxTextBytes        = 64 << 20
 	runBytes            = 256 << 20
 	spareBytesPerStep   = 200
 	bytesPerGrantedStep = 100
-	valueBytes          = 32
-	bytesPerStep        = 64
-	maxCallDepth        = 600
+	ValueBytes          = 32
+	BytesPerStep        = 64
+	MaxCallDepth        = 600
 	maxLayerDepth       = 200
 	maxLayersRun        = 100_000
-	// maxNesting bounds the interpreter's own recursion, at about 100 MB of stack.
-	maxNesting = 100_000
+	// MaxNesting bounds the interpreter's own recursion, at about 100 MB of stack.
+	MaxNesting = 100_000
 )
 
 type budget struct {
 	steps int
 	// limit is the count of steps at which the current run turns coarse.
 	limit int
-	// earned is all credit so far, and computed the steps that it has paid for.
-	earned, computed int
+	// earned is all credit so far, and Computed the steps that it has paid for.
+	earned, Computed int
 	// credit is what is left of it, as of those counts of steps and doubts.
 	credit, creditSteps, creditDoubts int
-	// bytes is what the current run may still allocate.
-	bytes int
+	// Bytes is what the current run may still allocate.
+	Bytes int
 	// allocated is what all runs have, but for objects.
 	allocated int
 	layersRun int
@@ -60,45 +60,45 @@ type budget struct {
 	nextPoll int
 }
 
-func (m *machine) renew(steps int) {
-	m.limit, m.bytes, m.ranOut = m.steps+steps, steps*spareBytesPerStep, false
+func (m *Machine) renew(steps int) {
+	m.limit, m.Bytes, m.ranOut = m.steps+steps, steps*spareBytesPerStep, false
 	m.poll()
 }
 
-func (m *machine) spend(steps int) { m.steps += steps }
+func (m *Machine) Spend(steps int) { m.steps += steps }
 
 // grant adds steps, even to a run that has overspent: padding must not starve
 // the code after it.
-func (m *machine) grant(steps int) {
+func (m *Machine) grant(steps int) {
 	m.limit = max(m.limit, m.steps) + steps
-	m.bytes = min(max(m.bytes, 0)+steps*bytesPerGrantedStep, runBytes)
+	m.Bytes = min(max(m.Bytes, 0)+steps*bytesPerGrantedStep, runBytes)
 }
 
 // grantCode funds a file or function that is run for the first time. A large one
 // is mostly functions, which bring their own steps.
-func (m *machine) grantCode(bytes int) {
+func (m *Machine) grantCode(bytes int) {
 	const large = 64 << 10
 	m.grant(stepsPerByte*min(bytes, large) + bytes/8)
-	m.bytes = min(m.bytes+bytes*stepsPerByte*bytesPerGrantedStep, runBytes)
+	m.Bytes = min(m.Bytes+bytes*stepsPerByte*bytesPerGrantedStep, runBytes)
 }
 
 // grantLoop funds a loop that is met for the first time.
-func (m *machine) grantLoop() {
-	m.earn(loopSteps)
-	if m.spent() {
-		m.grant(cheapSteps)
+func (m *Machine) grantLoop() {
+	m.Earn(loopSteps)
+	if m.Spent() {
+		m.grant(CheapSteps)
 	}
 }
 
-// earn gives credit for computing. Credit pays for steps until the next doubt,
+// Earn gives credit for computing. Credit pays for steps until the next doubt,
 // so it funds decoding and nothing else.
-func (m *machine) earn(steps int) {
-	if m.doubts != m.creditDoubts {
-		m.credit, m.creditDoubts = 0, m.doubts
+func (m *Machine) Earn(steps int) {
+	if m.Doubts != m.creditDoubts {
+		m.credit, m.creditDoubts = 0, m.Doubts
 	}
 	paid := min(m.steps-m.creditSteps, m.credit)
 	m.limit, m.credit, m.creditSteps = m.limit+paid, m.credit-paid, m.steps
-	if m.computed += paid; m.computed < packageSteps && m.allocated+int(m.serials)*objectBytes < packageBytes {
+	if m.Computed += paid; m.Computed < PackageSteps && m.allocated+int(m.serials)*objectBytes < packageBytes {
 		m.earned += steps
 		m.credit += steps
 	} else {
@@ -106,36 +106,36 @@ func (m *machine) earn(steps int) {
 	}
 }
 
-func (m *machine) spent() bool {
+func (m *Machine) Spent() bool {
 	m.poll()
-	return m.steps > m.limit && (m.doubts != m.creditDoubts || m.steps > m.limit+m.credit)
+	return m.steps > m.limit && (m.Doubts != m.creditDoubts || m.steps > m.limit+m.credit)
 }
 
-func (m *machine) noteSpent() { m.ranOut = true }
+func (m *Machine) noteSpent() { m.ranOut = true }
 
-// allocate reports whether the run may have that many more bytes. Small
+// Allocate reports whether the run may have that many more bytes. Small
 // requests always succeed, so that a hog does not blind the code after it.
-func (m *machine) allocate(bytes int) bool {
+func (m *Machine) Allocate(bytes int) bool {
 	const small = 4096
-	bytes = min(max(bytes, 0), maxTextBytes+1)
-	m.steps += bytes / bytesPerStep
+	bytes = min(max(bytes, 0), MaxTextBytes+1)
+	m.steps += bytes / BytesPerStep
 	if bytes <= small { // paid for in steps
 		m.allocated += bytes
 		return true
 	}
-	m.limit += bytes / bytesPerStep
-	if bytes > maxTextBytes || bytes > m.bytes {
+	m.limit += bytes / BytesPerStep
+	if bytes > MaxTextBytes || bytes > m.Bytes {
 		m.noteSpent()
 		return false
 	}
-	m.bytes -= bytes
+	m.Bytes -= bytes
 	return true
 }
 
 // An interruption unwinds the interpreter when its context ends.
 type interruption struct{ cause error }
 
-func (m *machine) poll() {
+func (m *Machine) poll() {
 	const stepsBetweenPolls = 1 << 16
 	if m.steps >= m.nextPoll {
 		m.nextPoll = m.steps + stepsBetweenPolls
@@ -145,14 +145,14 @@ func (m *machine) poll() {
 	}
 }
 
-func (m *machine) recoverInterruption(recovered any) {
+func (m *Machine) recoverInterruption(recovered any) {
 	stop, ok := recovered.(interruption)
 	switch {
 	case !ok && recovered != nil:
 		panic(recovered)
 	case ok && errors.Is(stop.cause, context.DeadlineExceeded):
-		m.addGap(report.Interrupted, true, "", "The analysis ran out of time. Raise --timeout to finish it.")
+		m.AddGap(report.Interrupted, true, "", "The analysis ran out of time. Raise --timeout to finish it.")
 	case ok:
-		m.addGap(report.Interrupted, true, "", "The scan was cancelled before it finished. Run it again.")
+		m.AddGap(report.Interrupted, true, "", "The scan was cancelled before it finished. Run it again.")
 	}
 }

@@ -4,322 +4,323 @@ import (
 	"slices"
 
 	"github.com/customs/customs/internal/engine/catalog"
+	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/internal/engine/ir"
+	"github.com/customs/customs/internal/engine/value"
 )
 
-// A call is a callee with its arguments. Calls are reused, so nothing may keep
+// A Call is a callee with its arguments. Calls are reused, so nothing may keep
 // one, or its slices, after it returns.
-type call struct {
-	node     *ir.Node
-	api      *catalog.API
-	callee   value
-	this     value
-	args     []value
-	keywords []slot
-	// more stands for the arguments in a spread of unknown length, if hasMore.
-	more    value
-	hasMore bool
-	// bound says that this goes in the first parameter, as in Python.
+type Call struct {
+	Node     *ir.Node
+	API      *catalog.API
+	callee   value.Value
+	This     value.Value
+	Args     []value.Value
+	Keywords []value.Slot
+	// More stands for the arguments in a spread of unknown length, if hasMore.
+	More    value.Value
+	HasMore bool
+	// bound says that this goes in the first parameter.
 	bound bool
 	// constructs says that this is a new object, and the call's result.
 	constructs bool
 }
 
-func (m *machine) newCall(n *ir.Node) *call {
+func (m *Machine) NewCall(n *ir.Node) *Call {
 	last := len(m.spareCalls) - 1
 	if last < 0 {
-		return &call{node: n}
+		return &Call{Node: n}
 	}
 	c := m.spareCalls[last]
 	m.spareCalls = m.spareCalls[:last]
-	*c = call{node: n, args: c.args[:0], keywords: c.keywords[:0]}
+	*c = Call{Node: n, Args: c.Args[:0], Keywords: c.Keywords[:0]}
 	return c
 }
 
-func (m *machine) endCall(c *call) { m.spareCalls = append(m.spareCalls, c) }
+func (m *Machine) EndCall(c *Call) { m.spareCalls = append(m.spareCalls, c) }
 
-// arg returns a positional argument, or undefined.
-func (c *call) arg(i int) value {
-	if i < len(c.args) {
-		return c.args[i]
+// Arg returns a positional argument, or undefined.
+func (c *Call) Arg(i int) value.Value {
+	if i < len(c.Args) {
+		return c.Args[i]
 	}
-	if c.hasMore {
-		return c.more
+	if c.HasMore {
+		return c.More
 	}
-	return undefined
+	return value.Undefined
 }
 
-func (c *call) keyword(name string) (value, bool) {
-	for i := range c.keywords {
-		if c.keywords[i].name == name {
-			return c.keywords[i].value, true
+func (c *Call) Keyword(name string) (value.Value, bool) {
+	for i := range c.Keywords {
+		if c.Keywords[i].Name == name {
+			return c.Keywords[i].Value, true
 		}
 	}
-	return undefined, false
+	return value.Undefined, false
 }
 
-// option returns an argument that may be given by position or by keyword.
-func (c *call) option(i int, name string) value {
-	if v, ok := c.keyword(name); ok {
+// Option returns an argument that may be given by position or by keyword.
+func (c *Call) Option(i int, name string) value.Value {
+	if v, ok := c.Keyword(name); ok {
 		return v
 	}
-	return c.arg(i)
+	return c.Arg(i)
 }
 
-// argumentTaint is the taint of all arguments, without the receiver.
-func (c *call) argumentTaint() *Taint {
-	taint := c.more.carried()
-	for _, arg := range c.args {
-		taint = taint.union(arg.carried())
+// ArgumentTaint is the taint of all arguments, without the receiver.
+func (c *Call) ArgumentTaint() *effect.Taint {
+	taint := c.More.Carried()
+	for _, arg := range c.Args {
+		taint = taint.Union(arg.Carried())
 	}
-	for i := range c.keywords {
-		taint = taint.union(c.keywords[i].value.carried())
+	for i := range c.Keywords {
+		taint = taint.Union(c.Keywords[i].Value.Carried())
 	}
 	return taint
 }
 
-func (c *call) taint() *Taint { return c.this.carried().union(c.argumentTaint()) }
+func (c *Call) Taint() *effect.Taint { return c.This.Carried().Union(c.ArgumentTaint()) }
 
-func (m *machine) evalCall(n *ir.Node) value {
+func (m *Machine) evalCall(n *ir.Node) value.Value {
 	m.reaches++
-	c := m.newCall(n)
+	c := m.NewCall(n)
 	callee, name, isMethod := n.Kids[0], "", false
 	switch callee.Op {
 	case ir.Member:
-		c.this, name, isMethod = m.eval(callee.Kids[0]), callee.Text, true
+		c.This, name, isMethod = m.Eval(callee.Kids[0]), callee.Text, true
 	case ir.Index:
-		receiver, key := m.eval(callee.Kids[0]), m.eval(callee.Kids[1])
-		if m.unit.dialect.prototypes && key.kind == stringKind && receiver.as(apiShape) == nil {
-			m.noteLookup(callee, true)
-			c.this, name, isMethod = receiver, key.text(), true
-		} else if c.callee = m.index(callee, receiver, key); m.unit.dialect.prototypes {
-			c.this = receiver
+		receiver, key := m.Eval(callee.Kids[0]), m.Eval(callee.Kids[1])
+		if m.Unit.Dialect.KeysAreMembers && key.Kind == value.StringKind && receiver.As(value.APIShape) == nil {
+			m.Detector.Lookup(m, callee, true)
+			c.This, name, isMethod = receiver, key.Text(), true
+		} else if c.callee = m.Index(callee, receiver, key); m.Unit.Dialect.ImplicitReceiver {
+			c.This = receiver
 		}
 	default:
-		c.callee = m.eval(callee)
+		c.callee = m.Eval(callee)
 	}
 	m.evalArguments(c, n.Kids[1:])
-	var result value
+	var result value.Value
 	switch {
 	case n.Has(ir.New) && isMethod:
-		result = m.construct(c, m.member(callee, c.this, name))
+		result = m.construct(c, m.Member(callee, c.This, name))
 	case n.Has(ir.New):
 		result = m.construct(c, c.callee)
 	case isMethod:
-		result = m.callMethod(c, name)
+		result = m.CallMethod(c, name)
 	default:
-		result = m.invoke(c, c.callee)
+		result = m.Invoke(c, c.callee)
 	}
-	m.endCall(c)
+	m.EndCall(c)
 	return result
 }
 
-func (m *machine) evalArguments(c *call, arguments []*ir.Node) {
+func (m *Machine) evalArguments(c *Call, arguments []*ir.Node) {
 	for _, n := range arguments {
 		switch {
 		case n.Op == ir.Keyword:
-			c.keywords = append(c.keywords, slot{name: n.Text, value: m.eval(n.Kids[0])})
+			c.Keywords = append(c.Keywords, value.Slot{Name: n.Text, Value: m.Eval(n.Kids[0])})
 		case n.Op == ir.Spread && n.Has(ir.Keyed):
-			c.spreadKeywords(m.eval(n.Kids[0]))
+			c.spreadKeywords(m.Eval(n.Kids[0]))
 		case n.Op == ir.Spread:
-			c.spread(m.itemsOf(n, m.eval(n.Kids[0])))
+			c.Spread(m.ItemsOf(n, m.Eval(n.Kids[0])))
 		default:
-			v := m.eval(n)
-			c.args = append(c.args, v)
+			v := m.Eval(n)
+			c.Args = append(c.Args, v)
 		}
 	}
 }
 
-func (c *call) spread(all items) {
-	for _, item := range all.known {
-		c.args = append(c.args, item.with(all.taint))
+func (c *Call) Spread(all Items) {
+	for _, item := range all.Known {
+		c.Args = append(c.Args, item.With(all.Taint))
 	}
-	if all.open {
-		c.addMore(all.rest.with(all.taint))
+	if all.Open {
+		c.addMore(all.Rest.With(all.Taint))
 	}
 }
 
-func (c *call) spreadKeywords(v value) {
-	record := v.as(recordShape)
+func (c *Call) spreadKeywords(v value.Value) {
+	record := v.As(value.RecordShape)
 	if record == nil {
-		c.addMore(v.derived())
+		c.addMore(v.Derived())
 		return
 	}
-	c.keywords = append(c.keywords, record.slots...)
-	if record.open {
-		c.addMore(record.rest.derived())
+	c.Keywords = append(c.Keywords, record.Slots...)
+	if record.Open {
+		c.addMore(record.Rest.Derived())
 	}
 }
 
-func (c *call) addMore(v value) { c.more, c.hasMore = v.with(c.more.carried()), true }
+func (c *Call) addMore(v value.Value) { c.More, c.HasMore = v.With(c.More.Carried()), true }
 
-// callMethod calls the member of c.this that has that name.
-func (m *machine) callMethod(c *call, name string) value {
-	receiver := c.this
-	if o := receiver.object(); o != nil {
-		if o.shape == choiceShape {
-			return m.eachChoice(receiver, func(one value) value {
-				return m.withCopy(c, func(c *call) value { c.this = one; return m.callMethod(c, name) })
+// CallMethod calls the member of c.this that has that name.
+func (m *Machine) CallMethod(c *Call, name string) value.Value {
+	receiver := c.This
+	if o := receiver.Object(); o != nil {
+		if o.Shape == value.ChoiceShape {
+			return m.EachChoice(receiver, func(one value.Value) value.Value {
+				return m.withCopy(c, func(c *Call) value.Value { c.This = one; return m.CallMethod(c, name) })
 			})
 		}
-		if found, from := m.findMember(c.node, receiver, name); from != nowhere {
-			if o.shape == superShape {
-				c.this = o.items[1]
+		if found, from := m.findMember(c.Node, receiver, name); from != nowhere {
+			if o.Shape == value.SuperShape {
+				c.This = o.Items[1]
 			}
 			if from == fromClass {
 				m.passSelf(c, found)
-			} else if from == fromSelf && !m.unit.dialect.prototypes {
-				c.this = unknown
+			} else if from == fromSelf && !m.Unit.Dialect.ImplicitReceiver {
+				c.This = value.Unknown
 			}
-			return m.invoke(c, found.with(receiver.taint.only(catalog.Scrambled|catalog.Decoded)))
+			return m.Invoke(c, found.With(receiver.Taint.Only(catalog.Scrambled|catalog.Decoded)))
 		}
 	}
-	if method := m.unit.dialect.method(receiver, name); method != nil {
-		return m.callBuiltin(c, method)
+	if method := m.Unit.Dialect.Method(receiver, name); method != nil {
+		return m.CallBuiltin(c, method)
 	}
-	if api := m.unit.dialect.anyType().Member(name); api != nil {
-		return m.callAPI(c, api)
+	if api := m.Unit.Dialect.anyType().Member(name); api != nil {
+		return m.CallAPI(c, api)
 	}
-	if o := receiver.object(); o != nil && o.hasRest && o.rest.object().isCallable() && o.shape == recordShape {
-		return m.invoke(c, o.rest)
+	if o := receiver.Object(); o != nil && o.HasRest && o.Rest.Object().IsCallable() && o.Shape == value.RecordShape {
+		return m.Invoke(c, o.Rest)
 	}
-	return m.callUnknown(c)
+	return m.CallUnknown(c)
 }
 
 // withCopy lets one of several callees change the call without the others seeing it.
-func (m *machine) withCopy(c *call, use func(*call) value) value {
-	duplicate := m.newCall(c.node)
-	args, keywords := append(duplicate.args, c.args...), append(duplicate.keywords, c.keywords...)
+func (m *Machine) withCopy(c *Call, use func(*Call) value.Value) value.Value {
+	duplicate := m.NewCall(c.Node)
+	args, keywords := append(duplicate.Args, c.Args...), append(duplicate.Keywords, c.Keywords...)
 	*duplicate = *c
-	duplicate.args, duplicate.keywords = args, keywords
+	duplicate.Args, duplicate.Keywords = args, keywords
 	result := use(duplicate)
-	m.endCall(duplicate)
+	m.EndCall(duplicate)
 	m.flow = flow{}
 	return result
 }
 
-// invoke calls any value.
-func (m *machine) invoke(c *call, callee value) value {
+// Invoke calls any value.
+func (m *Machine) Invoke(c *Call, callee value.Value) value.Value {
 	c.callee = callee
-	o := callee.object()
-	if o == nil || m.nesting >= maxNesting {
-		return m.callUnknown(c)
+	o := callee.Object()
+	if o == nil || m.Nesting >= MaxNesting {
+		return m.CallUnknown(c)
 	}
-	m.nesting++
-	var result value
-	switch o.shape {
-	case functionShape:
-		result = m.callClosure(c, o.closure)
-	case apiShape:
-		result = m.callAPI(c, o.api)
-	case classShape:
+	m.Nesting++
+	var result value.Value
+	switch o.Shape {
+	case value.FunctionShape:
+		result = m.callClosure(c, ClosureOf(o))
+	case value.APIShape:
+		result = m.CallAPI(c, o.API)
+	case value.ClassShape:
 		result = m.construct(c, callee)
-	case superShape:
-		c.this = o.items[1]
-		result = m.initialiseBases(c, o.items[0].object())
-	case boundShape:
+	case value.SuperShape:
+		c.This = o.Items[1]
+		result = m.initialiseBases(c, o.Items[0].Object())
+	case value.BoundShape:
 		result = m.callBound(c, o)
-	case choiceShape:
-		result = m.eachChoice(callee, func(one value) value {
-			return m.withCopy(c, func(c *call) value { return m.invoke(c, one) })
+	case value.ChoiceShape:
+		result = m.EachChoice(callee, func(one value.Value) value.Value {
+			return m.withCopy(c, func(c *Call) value.Value { return m.Invoke(c, one) })
 		})
 	default:
-		c.this = callee
-		result = m.callMethod(c, "__call__")
+		c.This = callee
+		result = m.CallMethod(c, "__call__")
 	}
-	m.nesting--
+	m.Nesting--
 	return result
 }
 
-// bound returns a function with its receiver and leading arguments. A string
+// Bound returns a function with its receiver and leading arguments. A string
 // in place of the function names a built-in method.
-func (m *machine) bound(function, receiver value, leading ...value) value {
-	o := m.newObject(boundShape)
-	o.items = append([]value{function, receiver}, leading...)
-	return o.value()
+func (m *Machine) Bound(function, receiver value.Value, leading ...value.Value) value.Value {
+	o := m.NewObject(value.BoundShape)
+	o.Items = append([]value.Value{function, receiver}, leading...)
+	return o.Value()
 }
 
-func (m *machine) callBound(c *call, o *object) value {
-	function := o.items[0]
-	c.this, c.args = o.items[1], slices.Insert(c.args, 0, o.items[2:]...)
-	c.keywords = append(c.keywords, o.slots...)
-	if function.isText() {
-		return m.callMethod(c, function.text())
+func (m *Machine) callBound(c *Call, o *value.Object) value.Value {
+	function := o.Items[0]
+	c.This, c.Args = o.Items[1], slices.Insert(c.Args, 0, o.Items[2:]...)
+	c.Keywords = append(c.Keywords, o.Slots...)
+	if function.IsText() {
+		return m.CallMethod(c, function.Text())
 	}
-	if !c.this.isUnknown() {
+	if !c.This.IsUnknown() {
 		m.passSelf(c, function)
 	}
-	return m.invoke(c, function)
+	return m.Invoke(c, function)
 }
 
-// callOn calls a function as a method of receiver, which may be unknown.
-func (m *machine) callOn(n *ir.Node, function, receiver value, args ...value) value {
-	c := m.newCall(n)
-	c.this, c.args = receiver, append(c.args, args...)
-	if !receiver.isUnknown() {
+// CallOn calls a function as a method of receiver, which may be unknown.
+func (m *Machine) CallOn(n *ir.Node, function, receiver value.Value, args ...value.Value) value.Value {
+	c := m.NewCall(n)
+	c.This, c.Args = receiver, append(c.Args, args...)
+	if !receiver.IsUnknown() {
 		m.passSelf(c, function)
 	}
-	result := m.invoke(c, function)
-	m.endCall(c)
+	result := m.Invoke(c, function)
+	m.EndCall(c)
 	return result
 }
 
-// callNamed calls the method of that name.
-func (m *machine) callNamed(n *ir.Node, receiver value, name string, args ...value) value {
-	c := m.newCall(n)
-	c.this, c.args = receiver, append(c.args, args...)
-	result := m.callMethod(c, name)
-	m.endCall(c)
+// CallNamed calls the method of that name.
+func (m *Machine) CallNamed(n *ir.Node, receiver value.Value, name string, args ...value.Value) value.Value {
+	c := m.NewCall(n)
+	c.This, c.Args = receiver, append(c.Args, args...)
+	result := m.CallMethod(c, name)
+	m.EndCall(c)
 	return result
 }
 
-// callWithUnknowns calls a function with arguments of which only the taint is known.
-func (m *machine) callWithUnknowns(n *ir.Node, function value, taint *Taint) value {
-	c := m.newCall(n)
-	c.addMore(value{taint: taint})
-	result := m.invoke(c, function)
-	m.endCall(c)
+// CallWithUnknowns calls a function with arguments of which only the taint is known.
+func (m *Machine) CallWithUnknowns(n *ir.Node, function value.Value, taint *effect.Taint) value.Value {
+	c := m.NewCall(n)
+	c.addMore(value.Value{Taint: taint})
+	result := m.Invoke(c, function)
+	m.EndCall(c)
 	return result
 }
 
-// callUnknown passes the labels of the arguments to the result, and nowhere
+// CallUnknown passes the labels of the arguments to the result, and nowhere
 // else. A function among the arguments is taken for a callback.
-func (m *machine) callUnknown(c *call) value {
-	m.doubts++
-	taint := c.callee.taint.union(c.taint()).without(catalog.Uncertain | catalog.Overridable | catalog.Started)
+func (m *Machine) CallUnknown(c *Call) value.Value {
+	m.Doubts++
+	taint := c.callee.Taint.Union(c.Taint()).Without(catalog.Uncertain | catalog.Overridable | catalog.Started)
 	if m.isDecoration(c) {
-		return c.args[0]
+		return c.Args[0]
 	}
-	// In JavaScript a callback's result often is the call's, as with map or then.
-	if results := m.runCallbacks(c, taint); m.unit.dialect.prototypes {
-		taint = taint.union(results)
+	if results := m.RunCallbacks(c, taint); m.Unit.Dialect.ChainsCallbacks {
+		taint = taint.Union(results)
 	}
-	return m.fresh(taint)
+	return m.Fresh(taint)
 }
 
 // isDecoration reports whether the call is a decorator's. What it decorates is
 // not run then, but by whoever calls the name later.
-func (m *machine) isDecoration(c *call) bool {
-	if len(c.args) != 1 || c.node == nil || m.unit.dialect.prototypes {
+func (m *Machine) isDecoration(c *Call) bool {
+	if len(c.Args) != 1 || c.Node == nil || !m.Unit.Dialect.Decorates {
 		return false
 	}
-	n := c.node
+	n := c.Node
 	for n.Op == ir.Call && len(n.Kids) == 2 {
 		n = n.Kids[1]
 	}
 	return n.Op == ir.Class || n.Op == ir.Function && n.Text != ""
 }
 
-// A builtin computes the result of a call that the catalog or a dialect names.
-type builtin func(m *machine, c *call) value
+// A Builtin computes the result of a call that the catalog or a dialect names.
+type Builtin func(m *Machine, c *Call) value.Value
 
-// callBuiltin runs a builtin once for each alternative of an argument that is a choice.
-func (m *machine) callBuiltin(c *call, run builtin) value {
-	for i, arg := range c.args {
-		if choice := arg.as(choiceShape); choice != nil && choice.items[0].isText() {
-			return m.eachChoice(arg, func(one value) value {
-				return m.withCopy(c, func(c *call) value {
-					c.args[i] = one
+// CallBuiltin runs a builtin once for each alternative of an argument that is a choice.
+func (m *Machine) CallBuiltin(c *Call, run Builtin) value.Value {
+	for i, arg := range c.Args {
+		if choice := arg.As(value.ChoiceShape); choice != nil && choice.Items[0].IsText() {
+			return m.EachChoice(arg, func(one value.Value) value.Value {
+				return m.withCopy(c, func(c *Call) value.Value {
+					c.Args[i] = one
 					return run(m, c)
 				})
 			})
@@ -328,16 +329,16 @@ func (m *machine) callBuiltin(c *call, run builtin) value {
 	return run(m, c)
 }
 
-// pure wraps a builtin whose result is made from its receiver and arguments alone.
-func pure(compute builtin) builtin {
-	return func(m *machine, c *call) value {
+// Pure wraps a builtin whose result is made from its receiver and arguments alone.
+func Pure(compute Builtin) Builtin {
+	return func(m *Machine, c *Call) value.Value {
 		result := compute(m, c)
-		if result.isUnknown() {
-			m.doubts++
-			if result.identity() == 0 {
-				result = m.fresh(result.taint)
+		if result.IsUnknown() {
+			m.Doubts++
+			if result.Identity() == 0 {
+				result = m.Fresh(result.Taint)
 			}
 		}
-		return result.with(c.taint())
+		return result.With(c.Taint())
 	}
 }

@@ -3,269 +3,266 @@ package interp
 import (
 	"slices"
 
+	"github.com/customs/customs/internal/engine/catalog"
 	"github.com/customs/customs/internal/engine/ir"
+	"github.com/customs/customs/internal/engine/value"
 )
 
-func (m *machine) evalClass(n *ir.Node) value {
-	class := m.newObject(classShape)
-	metaclass := unknown
+func (m *Machine) evalClass(n *ir.Node) value.Value {
+	class := m.NewObject(value.ClassShape)
+	var keywords []value.Slot
 	for _, kid := range n.Kids[1:] {
-		if kid.Op == ir.Keyword && kid.Text == "metaclass" {
-			metaclass = m.eval(kid.Kids[0])
+		if kid.Op == ir.Keyword {
+			keywords = append(keywords, value.Slot{Name: kid.Text, Value: m.Eval(kid.Kids[0])})
 		} else {
-			class.extend(m.eval(kid))
+			addBase(class, m.Eval(kid))
 		}
 	}
-	outerScope, outerThis := m.scope, m.frame.this
-	if m.unit.dialect.prototypes && n.Text != "" {
-		m.scope = m.newScope(m.scope)
-		m.define(n.Text, class.value())
+	outerScope, outerThis := m.Scope, m.Frame.This
+	if m.Unit.Dialect.BlockScopes && n.Text != "" {
+		m.Scope = m.newScope(m.Scope)
+		m.Define(n.Text, class.Value())
 	}
-	class.closure = &closure{node: n, scope: m.scope.capture(), unit: m.unit, home: class}
-	m.scope = &scope{vars: &class.table, parent: m.scope, module: m.scope.module, class: class, captured: true}
-	m.frame.this = class.value()
-	m.eval(n.Kids[0])
-	m.scope, m.frame.this = outerScope, outerThis
-	if !m.unit.dialect.prototypes {
-		m.runClassHooks(n, class, metaclass)
-	}
-	return class.value()
+	class.Definition = &closure{Node: n, Scope: m.Scope.capture(), unit: m.Unit, home: class}
+	m.Scope = &scope{Vars: &class.Table, parent: m.Scope, Module: m.Scope.Module, class: class, captured: true}
+	m.Frame.This = class.Value()
+	m.Eval(n.Kids[0])
+	m.Scope, m.Frame.This = outerScope, outerThis
+	m.Unit.Dialect.Objects.Defined(m, n, class, keywords)
+	return class.Value()
 }
 
-// extend adds a base to a class.
-func (o *object) extend(base value) {
-	switch parent := base.object(); {
+// addBase adds a base to a class.
+func addBase(o *value.Object, base value.Value) {
+	switch parent := base.Object(); {
 	case parent == nil:
-	case parent.shape == choiceShape:
-		o.extend(parent.items[0])
-	case parent.shape == apiShape:
-		if o.api == nil {
-			o.api = parent.api.Result
+	case parent.Shape == value.ChoiceShape:
+		addBase(o, parent.Items[0])
+	case parent.Shape == value.APIShape:
+		if o.API == nil {
+			o.API = parent.API.Result
 		}
 	default:
-		o.items = append(o.items, base)
-		if prototype, ok := parent.get("prototype"); ok {
-			o.items = append(o.items, prototype)
+		o.Items = append(o.Items, base)
+		if prototype, ok := parent.Get("prototype"); ok {
+			o.Items = append(o.Items, prototype)
 		}
-		if o.api == nil && parent.shape == classShape {
-			o.api = parent.api
+		if o.API == nil && parent.Shape == value.ClassShape {
+			o.API = parent.API
 		}
 	}
 }
 
 // evalClassMember defines a method or field in the class whose body is running.
 // A field's value is shared by the instances, which is near enough.
-func (m *machine) evalClassMember(n *ir.Node) value {
-	if m.scope.class == nil {
+func (m *Machine) evalClassMember(n *ir.Node) value.Value {
+	if m.Scope.class == nil {
 		return m.evalOpaque(n)
 	}
-	class, body := m.scope.class, m.scope
-	m.scope = body.parent // members are not variables
+	class, body := m.Scope.class, m.Scope
+	m.Scope = body.parent // members are not variables
 	m.definePair(class, n)
-	m.scope = body
-	return unknown
+	m.Scope = body
+	return value.Unknown
 }
 
-// accessor returns the property of that name with its getter or setter replaced.
-func (m *machine) accessor(o *object, name string, function value, sets bool) value {
-	property := m.newObject(accessorShape)
-	property.items = []value{unknown, unknown}
-	if old, _ := o.get(name); old.as(accessorShape) != nil {
-		copy(property.items, old.object().items)
+// Accessor returns the property of that name with its getter or setter replaced.
+func (m *Machine) Accessor(o *value.Object, name string, function value.Value, sets bool) value.Value {
+	property := m.NewObject(value.AccessorShape)
+	property.Items = []value.Value{value.Unknown, value.Unknown}
+	if old, _ := o.Get(name); old.As(value.AccessorShape) != nil {
+		copy(property.Items, old.Object().Items)
 	}
 	if sets {
-		property.items[1] = function
+		property.Items[1] = function
 	} else {
-		property.items[0] = function
+		property.Items[0] = function
 	}
-	return property.value()
+	return property.Value()
 }
 
-func (m *machine) prototypeOf(function *object) *object {
-	if function.shape == classShape {
+func (m *Machine) PrototypeOf(function *value.Object) *value.Object {
+	if function.Shape == value.ClassShape {
 		return function
 	}
-	if prototype, _ := function.get("prototype"); prototype.object() != nil {
-		return prototype.object()
+	if prototype, _ := function.Get("prototype"); prototype.Object() != nil {
+		return prototype.Object()
 	}
-	prototype := m.newObject(instanceShape)
-	m.add(&prototype.table, "constructor", function.value())
-	prototype.born = function.born
-	m.setField(function, "prototype", prototype.value())
+	prototype := m.NewObject(value.InstanceShape)
+	m.AddSlot(&prototype.Table, "constructor", function.Value())
+	prototype.Born = function.Born
+	m.SetField(function, "prototype", prototype.Value())
 	return prototype
 }
 
-func (m *machine) newInstance(class *object) *object {
-	instance := m.newObject(instanceShape)
-	instance.parent = class
+func (m *Machine) newInstance(class *value.Object) *value.Object {
+	instance := m.NewObject(value.InstanceShape)
+	instance.Parent = class
 	return instance
 }
 
 // construct makes an instance.
-func (m *machine) construct(c *call, class value) value {
-	o := class.object()
+func (m *Machine) construct(c *Call, class value.Value) value.Value {
+	o := class.Object()
 	switch {
-	case o != nil && o.shape == choiceShape:
-		return m.eachChoice(class, func(one value) value {
-			return m.withCopy(c, func(c *call) value { return m.construct(c, one) })
+	case o != nil && o.Shape == value.ChoiceShape:
+		return m.EachChoice(class, func(one value.Value) value.Value {
+			return m.withCopy(c, func(c *Call) value.Value { return m.construct(c, one) })
 		})
-	case o == nil || o.shape != classShape && o.shape != functionShape:
-		c.this = unknown
-		return m.invoke(c, class)
+	case o == nil || o.Shape != value.ClassShape && o.Shape != value.FunctionShape:
+		c.This = value.Unknown
+		return m.Invoke(c, class)
 	}
-	instance := m.newInstance(m.prototypeOf(o)).value()
-	c.this, c.constructs, c.bound = instance, true, false
-	if result := m.initialise(c, o); result.object() != nil && m.unit.dialect.prototypes && !result.has(uncertain.labels) {
+	instance := m.newInstance(m.PrototypeOf(o)).Value()
+	c.This, c.constructs, c.bound = instance, true, false
+	if result := m.initialise(c, o); result.Object() != nil && m.Unit.Dialect.Prototypes && !result.Has(catalog.Uncertain) {
 		return result
 	}
-	if !m.unit.dialect.prototypes {
-		m.callSpecial(c.node, instance, "__post_init__")
-		m.queueSpecial(c.node, instance, "__new__")
-		m.queueSpecial(c.node, instance, "__del__")
-	}
+	m.Unit.Dialect.Objects.Constructed(m, c.Node, instance)
 	return instance
 }
 
 // initialise runs the constructor of a class on c.this.
-func (m *machine) initialise(c *call, class *object) value {
-	if class.shape != classShape {
-		return m.invoke(c, class.value())
+func (m *Machine) initialise(c *Call, class *value.Object) value.Value {
+	if class.Shape != value.ClassShape {
+		return m.Invoke(c, class.Value())
 	}
-	constructor, found := class.get(class.closure.unit.dialect.constructor)
+	constructor, found := class.Get(ClosureOf(class).unit.Dialect.Constructor)
 	if !found {
 		return m.initialiseBases(c, class)
 	}
 	m.passSelf(c, constructor)
-	return m.invoke(c, constructor)
+	return m.Invoke(c, constructor)
 }
 
-func (m *machine) initialiseBases(c *call, class *object) value {
-	if class.shape == classShape && len(class.items) > 0 {
-		if constructor, found := inherited(class, class.closure.unit.dialect.constructor); found {
+func (m *Machine) initialiseBases(c *Call, class *value.Object) value.Value {
+	if class.Shape == value.ClassShape && len(class.Items) > 0 {
+		if constructor, found := value.Inherited(class, ClosureOf(class).unit.Dialect.Constructor); found {
 			m.passSelf(c, constructor)
-			return m.invoke(c, constructor)
+			return m.Invoke(c, constructor)
 		}
 	}
 	// An unknown base keeps its arguments somewhere.
-	if instance := c.this.object(); instance != nil {
-		for _, keyword := range c.keywords {
-			m.setField(instance, keyword.name, keyword.value)
+	if instance := c.This.Object(); instance != nil {
+		for _, keyword := range c.Keywords {
+			m.SetField(instance, keyword.Name, keyword.Value)
 		}
-		if taint := m.taintOfAll(c.args); taint.traced() != 0 {
-			m.storeUnknown(instance, value{taint: taint})
+		if taint := m.TaintOfAll(c.Args); taint.Traced() != 0 {
+			m.StoreUnknown(instance, value.Value{Taint: taint})
 		}
 	}
-	m.doubts++
-	return unknown
+	m.Doubts++
+	return value.Unknown
 }
 
 // passSelf arranges for a method found on a class to get its receiver.
-func (m *machine) passSelf(c *call, method value) {
-	f := method.as(functionShape)
-	if choice := method.as(choiceShape); choice != nil {
-		f = choice.items[0].as(functionShape)
+func (m *Machine) passSelf(c *Call, method value.Value) {
+	f := method.As(value.FunctionShape)
+	if choice := method.As(value.ChoiceShape); choice != nil {
+		f = choice.Items[0].As(value.FunctionShape)
 	}
-	if f == nil || f.closure.unit.dialect.prototypes {
+	if f == nil || ClosureOf(f).unit.Dialect.ImplicitReceiver {
 		return
 	}
-	receiver := c.this.object()
-	switch f.closure.binding {
+	receiver := c.This.Object()
+	switch ClosureOf(f).Binding {
 	case bindsInstance:
-		c.bound = receiver != nil && receiver.shape != classShape
-	case bindsClass:
-		if c.bound = true; receiver != nil && receiver.shape == instanceShape && receiver.parent != nil {
-			c.this = receiver.parent.value()
+		c.bound = receiver != nil && receiver.Shape != value.ClassShape
+	case BindsClass:
+		if c.bound = true; receiver != nil && receiver.Shape == value.InstanceShape && receiver.Parent != nil {
+			c.This = receiver.Parent.Value()
 		}
 	}
 }
 
 // bindSelf returns a member found on a class as read from receiver.
-func (m *machine) bindSelf(member, receiver value) value {
-	if f := member.as(functionShape); f == nil || f.closure.unit.dialect.prototypes {
+func (m *Machine) bindSelf(member, receiver value.Value) value.Value {
+	if f := member.As(value.FunctionShape); f == nil || ClosureOf(f).unit.Dialect.ImplicitReceiver {
 		return member
 	}
-	if super := receiver.as(superShape); super != nil {
-		receiver = super.items[1]
+	if super := receiver.As(value.SuperShape); super != nil {
+		receiver = super.Items[1]
 	}
-	return m.bound(member, receiver)
+	return m.Bound(member, receiver)
 }
 
-func (m *machine) super() value {
-	f := m.frame.closure
+func (m *Machine) Super() value.Value {
+	f := m.Frame.closure
 	if f == nil || f.home == nil {
-		return unknown
+		return value.Unknown
 	}
-	o := m.newObject(superShape)
-	o.items = []value{f.home.value(), m.frame.this}
-	if !m.unit.dialect.prototypes && !m.frame.call.bound {
-		o.items[1] = m.frame.call.arg(0)
+	o := m.NewObject(value.SuperShape)
+	o.Items = []value.Value{f.home.Value(), m.Frame.This}
+	if !m.Unit.Dialect.ImplicitReceiver && !m.Frame.Call.bound {
+		o.Items[1] = m.Frame.Call.Arg(0)
 	}
-	return o.value()
+	return o.Value()
 }
 
 // exampleOf returns the receiver with which uncalled methods are explored: one
 // instance for each class, constructed from unknown arguments.
-func (m *machine) exampleOf(home *object) value {
-	if home.shape != classShape && home.find("constructor") < 0 {
-		return home.value()
+func (m *Machine) exampleOf(home *value.Object) value.Value {
+	if home.Shape != value.ClassShape && home.Find("constructor") < 0 {
+		return home.Value()
 	}
 	if example, ok := m.examples[home]; ok {
 		return example
 	}
-	example := m.newInstance(home).value()
+	example := m.newInstance(home).Value()
 	m.examples[home] = example
-	name := m.unit.dialect.constructor
-	constructor, own := home.get(name)
+	name := m.Unit.Dialect.Constructor
+	constructor, own := home.Get(name)
 	if !own {
-		constructor, _ = inherited(home, name)
+		constructor, _ = value.Inherited(home, name)
 	}
-	if f := constructor.as(functionShape); f != nil {
-		c := &call{this: example, more: value{taint: argument}, hasMore: true, constructs: true}
+	if f := constructor.As(value.FunctionShape); f != nil {
+		c := &Call{This: example, More: value.Value{Taint: value.Argument}, HasMore: true, constructs: true}
 		m.passSelf(c, constructor)
 		if own {
-			f.closure.summary.explored = true
-			m.runAndLearn(c, f.closure, m.inputsOf(c, f.closure))
+			ClosureOf(f).summary.explored = true
+			m.runAndLearn(c, ClosureOf(f), m.inputsOf(c, ClosureOf(f)))
 		} else {
-			m.callClosure(c, f.closure)
+			m.callClosure(c, ClosureOf(f))
 		}
 	}
 	// Other methods may have changed any field since.
-	for i, field := range example.object().slots {
-		if field.value.isConstant() {
-			example.object().slots[i].value = field.value.with(uncertain)
+	for i, field := range example.Object().Slots {
+		if field.Value.IsConstant() {
+			example.Object().Slots[i].Value = field.Value.With(value.Uncertain)
 		}
 	}
 	return example
 }
 
-// driveClass runs the methods of a class as a framework would. Those that
+// DriveClass runs the methods of a class as a framework would. Those that
 // override the framework's own cannot be told from the rest, so all are run.
-func (m *machine) driveClass(class *object) {
+func (m *Machine) DriveClass(class *value.Object) {
 	example := m.exampleOf(class)
-	var drive func(*object, int)
-	drive = func(class *object, depth int) {
-		members := slices.Clone(class.slots)
+	const maxBases = 5
+	var drive func(*value.Object, int)
+	drive = func(class *value.Object, depth int) {
+		members := slices.Clone(class.Slots)
 		// Methods that others call are best seen with the arguments that they get.
-		slices.SortStableFunc(members, func(a, b slot) int { return parameterCount(a.value) - parameterCount(b.value) })
+		slices.SortStableFunc(members, func(a, b value.Slot) int { return parameterCount(a.Value) - parameterCount(b.Value) })
 		for _, member := range members {
-			if f := member.value.as(functionShape); f != nil && f.closure.summary.runs == 0 {
-				c := &call{this: example, hasMore: true}
-				m.passSelf(c, member.value)
-				m.maybe(func() { m.callClosure(c, f.closure) })
+			if f := member.Value.As(value.FunctionShape); f != nil && ClosureOf(f).summary.runs == 0 {
+				c := &Call{This: example, HasMore: true}
+				m.passSelf(c, member.Value)
+				m.Maybe(func() { m.callClosure(c, ClosureOf(f)) })
 			}
 		}
-		for _, base := range class.items {
-			if base.as(classShape) != nil && depth < maxOwnerDepth {
-				drive(base.object(), depth+1)
+		for _, base := range class.Items {
+			if base.As(value.ClassShape) != nil && depth < maxBases {
+				drive(base.Object(), depth+1)
 			}
 		}
 	}
 	drive(class, 0)
 }
 
-func parameterCount(v value) int {
-	if f := v.as(functionShape); f != nil {
-		return len(f.closure.node.Kids) - 1
+func parameterCount(v value.Value) int {
+	if f := v.As(value.FunctionShape); f != nil {
+		return len(ClosureOf(f).Node.Kids) - 1
 	}
 	return 0
 }

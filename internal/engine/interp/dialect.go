@@ -3,82 +3,89 @@ package interp
 import (
 	"github.com/customs/customs/internal/engine/catalog"
 	"github.com/customs/customs/internal/engine/ir"
+	"github.com/customs/customs/internal/engine/value"
 )
 
-// A dialect is what a language adds to the IR: its built-in methods, and the
+// A Dialect is what a language adds to the IR: its built-in methods, and the
 // few points of meaning that lowering cannot settle.
-type dialect struct {
-	language ir.Language
-	index    int
-	// globals names the module of built-in names in the catalog.
-	globals     string
-	constructor string
-	null        string
-	booleans    [2]string
-	// nothing is the result of a function that gives none, and missing the
+type Dialect struct {
+	Language ir.Language
+	// Library holds what the language's APIs do, and globals names its module of built-in names.
+	Library *catalog.Library
+	Globals string
+	Objects ObjectModel
+	Modules ModuleSystem
+
+	// Constructor names the method that sets up an instance, and Arguments the list
+	// of a call's arguments, if every function has one.
+	Constructor, Arguments string
+	// Null and booleans are those values as text.
+	Null     string
+	Booleans [2]string
+	// Nothing is the result of a function that gives none, and Missing the
 	// value of a key or position that is not there.
-	nothing, missing value
-	// coerces says that operators convert their operands.
-	coerces bool
-	// prototypes says that keys and attributes are one, and that a method's
-	// receiver is this instead of its first parameter.
-	prototypes  bool
-	blockScopes bool
-	arithmetic  func(operator ir.Operator, x, y float64) value
+	Nothing, Missing value.Value
+	Arithmetic       func(operator ir.Operator, x, y float64) value.Value
 
-	textMethods, listMethods, recordMethods, functionMethods, numberMethods map[string]builtin
+	TextMethods, ListMethods, RecordMethods, FunctionMethods, NumberMethods map[string]Builtin
+
+	// IsShell says that code in the language is a command line.
+	IsShell bool
+	// Coerces says that operators convert their operands, and that every object counts as true.
+	Coerces bool
+	// KeysAreMembers says that o["k"] and o.k are one.
+	KeysAreMembers bool
+	// ImplicitReceiver says that a method's receiver is this, and not its first parameter.
+	ImplicitReceiver bool
+	// Prototypes says that any function can construct, from its prototype.
+	Prototypes bool
+	// CountsFromEnd says that position -1 is the last, and AddsInPlace that += changes a list.
+	CountsFromEnd, AddsInPlace bool
+	// TargetFirst says that in a[i] = b, a and i are evaluated before b.
+	TargetFirst bool
+	// LateDefaults says that a parameter's default is evaluated at each call, for an undefined argument.
+	LateDefaults bool
+	// BlockScopes says that a catch and a class each have a scope for their name.
+	BlockScopes bool
+	// BindsWhenAssigned says that a built-in name stays visible until an assignment to it has run.
+	BindsWhenAssigned bool
+	// Decorates says that a definition passed straight to a call is being decorated.
+	Decorates bool
+	// ChainsCallbacks says that a callback's result often is the call's, as with map or then.
+	ChainsCallbacks bool
+	// GeneratorsReturn says that what a generator returns is its result, as in compiled async code.
+	GeneratorsReturn bool
+	// OptionsInRecord says that named arguments are given as a trailing record.
+	OptionsInRecord bool
+	// ResolvesScripts says that the runtime finds the script to run as it finds an import.
+	ResolvesScripts bool
 }
 
-const dialectCount = 5
-
-var dialects map[ir.Language]*dialect
-
-func init() {
-	dialects = map[ir.Language]*dialect{ir.Python: pythonDialect(), ir.JavaScript: javascriptDialect()}
-	for _, language := range []ir.Language{ir.Shell, ir.PowerShell, ir.Batch} {
-		shell := shellDialect()
-		shell.language, shell.index = language, len(dialects)
-		dialects[language] = shell
-	}
-}
-
-func shellDialect() *dialect {
-	return &dialect{
-		globals: "builtins", booleans: [2]string{"False", "True"}, arithmetic: integerArithmetic,
-		textMethods: map[string]builtin{
-			"replace": pure(replaceText), "split": pure(splitText), "format": pure(formatBraces),
-			"trim": pure(strip(true, true)), "tostring": receiver,
-		},
-		listMethods: map[string]builtin{"join": pure(joinReceiver)},
-	}
-}
-
-// method returns the built-in method of a text or container, or nil.
-func (d *dialect) method(v value, name string) builtin {
-	switch o := v.object(); {
-	case v.isText():
-		return d.textMethods[name]
-	case v.kind == numberKind:
-		return d.numberMethods[name]
+// Method returns the built-in method of a text or container, or nil.
+func (d *Dialect) Method(v value.Value, name string) Builtin {
+	switch o := v.Object(); {
+	case v.IsText():
+		return d.TextMethods[name]
+	case v.Kind == value.NumberKind:
+		return d.NumberMethods[name]
 	case o == nil:
 		return nil
-	case o.shape == bufferShape && d.listMethods[name] == nil:
-		return onPackedBytes(d.textMethods[name])
-	case o.isSequence():
-		return d.listMethods[name]
-	case o.shape == recordShape || o.shape == environmentShape || o.shape == moduleShape:
-		return d.recordMethods[name]
-	case o.isCallable() && d.functionMethods[name] != nil:
-		return d.functionMethods[name]
-	case o.shape == apiShape || o.shape == instanceShape && d.prototypes:
-		return d.recordMethods[name]
+	case o.Shape == value.BufferShape && d.ListMethods[name] == nil:
+		return onPackedBytes(d.TextMethods[name])
+	case o.IsSequence():
+		return d.ListMethods[name]
+	case o.Shape == value.RecordShape || o.Shape == value.EnvironmentShape || o.Shape == value.ModuleShape:
+		return d.RecordMethods[name]
+	case o.IsCallable() && d.FunctionMethods[name] != nil:
+		return d.FunctionMethods[name]
+	case o.Shape == value.APIShape || o.Shape == value.InstanceShape && d.KeysAreMembers:
+		return d.RecordMethods[name]
 	}
 	return nil
 }
 
-// anyType holds the methods whose names tell what they do, whatever the receiver.
-func (d *dialect) anyType() *catalog.API { return catalog.Modules(d.language).Member("<any>") }
+// API returns a module or type of the language's library, or nil.
+func (d *Dialect) API(name string) *catalog.API { return d.Library.Root().Member(name) }
 
-func (m *machine) newUnit(language ir.Language, file, source string) *Unit {
-	return &Unit{File: file, Source: source, dialect: dialects[language], phase: m.phase}
-}
+// anyType holds the methods whose names tell what they do, whatever the receiver.
+func (d *Dialect) anyType() *catalog.API { return d.API("<any>") }

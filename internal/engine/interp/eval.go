@@ -1,256 +1,268 @@
 package interp
 
 import (
+	"github.com/customs/customs/internal/engine/catalog"
+	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/internal/engine/ir"
+	"github.com/customs/customs/internal/engine/value"
 	"github.com/customs/customs/report"
 )
 
-// eval runs a node and returns its value. Leaves are handled here, where they
+// Eval runs a node and returns its value. Leaves are handled here, where they
 // cost no more than a switch.
-func (m *machine) eval(n *ir.Node) value {
+func (m *Machine) Eval(n *ir.Node) value.Value {
 	m.steps++
 	switch n.Op {
 	case ir.Name:
 		return m.lookUp(n, n.Text)
 	case ir.String:
-		if m.unit.holes {
-			return m.retext(n.Text)
+		if m.Unit.holes {
+			return m.Retext(n.Text)
 		}
-		return str(n.Text)
+		return value.String(n.Text)
 	case ir.Number:
-		return number(n.Number())
+		return value.Number(n.Number())
 	case ir.This:
-		return m.frame.this
+		return m.Frame.This
 	}
-	if m.nesting >= maxNesting {
-		m.addGap(report.Limit, true, m.unit.File, "Code is nested too deeply to follow. Read the file by hand.")
-		return unknown
+	if m.Nesting >= MaxNesting {
+		m.AddGap(report.Limit, true, m.Unit.File, "Code is nested too deeply to follow. Read the file by hand.")
+		return value.Unknown
 	}
-	m.nesting++
+	m.Nesting++
 	v := evaluators[n.Op](m, n)
-	m.nesting--
+	m.Nesting--
 	return v
 }
 
-// evalOr is eval for a kid that may be absent.
-func (m *machine) evalOr(n *ir.Node, absent value) value {
+// EvalOr is eval for a kid that may be absent.
+func (m *Machine) EvalOr(n *ir.Node, absent value.Value) value.Value {
 	if n == nil {
 		return absent
 	}
-	return m.eval(n)
+	return m.Eval(n)
 }
 
-type evaluator func(*machine, *ir.Node) value
+type evaluator func(*Machine, *ir.Node) value.Value
 
 var evaluators [ir.Declare + 1]evaluator
 
 func init() {
-	constant := func(v value) evaluator { return func(*machine, *ir.Node) value { return v } }
+	constant := func(v value.Value) evaluator { return func(*Machine, *ir.Node) value.Value { return v } }
+	inWorld := func(m *Machine, n *ir.Node) value.Value { return m.World.Evaluate(m, n) }
 	evaluators = [...]evaluator{
-		ir.Opaque:    (*machine).evalOpaque,
-		ir.Null:      constant(null),
-		ir.Undefined: constant(undefined),
-		ir.True:      constant(boolean(true)),
-		ir.False:     constant(boolean(false)),
-		ir.Bytes:     func(_ *machine, n *ir.Node) value { return bytesOf(n.Text) },
-		ir.Regexp:    (*machine).evalRegexp,
-		ir.Template:  (*machine).evalTemplate,
-		ir.Super:     func(m *machine, _ *ir.Node) value { return m.super() },
-		ir.List:      (*machine).evalList,
-		ir.Map:       (*machine).evalMap,
-		ir.Pair:      (*machine).evalClassMember,
-		ir.Spread:    (*machine).evalOpaque,
-		ir.Member:    func(m *machine, n *ir.Node) value { return m.member(n, m.eval(n.Kids[0]), n.Text) },
-		ir.Index:     func(m *machine, n *ir.Node) value { return m.index(n, m.eval(n.Kids[0]), m.eval(n.Kids[1])) },
-		ir.Slice:     (*machine).evalSlice,
-		ir.Call:      (*machine).evalCall,
-		ir.Keyword:   (*machine).evalOpaque,
-		ir.Unary:     (*machine).evalUnary,
-		ir.Binary:    (*machine).evalBinary,
-		ir.Logical:   (*machine).evalLogical,
-		ir.Assign:    (*machine).evalAssign,
-		ir.Default:   (*machine).evalOpaque,
-		ir.Function:  (*machine).evalFunction,
-		ir.Param:     (*machine).evalOpaque,
-		ir.Class:     (*machine).evalClass,
-		ir.Collect:   (*machine).evalCollect,
-		ir.Yield:     (*machine).evalYield,
-		ir.Import:    (*machine).evalImport,
-		ir.Command:   (*machine).evalCommand,
-		ir.Redirect:  (*machine).evalRedirect,
-		ir.ReadFile:  (*machine).evalReadFile,
-		ir.Variable:  (*machine).evalVariable,
-		ir.Block:     (*machine).evalBlock,
-		ir.If:        (*machine).evalIf,
-		ir.Loop:      (*machine).evalLoop,
-		ir.ForEach:   (*machine).evalForEach,
-		ir.Switch:    (*machine).evalSwitch,
-		ir.Case:      (*machine).evalOpaque,
-		ir.Labeled:   (*machine).evalLabeled,
-		ir.Break:     func(m *machine, n *ir.Node) value { return m.jump(breaking, n.Text) },
-		ir.Continue:  func(m *machine, n *ir.Node) value { return m.jump(continuing, n.Text) },
-		ir.Return:    (*machine).evalReturn,
-		ir.Throw:     (*machine).evalThrow,
-		ir.Try:       (*machine).evalTry,
-		ir.Catch:     (*machine).evalCatch,
-		ir.Declare:   (*machine).evalDeclare,
+		ir.Opaque:    (*Machine).evalOpaque,
+		ir.Null:      constant(value.Null),
+		ir.Undefined: constant(value.Undefined),
+		ir.True:      constant(value.Bool(true)),
+		ir.False:     constant(value.Bool(false)),
+		ir.Bytes:     func(_ *Machine, n *ir.Node) value.Value { return value.Bytes(n.Text) },
+		ir.Regexp:    (*Machine).evalRegexp,
+		ir.Template:  (*Machine).evalTemplate,
+		ir.Super:     func(m *Machine, _ *ir.Node) value.Value { return m.Super() },
+		ir.List:      (*Machine).evalList,
+		ir.Map:       (*Machine).evalMap,
+		ir.Pair:      (*Machine).evalClassMember,
+		ir.Spread:    (*Machine).evalOpaque,
+		ir.Member:    func(m *Machine, n *ir.Node) value.Value { return m.Member(n, m.Eval(n.Kids[0]), n.Text) },
+		ir.Index:     func(m *Machine, n *ir.Node) value.Value { return m.Index(n, m.Eval(n.Kids[0]), m.Eval(n.Kids[1])) },
+		ir.Slice:     (*Machine).evalSlice,
+		ir.Call:      (*Machine).evalCall,
+		ir.Keyword:   (*Machine).evalOpaque,
+		ir.Unary:     (*Machine).evalUnary,
+		ir.Binary:    (*Machine).evalBinary,
+		ir.Logical:   (*Machine).evalLogical,
+		ir.Assign:    (*Machine).evalAssign,
+		ir.Default:   (*Machine).evalOpaque,
+		ir.Function:  (*Machine).evalFunction,
+		ir.Param:     (*Machine).evalOpaque,
+		ir.Class:     (*Machine).evalClass,
+		ir.Collect:   (*Machine).evalCollect,
+		ir.Yield:     (*Machine).evalYield,
+		ir.Import:    func(m *Machine, n *ir.Node) value.Value { return m.Unit.Dialect.Modules.Evaluate(m, n) },
+		ir.Command:   inWorld,
+		ir.Redirect:  inWorld,
+		ir.ReadFile:  inWorld,
+		ir.Variable:  inWorld,
+		ir.Block:     (*Machine).evalBlock,
+		ir.If:        (*Machine).evalIf,
+		ir.Loop:      (*Machine).evalLoop,
+		ir.ForEach:   (*Machine).evalForEach,
+		ir.Switch:    (*Machine).evalSwitch,
+		ir.Case:      (*Machine).evalOpaque,
+		ir.Labeled:   (*Machine).evalLabeled,
+		ir.Break:     func(m *Machine, n *ir.Node) value.Value { return m.Jump(breaking, n.Text) },
+		ir.Continue:  func(m *Machine, n *ir.Node) value.Value { return m.Jump(continuing, n.Text) },
+		ir.Return:    (*Machine).evalReturn,
+		ir.Throw:     (*Machine).evalThrow,
+		ir.Try:       (*Machine).evalTry,
+		ir.Catch:     (*Machine).evalCatch,
+		ir.Declare:   (*Machine).evalDeclare,
 	}
 }
 
-func (m *machine) evalOpaque(n *ir.Node) value {
+func (m *Machine) evalOpaque(n *ir.Node) value.Value {
 	if n.Op == ir.Opaque && n.Text != "" {
-		return m.largeInteger(n.Text)
+		return m.Unit.Dialect.Objects.Literal(m, n.Text)
 	}
-	var taint *Taint
+	var taint *effect.Taint
 	for _, kid := range n.Kids {
-		taint = taint.union(m.evalOr(kid, unknown).carried())
+		taint = taint.Union(m.EvalOr(kid, value.Unknown).Carried())
 	}
-	return value{taint: taint}
+	return value.Value{Taint: taint}
 }
 
-func (m *machine) evalTemplate(n *ir.Node) value {
-	text := str("")
+func (m *Machine) evalTemplate(n *ir.Node) value.Value {
+	text := value.String("")
 	for _, part := range n.Kids {
-		text = m.concat(text, m.eval(part))
+		text = m.Concat(text, m.Eval(part))
 	}
 	return text
 }
 
-func (m *machine) evalList(n *ir.Node) value {
-	list := m.newObject(listShape)
-	list.items = m.roomForValues(len(n.Kids))
+func (m *Machine) evalList(n *ir.Node) value.Value {
+	list := m.NewObject(value.ListShape)
+	list.Items = m.roomForValues(len(n.Kids))
 	for _, kid := range n.Kids {
 		if kid.Op == ir.Spread {
-			m.extend(kid, list, m.eval(kid.Kids[0]))
+			m.Extend(kid, list, m.Eval(kid.Kids[0]))
 			continue
 		}
-		item := m.eval(kid)
-		m.noteWallet(item)
-		list.hold(item)
-		list.items = append(list.items, item)
+		item := m.Eval(kid)
+		m.NoteStored(item)
+		list.Hold(item)
+		list.Items = append(list.Items, item)
 	}
-	return list.value()
+	return list.Value()
 }
 
-// extend appends the items of an iterable to a list.
-func (m *machine) extend(n *ir.Node, list *object, iterable value) {
-	items := m.itemsOf(n, iterable)
-	if len(items.known) > maxDoubtfulItems && m.spent() {
-		items = m.unknownItems(iterable.carried())
+// Extend appends the items of an iterable to a list.
+func (m *Machine) Extend(n *ir.Node, list *value.Object, iterable value.Value) {
+	items := m.ItemsOf(n, iterable)
+	if len(items.Known) > MaxDoubtfulItems && m.Spent() {
+		items = m.unknownItems(iterable.Carried())
 	}
-	for _, item := range items.known {
-		m.push(list, item)
+	for _, item := range items.Known {
+		m.Push(list, item)
 	}
-	m.spend(len(items.known))
-	if o := iterable.object(); o != nil && (o.open || o.shape == choiceShape) {
-		list.open = true
+	m.Spend(len(items.Known))
+	if o := iterable.Object(); o != nil && (o.Open || o.Shape == value.ChoiceShape) {
+		list.Open = true
 	}
-	if items.open {
-		m.storeUnknown(list, items.rest)
+	if items.Open {
+		m.StoreUnknown(list, items.Rest)
 	}
 }
 
-func (m *machine) evalMap(n *ir.Node) value {
-	record := m.newObject(recordShape)
-	record.slots = m.heap.slots.Take(&slotPool, len(n.Kids))[:0]
+func (m *Machine) evalMap(n *ir.Node) value.Value {
+	record := m.NewObject(value.RecordShape)
+	record.Slots = m.heap.slots.Take(&slotPool, len(n.Kids))[:0]
 	for _, kid := range n.Kids {
 		switch kid.Op {
 		case ir.Pair:
 			m.definePair(record, kid)
 		case ir.Spread:
-			m.copyFields(record, m.eval(kid.Kids[0]))
+			m.CopyFields(record, m.Eval(kid.Kids[0]))
 		default:
-			m.storeUnknown(record, m.eval(kid))
+			m.StoreUnknown(record, m.Eval(kid))
 		}
 	}
-	return record.value()
+	return record.Value()
 }
 
-func (m *machine) definePair(o *object, pair *ir.Node) {
-	key, v := m.eval(pair.Kids[0]), m.eval(pair.Kids[1])
-	name, known := m.keyName(key)
+func (m *Machine) definePair(o *value.Object, pair *ir.Node) {
+	key, v := m.Eval(pair.Kids[0]), m.Eval(pair.Kids[1])
+	name, known := m.KeyName(key)
 	if !known {
-		m.storeUnknown(o, v.with(key.carried()))
+		m.StoreUnknown(o, v.With(key.Carried()))
 		return
 	}
 	adopt(o, v)
-	m.noteWallet(v)
+	m.NoteStored(v)
 	if pair.Has(ir.Getter | ir.Setter) {
-		v = m.accessor(o, name, v, pair.Has(ir.Setter))
+		v = m.Accessor(o, name, v, pair.Has(ir.Setter))
 	}
-	m.setField(o, name, v)
+	m.SetField(o, name, v)
 }
 
-// copyFields copies what source holds into o, as dict.update and Object.assign do.
-func (m *machine) copyFields(o *object, source value) {
-	from := source.object()
+// CopyFields copies what source holds into o, as dict.update and Object.assign do.
+func (m *Machine) CopyFields(o *value.Object, source value.Value) {
+	from := source.Object()
 	switch {
-	case source.isConstant():
-	case from == nil || from.shape == choiceShape || from.shape == handleShape || from.shape == apiShape:
-		m.storeUnknown(o, source.derived())
-	case from.isSequence():
-		for _, item := range from.items {
-			if pair := item.as(listShape); pair != nil && len(pair.items) == 2 {
-				m.setIndex(nil, o.value(), pair.items[0], pair.items[1])
+	case source.IsConstant():
+	case from == nil || from.Shape == value.ChoiceShape || from.Shape == value.HandleShape || from.Shape == value.APIShape:
+		m.StoreUnknown(o, source.Derived())
+	case from.IsSequence():
+		for _, item := range from.Items {
+			if pair := item.As(value.ListShape); pair != nil && len(pair.Items) == 2 {
+				m.SetIndex(nil, o.Value(), pair.Items[0], pair.Items[1])
 			} else {
-				m.storeUnknown(o, item.derived())
+				m.StoreUnknown(o, item.Derived())
 			}
 		}
-		if from.hasRest {
-			m.storeUnknown(o, from.rest.derived())
+		if from.HasRest {
+			m.StoreUnknown(o, from.Rest.Derived())
 		}
 	default:
-		for i := range from.slots {
-			m.setField(o, from.slots[i].name, from.slots[i].value)
+		for i := range from.Slots {
+			m.SetField(o, from.Slots[i].Name, from.Slots[i].Value)
 		}
-		m.spend(len(from.slots) / 4)
-		if from.shape == environmentShape && o.shape == recordShape {
-			o.shape = environmentShape
-			o.hold(source.derived())
-		} else if from.open || from.shape == environmentShape {
-			m.storeUnknown(o, from.rest.with(source.taint))
+		m.Spend(len(from.Slots) / 4)
+		if from.Shape == value.EnvironmentShape && o.Shape == value.RecordShape {
+			o.Shape = value.EnvironmentShape
+			o.Hold(source.Derived())
+		} else if from.Open || from.Shape == value.EnvironmentShape {
+			m.StoreUnknown(o, from.Rest.With(source.Taint))
 		}
 	}
 }
 
-func (m *machine) evalCollect(n *ir.Node) value {
-	outerScope, outerYields := m.scope, m.frame.yields
-	list := m.newObject(listShape)
-	m.scope, m.frame.yields = m.newScope(m.scope), list
-	m.eval(n.Kids[0])
-	m.release(m.scope)
-	m.scope, m.frame.yields = outerScope, outerYields
+func (m *Machine) evalCollect(n *ir.Node) value.Value {
+	outerScope, outerYields := m.Scope, m.Frame.yields
+	list := m.NewObject(value.ListShape)
+	m.Scope, m.Frame.yields = m.newScope(m.Scope), list
+	m.Eval(n.Kids[0])
+	m.release(m.Scope)
+	m.Scope, m.Frame.yields = outerScope, outerYields
 	if !n.Has(ir.Keyed) {
-		return list.value()
+		return list.Value()
 	}
-	record := m.newObject(recordShape)
-	m.copyFields(record, list.value())
-	return record.value()
+	record := m.NewObject(value.RecordShape)
+	m.CopyFields(record, list.Value())
+	return record.Value()
 }
 
 // evalYield gathers the value. A generator is run at once, and stands for the
 // list of what it yields.
-func (m *machine) evalYield(n *ir.Node) value {
-	list, operand := m.frame.yields, n.Kids[0]
+func (m *Machine) evalYield(n *ir.Node) value.Value {
+	list, operand := m.Frame.yields, n.Kids[0]
 	if list == nil {
 		return m.evalOpaque(n)
 	}
 	if operand != nil && operand.Op == ir.Spread {
-		iterable := m.eval(operand.Kids[0])
-		m.extend(n, list, iterable)
-		return iterable.derived()
+		iterable := m.Eval(operand.Kids[0])
+		m.Extend(n, list, iterable)
+		return iterable.Derived()
 	}
-	v := m.evalOr(operand, null)
-	m.push(list, v)
+	v := m.EvalOr(operand, value.Null)
+	m.Push(list, v)
 	// Compilers turn await into yield, and then the value comes back.
-	return awaited(v)
+	return value.Awaited(v)
 }
 
-func (m *machine) evalDeclare(n *ir.Node) value {
+func (m *Machine) evalDeclare(n *ir.Node) value.Value {
 	for _, name := range n.Kids {
-		if m.scope.vars.find(name.Text) < 0 {
-			m.add(m.scope.vars, name.Text, undefined)
+		if m.Scope.Vars.Find(name.Text) < 0 {
+			m.AddSlot(m.Scope.Vars, name.Text, value.Undefined)
 		}
 	}
-	return unknown
+	return value.Unknown
+}
+
+func (m *Machine) RegexpType() *catalog.API {
+	return m.Unit.Dialect.API("<regexp>")
+}
+
+func (m *Machine) evalRegexp(n *ir.Node) value.Value {
+	return m.NewHandle(m.RegexpType(), value.String(n.Text), nil).Value()
 }

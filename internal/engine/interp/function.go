@@ -4,81 +4,83 @@ import (
 	"slices"
 
 	"github.com/customs/customs/internal/engine/catalog"
+	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/internal/engine/ir"
+	"github.com/customs/customs/internal/engine/value"
 )
 
 // A closure is a function with the scope that it was made in.
 type closure struct {
-	node    *ir.Node
-	scope   *scope
+	Node    *ir.Node
+	Scope   *scope
 	unit    *Unit
-	self    *object
+	self    *value.Object
 	summary *summary
 	// home is the class or object that has the function as a member.
-	home *object
+	home *value.Object
 	// this is kept by an arrow function.
-	this value
+	this value.Value
 	// defaults are the fallbacks of the parameters, where a language evaluates
 	// them at the definition.
-	defaults []value
-	binding  binding
-	called   bool
+	defaults []value.Value
+	Binding  Binding
+	Called   bool
 	// running counts the calls under way, and entered is the progress at the last.
 	running                int32
 	enteredDoubts, entered int
 	enteredWith            uint64
 }
 
-// A binding says what a Python method gets as its first argument.
-type binding uint8
+// A Binding says what a method gets as its first argument, where that is its receiver.
+type Binding uint8
 
 const (
-	bindsInstance binding = iota
-	bindsClass
-	bindsNothing
+	bindsInstance Binding = iota
+	BindsClass
+	BindsNothing
 )
 
-// A frame is the state of one call, module or layer.
-type frame struct {
-	call     *call
-	caller   *frame
+// A Frame is the state of one call, module or layer.
+type Frame struct {
+	Call     *Call
+	Caller   *Frame
 	closure  *closure
-	this     value
-	result   value
+	This     value.Value
+	result   value.Value
 	returned bool
-	// statement is the one that is running.
-	statement *ir.Node
-	thrown    value
-	yields    *object
+	// Statement is the one that is running.
+	Statement *ir.Node
+	thrown    value.Value
+	yields    *value.Object
 	dead      []deadCode
 	callbacks []callback
 }
 
 // A function is allocated with its closure, as most code is functions.
 type function struct {
-	object
+	value.Object
 	closure
 }
 
-func (m *machine) evalFunction(n *ir.Node) value {
+func (m *Machine) evalFunction(n *ir.Node) value.Value {
 	m.serials++
 	f := m.heap.functions.New(&functionPool)
-	f.shape, f.serial, f.born, f.object.closure = functionShape, m.serials, m.clock, &f.closure
-	f.node, f.scope, f.unit, f.self = n, m.scope, m.unit, &f.object
-	if class := m.scope.class; class != nil {
-		f.scope, f.home = m.scope.parent, class
+	f.Shape, f.Serial, f.Born, f.Definition = value.FunctionShape, m.serials, m.clock, &f.closure
+	f.Node, f.Scope, f.unit, f.self = n, m.Scope, m.Unit, &f.Object
+	if class := m.Scope.class; class != nil {
+		f.Scope, f.home = m.Scope.parent, class
 	}
-	f.scope.capture()
+	f.Scope.capture()
 	if n.Has(ir.Arrow) {
-		if f.this = m.frame.this; m.frame.closure != nil {
-			f.home = m.frame.closure.home
+		if f.this = m.Frame.This; m.Frame.closure != nil {
+			f.home = m.Frame.closure.home
 		}
 	}
-	if !m.unit.dialect.prototypes {
+	if !m.Unit.Dialect.LateDefaults {
 		for i, param := range n.Kids[1:] {
 			if param.Kids[1] != nil {
-				f.defaults = append(f.defaults, make([]value, i-len(f.defaults))...)
-				f.defaults = append(f.defaults, m.eval(param.Kids[1]))
+				f.defaults = append(f.defaults, make([]value.Value, i-len(f.defaults))...)
+				f.defaults = append(f.defaults, m.Eval(param.Kids[1]))
 			}
 		}
 	}
@@ -89,113 +91,109 @@ func (m *machine) evalFunction(n *ir.Node) value {
 		m.functions = append(m.functions, &f.closure)
 	}
 	f.summary = m.summaries[n.Mark()-ran-1]
-	return f.value()
+	return f.Value()
 }
 
 // runClosure runs a function's body.
-func (m *machine) runClosure(c *call, f *closure) value {
-	outerUnit, outerScope, outerFrame, outerGuard, exits := m.unit, m.scope, m.frame, m.guard, m.exits
-	if c.node != nil {
-		m.calls = append(m.calls, Step{m.site(c.node), "calls", calleeName(c, f)})
+func (m *Machine) runClosure(c *Call, f *closure) value.Value {
+	outerUnit, outerScope, outerFrame, outerGuard, exits := m.Unit, m.Scope, m.Frame, m.guard, m.exits
+	if c.Node != nil {
+		m.Calls = append(m.Calls, effect.Step{Site: m.Site(c.Node), Verb: "calls", Name: calleeName(c, f)})
 	}
-	m.unit, m.scope, m.frame = f.unit, m.newScope(f.scope), m.newFrame()
-	m.frame.call, m.frame.caller, m.frame.closure, m.frame.this = c, outerFrame, f, c.this
-	if f.node.Has(ir.Arrow) {
-		m.frame.this = f.this
+	m.Unit, m.Scope, m.Frame = f.unit, m.newScope(f.Scope), m.newFrame()
+	m.Frame.Call, m.Frame.Caller, m.Frame.closure, m.Frame.This = c, outerFrame, f, c.This
+	if f.Node.Has(ir.Arrow) {
+		m.Frame.This = f.this
 	}
-	if f.node.Has(ir.Generator) {
-		m.frame.yields = m.newObject(listShape)
+	if f.Node.Has(ir.Generator) {
+		m.Frame.yields = m.NewObject(value.ListShape)
 	}
-	if f.node.Has(ir.SelfNamed) {
-		m.define(f.node.Text, f.self.value())
+	if f.Node.Has(ir.SelfNamed) {
+		m.Define(f.Node.Text, f.self.Value())
 	}
 	doubts, entered := f.enteredDoubts, f.entered
-	f.running, f.enteredDoubts, f.entered = f.running+1, m.doubts, m.discoveries
+	f.running, f.enteredDoubts, f.entered = f.running+1, m.Doubts, m.discoveries
 	m.bindParameters(c, f)
-	m.eval(f.node.Kids[0])
+	m.Eval(f.Node.Kids[0])
 	result := m.finishFrame()
 	f.running, f.enteredDoubts, f.entered = f.running-1, doubts, entered
 
-	m.release(m.scope)
-	m.spareFrames = append(m.spareFrames, m.frame)
-	m.unit, m.scope, m.frame, m.exits = outerUnit, outerScope, outerFrame, exits
+	m.release(m.Scope)
+	m.spareFrames = append(m.spareFrames, m.Frame)
+	m.Unit, m.Scope, m.Frame, m.exits = outerUnit, outerScope, outerFrame, exits
 	// A test of the surroundings in a helper still guards what follows it.
-	m.guard = outerGuard.union(m.guard.only(catalog.Gate))
-	if c.node != nil {
-		m.calls = m.calls[:len(m.calls)-1]
+	m.guard = outerGuard.Union(m.guard.Only(catalog.Gate))
+	if c.Node != nil {
+		m.Calls = m.Calls[:len(m.Calls)-1]
 	}
 	return result
 }
 
-func (m *machine) newFrame() *frame {
+func (m *Machine) newFrame() *Frame {
 	last := len(m.spareFrames) - 1
 	if last < 0 {
-		return &frame{}
+		return &Frame{}
 	}
 	f := m.spareFrames[last]
-	m.spareFrames, *f = m.spareFrames[:last], frame{}
+	m.spareFrames, *f = m.spareFrames[:last], Frame{}
 	return f
 }
 
-func (m *machine) finishFrame() value {
+func (m *Machine) finishFrame() value.Value {
 	switch m.takeFlow().kind {
-	case throwing:
-		m.doubts++
+	case Throwing:
+		m.Doubts++
 	case returning:
 	default:
-		m.giveResult(m.unit.dialect.nothing)
+		m.giveResult(m.Unit.Dialect.Nothing)
 	}
 	m.finishCode()
-	if m.frame.yields != nil && (!m.unit.dialect.prototypes || !m.frame.result.isTelling()) {
-		return m.frame.yields.value().with(m.frame.result.taint)
+	if m.Frame.yields != nil && (!m.Unit.Dialect.GeneratorsReturn || !m.Frame.result.IsSpecific()) {
+		return m.Frame.yields.Value().With(m.Frame.result.Taint)
 	}
-	return m.frame.result.with(m.guard.only(catalog.Gate).unlessTelling(m.frame.result))
+	if m.Frame.result.IsSpecific() {
+		return m.Frame.result
+	}
+	// A plain answer, such as that of is_sandbox(), tells what the function tested.
+	return m.Frame.result.With(m.guard.Only(catalog.Gate))
 }
 
-// unlessTelling keeps the taint for a plain answer, such as that of is_sandbox().
-func (t *Taint) unlessTelling(v value) *Taint {
-	if v.isTelling() {
-		return nil
+func calleeName(c *Call, f *closure) string {
+	if f.Node.Text == "" && c.Node.Op == ir.Call && c.Node.Kids[0].Op != ir.Function {
+		return c.Node.Kids[0].Text
 	}
-	return t
+	return f.Node.Text
 }
 
-func calleeName(c *call, f *closure) string {
-	if f.node.Text == "" && c.node.Op == ir.Call && c.node.Kids[0].Op != ir.Function {
-		return c.node.Kids[0].Text
-	}
-	return f.node.Text
-}
-
-func (m *machine) bindParameters(c *call, f *closure) {
-	args, self := c.args, c.bound
-	for i, param := range f.node.Kids[1:] {
+func (m *Machine) bindParameters(c *Call, f *closure) {
+	args, self := c.Args, c.bound
+	for i, param := range f.Node.Kids[1:] {
 		target := param.Kids[0]
-		var v value
+		var v value.Value
 		switch {
 		case param.Has(ir.Rest) && param.Has(ir.Keyed):
 			v = m.otherKeywords(c, f)
 		case param.Has(ir.Rest):
-			rest := m.newList(slices.Clone(args))
+			rest := m.NewList(slices.Clone(args))
 			if self {
-				rest.items = slices.Insert(rest.items, 0, c.this)
+				rest.Items = slices.Insert(rest.Items, 0, c.This)
 			}
-			if c.hasMore {
-				m.storeUnknown(rest, c.more)
+			if c.HasMore {
+				m.StoreUnknown(rest, c.More)
 			}
-			v, args, self = rest.value(), nil, false
+			v, args, self = rest.Value(), nil, false
 		case self:
-			v, self = c.this, false
+			v, self = c.This, false
 		case len(args) > 0 && !param.Has(ir.KeywordOnly):
 			v, args = args[0], args[1:]
-			if m.unit.dialect.prototypes {
+			if m.Unit.Dialect.LateDefaults {
 				v = m.orDefault(v, param.Kids[1:])
 			}
 		default:
 			v = m.omittedArgument(c, f, i)
 		}
 		if target.Op == ir.Name {
-			m.define(target.Text, v)
+			m.Define(target.Text, v)
 		} else {
 			m.assign(target, v)
 		}
@@ -203,89 +201,82 @@ func (m *machine) bindParameters(c *call, f *closure) {
 }
 
 // omittedArgument finds the value of the i-th parameter, which no positional argument fills.
-func (m *machine) omittedArgument(c *call, f *closure, i int) value {
-	param := f.node.Kids[i+1]
-	v, found := c.keyword(param.Kids[0].Text)
+func (m *Machine) omittedArgument(c *Call, f *closure, i int) value.Value {
+	param := f.Node.Kids[i+1]
+	v, found := c.Keyword(param.Kids[0].Text)
 	switch {
 	case found:
 		return v
-	case c.hasMore && c.more.isUnknown():
-		v = m.fresh(c.more.taint)
-		if name := param.Kids[0].Text; c.more.taint == argument {
-			v = v.with(m.origin(param, m.parameterLabels(name), name, unknown))
+	case c.HasMore && c.More.IsUnknown():
+		v = m.Fresh(c.More.Taint)
+		if name := param.Kids[0].Text; c.More.Taint == value.Argument {
+			v = v.With(m.Origin(param, m.World.Parameter(m, name), name, value.Unknown))
 		}
-	case c.hasMore:
-		v = c.more
+	case c.HasMore:
+		v = c.More
 	}
 	switch {
-	case m.unit.dialect.prototypes:
+	case m.Unit.Dialect.LateDefaults:
 		return m.orDefault(v, param.Kids[1:])
 	case param.Kids[1] == nil || i >= len(f.defaults):
-		return m.join(v, unknown)
-	case c.hasMore:
-		return m.join(v, f.defaults[i])
+		return m.Join(v, value.Unknown)
+	case c.HasMore:
+		return m.Join(v, f.defaults[i])
 	}
 	return f.defaults[i]
 }
 
-// parameterLabels says what a parameter's name tells of the user's argument.
-func (m *machine) parameterLabels(name string) catalog.Labels {
-	const shortest = 7
-	if len(name) < shortest {
-		return 0
-	}
-	labels, known := m.parameters[name]
-	if !known {
-		if class := catalog.Classify("parameter.", catalog.NewText(name)); class != nil {
-			labels = class.Labels
-		}
-		m.parameters[name] = labels
-	}
-	return labels
-}
-
-func (m *machine) otherKeywords(c *call, f *closure) value {
-	record := m.newObject(recordShape)
-	for _, keyword := range c.keywords {
-		if !slices.ContainsFunc(f.node.Kids[1:], func(param *ir.Node) bool { return param.Kids[0].Text == keyword.name }) {
-			m.setField(record, keyword.name, keyword.value)
+func (m *Machine) otherKeywords(c *Call, f *closure) value.Value {
+	record := m.NewObject(value.RecordShape)
+	for _, keyword := range c.Keywords {
+		if !slices.ContainsFunc(f.Node.Kids[1:], func(param *ir.Node) bool { return param.Kids[0].Text == keyword.Name }) {
+			m.SetField(record, keyword.Name, keyword.Value)
 		}
 	}
-	if c.hasMore {
-		m.storeUnknown(record, c.more.derived())
+	if c.HasMore {
+		m.StoreUnknown(record, c.More.Derived())
 	}
-	return record.value()
+	return record.Value()
 }
 
 // explore runs a function as the package's user might, unless that can tell
 // nothing new.
-func (m *machine) explore(f *closure) {
+func (m *Machine) explore(f *closure) {
 	if s := f.summary; s.explored || !m.exhaustive && s.runs > 0 && !s.acts && !s.reaches {
 		return
 	}
 	m.start(f.unit.File, functionSteps, func() {
-		m.unit, m.scope = f.unit, f.scope
-		name := f.node.Text
+		m.Unit, m.Scope = f.unit, f.Scope
+		name := f.Node.Text
 		if name == "" {
 			name = "this function"
 		}
-		head := f.node.Span
-		head.End = max(head.Start, min(head.End, f.node.Kids[0].Span.Start))
-		m.calls = append(m.calls, Step{m.site(&ir.Node{Span: head}), "when the user calls", name})
-		m.maybe(func() { m.runUncalled(f) })
+		head := f.Node.Span
+		head.End = max(head.Start, min(head.End, f.Node.Kids[0].Span.Start))
+		m.Calls = append(m.Calls, effect.Step{Site: m.Site(&ir.Node{Span: head}), Verb: "when the user calls", Name: name})
+		m.Maybe(func() { m.runUncalled(f) })
 	})
 }
 
 // runUncalled runs a function with unknown arguments, and a method on the
 // example instance of its class.
-func (m *machine) runUncalled(f *closure) {
-	c := &call{more: value{taint: argument}, hasMore: true}
+func (m *Machine) runUncalled(f *closure) {
+	c := &Call{More: value.Value{Taint: value.Argument}, HasMore: true}
 	if f.home != nil {
-		c.this = m.exampleOf(f.home)
-		m.passSelf(c, f.self.value())
+		c.This = m.exampleOf(f.home)
+		m.passSelf(c, f.self.Value())
 	}
 	if !f.summary.explored {
 		f.summary.explored = true
 		m.runAndLearn(c, f, m.inputsOf(c, f))
 	}
+}
+
+// Site implements definition.
+func (f *closure) Site() effect.Site { return effect.Site{Unit: &f.unit.Unit, Span: f.Node.Span} }
+
+// ClosureOf returns the code of a function or class, or nil.
+func ClosureOf(o *value.Object) *closure {
+	f, _ := o.Definition.(*closure)
+	return f
 }

@@ -1,23 +1,26 @@
 package interp
 
-import "github.com/customs/customs/internal/engine/slab"
+import (
+	"github.com/customs/customs/internal/engine/slab"
+	"github.com/customs/customs/internal/engine/value"
+)
 
 // A heap holds the first few tens of megabytes of a package's objects, all of
 // which die when its analysis ends. Nothing in a Result may point into it.
 type heap struct {
-	objects   slab.Slab[object]
+	objects   slab.Slab[value.Object]
 	functions slab.Slab[function]
 	scopes    slab.Slab[scope]
-	slots     slab.Slab[slot]
-	values    slab.Slab[value]
+	slots     slab.Slab[value.Slot]
+	values    slab.Slab[value.Value]
 }
 
 var (
-	objectPool   = slab.Pool[object]{Size: 32, MaxBlocks: 4096}
+	objectPool   = slab.Pool[value.Object]{Size: 32, MaxBlocks: 4096}
 	functionPool = slab.Pool[function]{Size: 16, MaxBlocks: 4096}
 	scopePool    = slab.Pool[scope]{Size: 32, MaxBlocks: 2048}
-	slotPool     = slab.Pool[slot]{Size: 256, MaxBlocks: 2048}
-	valuePool    = slab.Pool[value]{Size: 256, MaxBlocks: 2048}
+	slotPool     = slab.Pool[value.Slot]{Size: 256, MaxBlocks: 2048}
+	valuePool    = slab.Pool[value.Value]{Size: 256, MaxBlocks: 2048}
 )
 
 func (h *heap) release() {
@@ -29,4 +32,14 @@ func (h *heap) release() {
 }
 
 // roomForValues returns an empty slice that can take count values.
-func (m *machine) roomForValues(count int) []value { return m.heap.values.Take(&valuePool, count)[:0] }
+func (m *Machine) roomForValues(count int) []value.Value {
+	return m.heap.values.Take(&valuePool, count)[:0]
+}
+
+// AddSlot appends a name that the table does not have.
+func (m *Machine) AddSlot(t *value.Table, name string, v value.Value) {
+	if len(t.Slots) == cap(t.Slots) {
+		t.Slots = append(m.heap.slots.Take(&slotPool, max(2*len(t.Slots), 3))[:0], t.Slots...)
+	}
+	t.Append(name, v)
+}

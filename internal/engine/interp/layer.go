@@ -4,12 +4,14 @@ import (
 	"slices"
 
 	"github.com/customs/customs/internal/engine/catalog"
+	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/internal/engine/ir"
+	"github.com/customs/customs/internal/engine/value"
 	"github.com/customs/customs/report"
 )
 
 type layerKey struct {
-	site Site
+	site effect.Site
 	text string
 }
 
@@ -26,89 +28,89 @@ const (
 	longLayer = 4096
 )
 
-// evalCode is exec, eval and their kin. The second argument, if a dictionary,
+// EvalCode is exec, eval and their kin. The second argument, if a dictionary,
 // holds the code's variables.
-func (m *machine) evalCode(c *call, code value) value {
-	in := m.scope
-	if names := c.arg(1).object(); names != nil && names.shape == moduleShape {
-		in = names.module.scope
-	} else if names != nil && names.shape == recordShape && !m.unit.dialect.prototypes {
-		in = &scope{vars: &names.table, parent: m.scope.capture(), module: m.scope.module, captured: true}
+func (m *Machine) EvalCode(c *Call, code value.Value) value.Value {
+	in := m.Scope
+	if names := c.Arg(1).Object(); names != nil && names.Shape == value.ModuleShape {
+		in = ModuleOf(names).Scope
+	} else if names != nil && names.Shape == value.RecordShape && !m.Unit.Dialect.KeysAreMembers {
+		in = &scope{Vars: &names.Table, parent: m.Scope.capture(), Module: m.Scope.Module, captured: true}
 	}
-	language := m.unit.dialect.language
-	if c.api != nil && c.api.Runs != "" {
-		language = c.api.Runs
+	language := m.Unit.Dialect.Language
+	if c.API != nil && c.API.Runs != "" {
+		language = c.API.Runs
 	}
-	return m.runCode(c, language, code, in)
+	return m.RunCode(c, language, code, in)
 }
 
-// runCode reports that code is run, and then runs as much of it as is known.
-func (m *machine) runCode(c *call, language ir.Language, code value, in *scope, traits ...Trait) value {
-	if o := code.object(); o != nil && o.shape == bufferShape {
-		code = m.toText(code)
-	} else if o.isCallable() {
-		return m.callWithUnknowns(c.node, code, nil)
+// RunCode reports that code is run, and then runs as much of it as is known.
+func (m *Machine) RunCode(c *Call, language ir.Language, code value.Value, in *scope, traits ...effect.Trait) value.Value {
+	if o := code.Object(); o != nil && o.Shape == value.BufferShape {
+		code = m.ToText(code)
+	} else if o.IsCallable() {
+		return m.CallWithUnknowns(c.Node, code, nil)
 	}
-	if code.isConstant() && !code.isText() {
+	if code.IsConstant() && !code.IsText() {
 		return code
 	}
-	if language != ir.Python && language != ir.JavaScript {
-		traits = append(traits, ByShell)
+	if m.IsShell(language) {
+		traits = append(traits, effect.ByShell)
 	}
-	if !code.isText() {
-		if traits = append(traits, Unresolved); code.has(catalog.Scrambled) && holdsData(m.site(c.node).Unit.Source) {
-			traits = append(traits, Packed)
+	if !code.IsText() {
+		if traits = append(traits, effect.Unresolved); m.Detector.IsPacked(m.Site(c.Node), code) {
+			traits = append(traits, effect.Packed)
 		}
 	}
-	m.emit(c, catalog.CodeEval, code, code, traits...)
-	if !code.isText() {
-		code = m.salvage(c, code)
+	m.Emit(c, catalog.CodeEval, code, code, traits...)
+	if !code.IsText() {
+		code = m.Detector.Salvage(m, c, code)
 	}
-	if !code.isText() {
-		if !code.has(catalog.Argument) && m.phase.Unasked() {
-			m.addGap(report.DynamicCode, false, m.unit.File, "It runs code that is only known at run time.")
+	if !code.IsText() {
+		if !code.Has(catalog.Argument) && m.Phase.Unasked() {
+			m.AddGap(report.DynamicCode, false, m.Unit.File, "It runs code that is only known at run time.")
 		}
-		return m.fresh(code.carried())
+		return m.Fresh(code.Carried())
 	}
-	return m.runText(c, language, code, in).with(code.taint.only(catalog.Decoded | catalog.Scrambled))
+	return m.RunText(c, language, code, in).With(code.Taint.Only(catalog.Decoded | catalog.Scrambled))
 }
 
-// runText parses and runs a text, which may have holes.
-func (m *machine) runText(c *call, language ir.Language, code value, in *scope) value {
-	site := m.site(c.node)
-	key := layerKey{site, code.text()}
-	if dialects[language] == nil || m.isRerun(key, code) {
-		return m.fresh(code.taint)
+// RunText parses and runs a text, which may have holes.
+func (m *Machine) RunText(c *Call, language ir.Language, code value.Value, in *scope) value.Value {
+	site := m.Site(c.Node)
+	key := layerKey{site, code.Text()}
+	if m.Dialects[language] == nil || m.isRerun(key, code) {
+		return m.Fresh(code.Taint)
 	}
-	if m.layersRun++; m.unit.depth >= maxLayerDepth || m.layersRun > maxLayersRun || !m.allocate(len(key.text)) {
-		m.addGap(report.Limit, true, m.unit.File, "It unpacks more layers of code than can be followed. Treat it as hostile.")
-		return m.fresh(code.taint)
+	if m.layersRun++; m.Unit.Depth >= maxLayerDepth || m.layersRun > maxLayersRun || !m.Allocate(len(key.text)) {
+		m.AddGap(report.Limit, true, m.Unit.File, "It unpacks more layers of code than can be followed. Treat it as hostile.")
+		return m.Fresh(code.Taint)
 	}
 	m.spreadOverHoles(code)
-	tree := m.loader.LowerText(language, key.text)
+	tree := m.Loader.LowerText(language, key.text)
 	if tree.Unread != "" {
-		m.addGap(report.Limit, true, m.unit.File, "Code that it builds was not read in full: "+tree.Unread)
+		m.AddGap(report.Limit, true, m.Unit.File, "Code that it builds was not read in full: "+tree.Unread)
 	}
 	unit := m.newUnit(tree.Language, site.Unit.File, tree.Source)
-	unit.depth, unit.holes, unit.hidden = m.unit.depth+1, code.kind == partialKind, m.unit.hidden
+	unit.Depth, unit.holes, unit.Hidden = m.Unit.Depth+1, code.Kind == value.PartialKind, m.Unit.Hidden
 	switch {
-	case code.sameBytes(m.lastRead.content):
-		unit.File = m.lastRead.name
-	case (len(key.text) > shortLayer || !unit.hidden) && len(m.result.Layers) < maxLayers && code.has(catalog.Decoded|catalog.Scrambled) && m.operand(code).Concealed:
+	case code.SameBytes(m.LastRead.Content):
+		unit.File = m.LastRead.Name
+	case (len(key.text) > shortLayer || !unit.Hidden) && len(m.Result.Layers) < maxLayers && code.Has(catalog.Decoded|catalog.Scrambled) && m.Operand(code).Concealed:
 		if m.addLayer(unit, site, code); unit.holes {
-			unit.filled = m.fillUnit(unit)
+			unit.FillHoles(value.PlaceholdersIn(unit.Source), m.fillHoles)
 		}
 	default:
-		if unit.anchor = site; len(key.text) > longLayer {
-			m.units = append(m.units, unit)
+		if unit.Anchor = site; len(key.text) > longLayer {
+			m.Units = append(m.Units, unit)
 		}
 	}
-	if unit.dialect != m.unit.dialect || in == nil {
-		in = m.newModule(unit, true).scope
+	if unit.Dialect != m.Unit.Dialect || in == nil {
+		in = m.newModule(unit, true).Scope
 	}
-	if unit.anchor.Unit == nil {
-		m.calls = append(m.calls, Step{Site: site, Verb: "runs the code that it has unpacked"})
-		defer func() { m.calls = m.calls[:len(m.calls)-1] }()
+	if unit.Anchor.Unit == nil {
+		m.Calls = append(m.Calls, effect.Step{Site: site, Verb: "runs the code that it has unpacked"})
+		defer func() { m.Calls = m.Calls[:len(m.Calls)-1] }()
 	}
 	return m.runTree(tree, unit, in)
 }
@@ -116,11 +118,11 @@ func (m *machine) runText(c *call, language ir.Language, code value, in *scope) 
 // isRerun counts a run of a text, and reports whether it can tell nothing new.
 // A template compiler makes a text with other holes each time that it is called,
 // and each would bring steps for yet more calls.
-func (m *machine) isRerun(key layerKey, code value) bool {
-	if code.kind == partialKind {
-		key.text = m.fillHoles(key.text) + code.taint.traced().Name()
+func (m *Machine) isRerun(key layerKey, code value.Value) bool {
+	if code.Kind == value.PartialKind {
+		key.text = m.fillHoles(key.text) + code.Taint.Traced().Name()
 		template := layerKey{site: key.site}
-		if m.layerRuns[template]++; m.layerRuns[template] > maxTemplateRuns && code.taint.traced() == 0 && code.has(catalog.Uncertain) {
+		if m.layerRuns[template]++; m.layerRuns[template] > maxTemplateRuns && code.Taint.Traced() == 0 && code.Has(catalog.Uncertain) {
 			m.noteSpent()
 			return true
 		}
@@ -129,19 +131,25 @@ func (m *machine) isRerun(key layerKey, code value) bool {
 	return m.layerRuns[key] > maxLayerRuns
 }
 
-func (m *machine) addLayer(unit *Unit, site Site, code value) {
-	unit.hidden, unit.Parent = true, site
-	if origin := code.taint.Origin(catalog.Decoded); origin != nil {
+func (m *Machine) addLayer(unit *Unit, site effect.Site, code value.Value) {
+	unit.Hidden, unit.Parent = true, site
+	if origin := code.Taint.Origin(catalog.Decoded); origin != nil {
 		unit.Decoders = origin.Decoders
 	} else {
 		unit.Decoders = []string{"characters"}
 	}
-	known := slices.IndexFunc(m.result.Layers, func(other *Unit) bool { return other.Parent == site && other.Source == unit.Source })
+	known := slices.IndexFunc(m.Result.Layers, func(other *effect.Unit) bool { return other.Parent == site && other.Source == unit.Source })
 	if known >= 0 {
-		unit.Layer = m.result.Layers[known].Layer
+		unit.Layer = m.Result.Layers[known].Layer
 		return
 	}
-	unit.Layer = len(m.result.Layers) + 1
-	m.result.Layers = append(m.result.Layers, unit)
-	m.units = append(m.units, unit)
+	unit.Layer = len(m.Result.Layers) + 1
+	m.Result.Layers = append(m.Result.Layers, &unit.Unit)
+	m.Units = append(m.Units, unit)
+}
+
+// IsShell reports whether code in a language is a command line. That of a program with no front end counts as one.
+func (m *Machine) IsShell(language ir.Language) bool {
+	d := m.Dialects[language]
+	return d == nil || d.IsShell
 }

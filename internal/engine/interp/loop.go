@@ -2,7 +2,9 @@ package interp
 
 import (
 	"github.com/customs/customs/internal/engine/catalog"
+	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/internal/engine/ir"
+	"github.com/customs/customs/internal/engine/value"
 )
 
 // A loopWatch decides whether a loop is worth another exact pass: it is while
@@ -17,31 +19,31 @@ type loopWatch struct {
 	passes, computing int
 }
 
-func (m *machine) watchLoop(patience int) loopWatch {
-	return loopWatch{startSteps: m.steps, startEarned: m.earned, before: m.progress, effects: len(m.result.Effects), patience: patience}
+func (m *Machine) watchLoop(patience int) loopWatch {
+	return loopWatch{startSteps: m.steps, startEarned: m.earned, before: m.progress, effects: len(m.Result.Effects), patience: patience}
 }
 
-func (m *machine) worthAnotherPass(w *loopWatch) bool {
+func (m *Machine) worthAnotherPass(w *loopWatch) bool {
 	const maxDoubtfulPasses = 2000
-	if m.spent() {
+	if m.Spent() {
 		return false
 	}
-	if m.doubts == w.before.doubts {
+	if m.Doubts == w.before.Doubts {
 		// No decoder makes more passes than its input has bytes.
 		w.computing++
-		return w.computing <= 1024+max(len(m.unit.Source), m.longestLength) && m.steps-w.startSteps <= loopSteps+m.earned-w.startEarned
+		return w.computing <= 1024+max(len(m.Unit.Source), m.LongestLength) && m.steps-w.startSteps <= loopSteps+m.earned-w.startEarned
 	}
-	found := m.discoveries != w.before.discoveries || len(m.result.Effects) != w.effects
+	found := m.discoveries != w.before.discoveries || len(m.Result.Effects) != w.effects
 	dispatched := m.dispatches != w.before.dispatches && w.passes < maxDoubtfulPasses/20
 	if w.passes++; !found && !dispatched {
 		w.patience--
 	}
-	w.before, w.effects = m.progress, len(m.result.Effects)
+	w.before, w.effects = m.progress, len(m.Result.Effects)
 	return w.patience > 0 && w.passes < maxDoubtfulPasses
 }
 
 // endPass takes the flow that a pass ended in, and reports whether to go on.
-func (m *machine) endPass(loop *ir.Node) bool {
+func (m *Machine) endPass(loop *ir.Node) bool {
 	if m.flow.kind == onward {
 		return true
 	}
@@ -51,11 +53,11 @@ func (m *machine) endPass(loop *ir.Node) bool {
 	return m.takeFlow().kind == continuing
 }
 
-func (m *machine) evalLoop(n *ir.Node) value {
+func (m *Machine) evalLoop(n *ir.Node) value.Value {
 	test, body, update := n.Kids[0], n.Kids[1], n.Kids[2]
 	if test == nil || test.Op == ir.True || test.Op == ir.Number {
-		m.endless++
-		defer func() { m.endless-- }()
+		m.Endless++
+		defer func() { m.Endless-- }()
 	}
 	if body.Mark() != ran {
 		m.grantLoop()
@@ -64,7 +66,7 @@ func (m *machine) evalLoop(n *ir.Node) value {
 	pass := func() bool {
 		m.evalMarked(body)
 		goOn := m.endPass(n)
-		if update != nil && (goOn || update.Mark() == unseen) {
+		if update != nil && (goOn || update.Mark() == Unseen) {
 			ended := m.takeFlow()
 			m.evalMarked(update)
 			m.flow = ended
@@ -74,17 +76,17 @@ func (m *machine) evalLoop(n *ir.Node) value {
 	for first := true; ; first = false {
 		holds, known := true, true
 		if test != nil && (!first || !n.Has(ir.BodyFirst)) {
-			holds, known = m.truth(m.eval(test))
+			holds, known = m.Truth(m.Eval(test))
 		}
 		if known && !holds {
 			m.skip(n.Kids[1:2])
 			m.skip(n.Kids[2:3])
 			break
 		}
-		if !known || first && m.spent() {
-			m.endless++
+		if !known || first && m.Spent() {
+			m.Endless++
 			m.repeatInDoubt(func() { pass() })
-			m.endless--
+			m.Endless--
 			break
 		}
 		if !pass() {
@@ -95,196 +97,176 @@ func (m *machine) evalLoop(n *ir.Node) value {
 		}
 		if m.exits != exits || !m.worthAnotherPass(&watch) {
 			m.repeatInDoubt(func() {
-				m.evalOr(test, unknown)
+				m.EvalOr(test, value.Unknown)
 				pass()
 			})
 			break
 		}
 	}
-	return unknown
+	return value.Unknown
 }
 
 // repeatInDoubt runs a pass that may happen any number of times: once, and
 // again while labels move, as one pass may feed the next.
-func (m *machine) repeatInDoubt(pass func()) {
+func (m *Machine) repeatInDoubt(pass func()) {
 	const maxPasses = 8
 	gains, outer := m.gains, m.passStart
 	defer func() { m.passStart = outer }()
 	m.passStart = m.clock + 1
-	ended := m.maybe(pass)
-	for passes := 1; m.gains != gains && passes < maxPasses && !m.spent(); passes++ {
+	ended := m.Maybe(pass)
+	for passes := 1; m.gains != gains && passes < maxPasses && !m.Spent(); passes++ {
 		gains, m.passStart = m.gains, m.clock+1
-		m.maybe(pass)
+		m.Maybe(pass)
 	}
 	if ended.kind != onward {
 		m.exits++
 	}
 }
 
-func (m *machine) evalForEach(n *ir.Node) value {
-	target, iterable := n.Kids[0], m.eval(n.Kids[1])
-	var all items
+func (m *Machine) evalForEach(n *ir.Node) value.Value {
+	target, iterable := n.Kids[0], m.Eval(n.Kids[1])
+	var all Items
 	if n.Has(ir.Keyed) {
-		all = m.keysOf(iterable)
+		all = m.KeysOf(iterable)
 	} else {
-		all = m.itemsOf(n, iterable)
+		all = m.ItemsOf(n, iterable)
 	}
 	if n.Kids[2].Mark() != ran {
 		m.grantLoop()
 		// A list that looks empty may have been filled in ways that we missed.
-		all.open = all.open || len(all.known) == 0
+		all.Open = all.Open || len(all.Known) == 0
 	}
-	m.forEach(all, func(item value) bool {
+	m.ForEach(all, func(item value.Value) bool {
 		m.assign(target, item)
 		m.evalMarked(n.Kids[2])
 		return m.endPass(n)
 	})
-	return unknown
+	return value.Unknown
 }
 
-// forEach visits the items for as long as that is worth it, and then one value
+// ForEach visits the items for as long as that is worth it, and then one value
 // that stands for the rest. visit returns false to stop.
-func (m *machine) forEach(all items, visit func(value) bool) {
+func (m *Machine) ForEach(all Items, visit func(value.Value) bool) {
 	const patience = 4
 	watch := m.watchLoop(patience)
-	watch.computing = -len(all.known)
-	if len(all.known) > 0 && (all.open || len(all.known) > 1) && m.spent() {
+	watch.computing = -len(all.Known)
+	if len(all.Known) > 0 && (all.Open || len(all.Known) > 1) && m.Spent() {
 		all = m.lumped(all, 0)
 	}
-	for i, item := range all.known {
-		if !visit(item.with(all.taint)) {
+	for i, item := range all.Known {
+		if !visit(item.With(all.Taint)) {
 			return
 		}
-		if m.doubts != watch.before.doubts {
-			if m.acts != watch.before.acts && isNotable(item) {
+		if m.Doubts != watch.before.Doubts {
+			if m.acts != watch.before.acts && IsNotable(item) {
 				watch.patience = patience
 			}
-			if i+1 < len(all.known) && all.known[i+1].carried().traced() != 0 {
+			if i+1 < len(all.Known) && all.Known[i+1].Carried().Traced() != 0 {
 				watch.patience = patience
 			}
-		} else if !all.counted && (item.isCharacter() || item.isRowOfCharacters()) { // data that the package spelled out, as against counting
-			m.earn(stepsPerCharacter)
+		} else if !all.Counted && (item.IsCharacter() || item.IsRowOfCharacters()) { // data that the package spelled out, as against counting
+			m.Earn(StepsPerCharacter)
 		}
-		if i+1 < len(all.known) && !m.worthAnotherPass(&watch) {
+		if i+1 < len(all.Known) && !m.worthAnotherPass(&watch) {
 			all = m.lumped(all, i+1)
 			break
 		}
 	}
-	if all.open {
-		m.repeatInDoubt(func() { visit(all.rest.with(all.taint)) })
+	if all.Open {
+		m.repeatInDoubt(func() { visit(all.Rest.With(all.Taint)) })
 	}
 }
 
 // lumped returns the items from a position on as one value.
-func (m *machine) lumped(all items, from int) items {
-	rest := all.known[from:]
-	m.spend(len(rest) / 8)
-	return items{rest: m.anyOf(rest).with(all.rest.carried()).with(m.taintOfAll(rest)), open: true, taint: all.taint}
+func (m *Machine) lumped(all Items, from int) Items {
+	rest := all.Known[from:]
+	m.Spend(len(rest) / 8)
+	return Items{Rest: m.anyOf(rest).With(all.Rest.Carried()).With(m.TaintOfAll(rest)), Open: true, Taint: all.Taint}
 }
 
-func (m *machine) taintOfAll(values []value) (taint *Taint) {
+func (m *Machine) TaintOfAll(values []value.Value) (taint *effect.Taint) {
 	for _, v := range values {
-		taint = taint.union(v.carried())
+		taint = taint.Union(v.Carried())
 	}
 	return taint
 }
 
-// items is what iterating over a value gives.
-type items struct {
-	known []value
-	// rest stands for any further items, if open.
-	rest value
-	open bool
-	// counted says that the items are a range of numbers.
-	counted bool
-	// taint applies to each item.
-	taint *Taint
+// Items is what iterating over a value gives.
+type Items struct {
+	Known []value.Value
+	// Rest stands for any further items, if open.
+	Rest value.Value
+	Open bool
+	// Counted says that the items are a range of numbers.
+	Counted bool
+	// Taint applies to each item.
+	Taint *effect.Taint
 }
 
-func (m *machine) unknownItems(taint *Taint) items { return items{rest: m.fresh(taint), open: true} }
+func (m *Machine) unknownItems(taint *effect.Taint) Items {
+	return Items{Rest: m.Fresh(taint), Open: true}
+}
 
-func (m *machine) itemsOf(n *ir.Node, v value) items {
-	o := v.object()
+func (m *Machine) ItemsOf(n *ir.Node, v value.Value) Items {
+	o := v.Object()
 	switch {
-	case v.isKnownText() && m.allocate(len(v.text())*valueBytes):
-		return items{known: characters(v), taint: v.taint}
-	case o.isSequence():
-		all := items{known: o.items, rest: o.rest, open: o.hasRest, counted: o.counted, taint: v.taint}
-		if o.open {
-			m.doubts++
+	case v.IsKnownText() && m.Allocate(len(v.Text())*ValueBytes):
+		return Items{Known: value.Characters(v), Taint: v.Taint}
+	case o.IsSequence():
+		all := Items{Known: o.Items, Rest: o.Rest, Open: o.HasRest, Counted: o.Counted, Taint: v.Taint}
+		if o.Open {
+			m.Doubts++
 		}
-		if all.rest.isUnknown() && all.rest.identity() == 0 {
-			all.rest = m.fresh(all.rest.taint)
+		if all.Rest.IsUnknown() && all.Rest.Identity() == 0 {
+			all.Rest = m.Fresh(all.Rest.Taint)
 		}
 		return all
 	case o == nil:
-	case o.shape == recordShape && !m.unit.dialect.prototypes:
-		return m.keysOf(v)
-	case o.shape == promiseShape:
-		return m.itemsOf(n, awaited(v))
-	case o.shape == choiceShape:
+	case o.Shape == value.RecordShape && !m.Unit.Dialect.KeysAreMembers:
+		return m.KeysOf(v)
+	case o.Shape == value.PromiseShape:
+		return m.ItemsOf(n, value.Awaited(v))
+	case o.Shape == value.ChoiceShape:
 		return m.itemsOfChoice(n, v)
 	}
-	return m.unknownItems(v.carried())
+	return m.unknownItems(v.Carried())
 }
 
-func (m *machine) itemsOfChoice(n *ir.Node, v value) items {
-	all := items{taint: v.taint}
-	for _, alternative := range v.object().items {
-		if alternative.isText() {
-			alternative = alternative.derived()
+func (m *Machine) itemsOfChoice(n *ir.Node, v value.Value) Items {
+	all := Items{Taint: v.Taint}
+	for _, alternative := range v.Object().Items {
+		if alternative.IsText() {
+			alternative = alternative.Derived()
 		}
-		one := m.itemsOf(n, alternative)
-		if len(all.known)+len(one.known) > maxDoubtfulItems {
-			one = m.unknownItems(alternative.carried())
+		one := m.ItemsOf(n, alternative)
+		if len(all.Known)+len(one.Known) > MaxDoubtfulItems {
+			one = m.unknownItems(alternative.Carried())
 		}
-		for _, item := range one.known {
-			all.known = append(all.known, item.with(one.taint))
+		for _, item := range one.Known {
+			all.Known = append(all.Known, item.With(one.Taint))
 		}
-		if one.open {
-			all.rest, all.open = m.join(all.rest, one.rest), true
+		if one.Open {
+			all.Rest, all.Open = m.Join(all.Rest, one.Rest), true
 		}
 	}
 	return all
 }
 
-func (m *machine) keysOf(v value) items {
-	o := v.object()
-	if o == nil || o.shape == choiceShape || o.shape == handleShape || o.shape == environmentShape || o.shape == apiShape {
-		return m.unknownItems(v.carried())
+func (m *Machine) KeysOf(v value.Value) Items {
+	o := v.Object()
+	if o == nil || o.Shape == value.ChoiceShape || o.Shape == value.HandleShape || o.Shape == value.EnvironmentShape || o.Shape == value.APIShape {
+		return m.unknownItems(v.Carried())
 	}
-	all := items{open: o.open, taint: v.taint.only(^catalog.Traced)}
-	for i := range o.items {
-		all.known = append(all.known, integer(i))
+	all := Items{Open: o.Open, Taint: v.Taint.Only(^catalog.Traced)}
+	for i := range o.Items {
+		all.Known = append(all.Known, value.Int(i))
 	}
-	for i := range o.slots {
-		all.known = append(all.known, keyValue(o.slots[i].name))
+	for i := range o.Slots {
+		all.Known = append(all.Known, value.KeyValue(o.Slots[i].Name))
 	}
-	m.spend(len(all.known) / 4)
-	if o.open {
-		all.rest = m.fresh(o.rest.carried())
+	m.Spend(len(all.Known) / 4)
+	if o.Open {
+		all.Rest = m.Fresh(o.Rest.Carried())
 	}
 	return all
-}
-
-func characters(text value) []value {
-	s := text.text()
-	list := make([]value, 0, len(s))
-	if text.kind == bytesKind {
-		for i := range len(s) {
-			list = append(list, integer(int(s[i])))
-		}
-		return list
-	}
-	start := 0
-	for i := range s {
-		if i > 0 {
-			list = append(list, str(s[start:i]))
-		}
-		start = i
-	}
-	if s != "" {
-		list = append(list, str(s[start:]))
-	}
-	return list
 }

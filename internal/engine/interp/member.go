@@ -2,21 +2,22 @@ package interp
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/customs/customs/internal/engine/catalog"
+	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/internal/engine/ir"
+	"github.com/customs/customs/internal/engine/value"
 )
 
-// member reads an attribute.
-func (m *machine) member(n *ir.Node, v value, name string) value {
-	o := v.object()
+// Member reads an attribute.
+func (m *Machine) Member(n *ir.Node, v value.Value, name string) value.Value {
+	o := v.Object()
 	if o == nil {
 		return m.scalarMember(v, name)
 	}
-	if o.shape == choiceShape {
-		return m.eachChoice(v, func(one value) value { return m.member(n, one, name) })
+	if o.Shape == value.ChoiceShape {
+		return m.EachChoice(v, func(one value.Value) value.Value { return m.Member(n, one, name) })
 	}
 	found, from := m.findMember(n, v, name)
 	switch from {
@@ -25,16 +26,16 @@ func (m *machine) member(n *ir.Node, v value, name string) value {
 	case fromClass:
 		found = m.bindSelf(found, v)
 	case fromType:
-		if api := found.as(apiShape); api != nil {
-			found = m.bound(found, v)
+		if api := found.As(value.APIShape); api != nil {
+			found = m.Bound(found, v)
 		}
 	}
-	return found.with(v.taint.only(m.passedOn(o)))
+	return found.With(v.Taint.Only(m.passedOn(o)))
 }
 
 // passedOn returns the labels of a reference that its members share.
-func (*machine) passedOn(o *object) catalog.Labels {
-	if o.shape == environmentShape {
+func (*Machine) passedOn(o *value.Object) catalog.Labels {
+	if o.Shape == value.EnvironmentShape {
 		return ^catalog.EnvAll
 	}
 	return ^catalog.Labels(0)
@@ -52,339 +53,264 @@ const (
 )
 
 // findMember looks in an object and in what it inherits from, and runs getters.
-func (m *machine) findMember(n *ir.Node, v value, name string) (found value, from place) {
-	o, receiver := v.object(), v
+func (m *Machine) findMember(n *ir.Node, v value.Value, name string) (found value.Value, from place) {
+	o, receiver := v.Object(), v
 	ok := false
 	switch {
-	case o.shape == superShape:
-		receiver = o.items[1]
-		found, ok = inherited(o.items[0].object(), name)
+	case o.Shape == value.SuperShape:
+		receiver = o.Items[1]
+		found, ok = value.Inherited(o.Items[0].Object(), name)
 		from = fromClass
-	case o.shape == recordShape && !m.unit.dialect.prototypes:
-		return unknown, nowhere // a dictionary's keys are not its attributes
+	case o.Shape == value.RecordShape && !m.Unit.Dialect.KeysAreMembers:
+		return value.Unknown, nowhere // a dictionary's keys are not its attributes
 	default:
 		if found, ok = m.ownMember(n, o, name); ok {
 			from = fromSelf
-		} else if found, ok = inherited(o, name); ok {
+		} else if found, ok = value.Inherited(o, name); ok {
 			from = fromClass
 		}
 	}
-	if !ok && o.shape == recordShape {
-		// Compilers wrap a module in an object that has it as its default and copies its members.
-		if wrapped, _ := o.get("default"); wrapped.as(apiShape) != nil {
-			return m.findMember(n, wrapped, name)
-		}
-	}
 	if !ok {
-		if api := typeOf(o).Member(name); api != nil {
-			if api.Property {
-				return m.callAPIWith(n, api, receiver), fromSelf
-			}
-			return m.apiObject(api).value(), fromType
+		if delegate, has := m.Unit.Dialect.Objects.Delegate(o); has {
+			return m.findMember(n, delegate, name)
 		}
-		return unknown, nowhere
+		if api := value.TypeOf(o).Member(name); api != nil {
+			if api.Property {
+				return m.CallAPIWith(n, api, receiver), fromSelf
+			}
+			return m.APIObject(api).Value(), fromType
+		}
+		return value.Unknown, nowhere
 	}
-	if accessor := found.as(accessorShape); accessor != nil && (o.shape != classShape || m.unit.dialect.prototypes) {
-		return m.callOn(n, accessor.items[0], receiver), fromSelf
+	if accessor := found.As(value.AccessorShape); accessor != nil && (o.Shape != value.ClassShape || m.Unit.Dialect.Prototypes) {
+		return m.CallOn(n, accessor.Items[0], receiver), fromSelf
 	}
 	return found, from
 }
 
 // ownMember looks in an object alone.
-func (m *machine) ownMember(n *ir.Node, o *object, name string) (value, bool) {
-	if o.shape == environmentShape && !m.unit.dialect.prototypes {
-		return unknown, false
+func (m *Machine) ownMember(n *ir.Node, o *value.Object, name string) (value.Value, bool) {
+	if o.Shape == value.EnvironmentShape && !m.Unit.Dialect.KeysAreMembers {
+		return value.Unknown, false
 	}
-	found, ok := o.get(name)
-	switch o.shape {
-	case apiShape:
+	found, ok := o.Get(name)
+	switch o.Shape {
+	case value.APIShape:
 		// Code can replace an API, but hardly be rid of it: the replacement
 		// usually calls it, and may not have been installed at all.
-		if api := o.api.Member(name); api != nil && ok && api.Effect != "" {
-			return m.join(m.apiValue(n, api), found), true
+		if api := o.API.Member(name); api != nil && ok && api.Effect != "" {
+			return m.Join(m.APIValue(n, api), found), true
 		} else if api != nil && !ok {
-			return m.apiValue(n, api), true
+			return m.APIValue(n, api), true
 		}
-	case moduleShape:
+	case value.ModuleShape:
 		if !ok {
-			return m.moduleMember(n, o.module, name)
+			return m.moduleMember(n, ModuleOf(o), name)
 		}
-	case environmentShape:
-		if !ok && m.unit.dialect.recordMethods[name] == nil {
-			return m.readVariable(n, name), true
+	case value.EnvironmentShape:
+		if !ok && m.Unit.Dialect.RecordMethods[name] == nil {
+			return m.World.Variable(m, n, name), true
 		}
-	case functionShape, classShape:
-		if !ok && name == "prototype" && m.unit.dialect.prototypes {
-			return m.prototypeOf(o).value(), true
+	case value.FunctionShape, value.ClassShape:
+		if !ok && name == "prototype" && m.Unit.Dialect.Prototypes {
+			return m.PrototypeOf(o).Value(), true
 		}
 	}
 	return found, ok
 }
 
-// inherited looks in an object's class, prototypes or bases.
-func inherited(o *object, name string) (value, bool) {
-	return inheritedWithin(o, name, new(int))
-}
-
-func inheritedWithin(o *object, name string, visited *int) (value, bool) {
-	const maxVisited = 64 // prototypes can form a ring
-	look := func(parent *object) (value, bool) {
-		if *visited++; parent == nil || *visited > maxVisited {
-			return unknown, false
-		}
-		if found, ok := parent.get(name); ok {
-			return found, true
-		}
-		return inheritedWithin(parent, name, visited)
-	}
-	if o == nil {
-		return unknown, false
-	}
-	if o.shape == classShape {
-		for _, base := range o.items {
-			if found, ok := look(base.object()); ok {
-				return found, true
-			}
-		}
-	}
-	return look(o.parent)
-}
-
-// typeOf returns the catalog type of a handle, or the one that a class extends.
-func typeOf(o *object) *catalog.API {
-	switch o.shape {
-	case handleShape:
-		return o.api
-	case instanceShape:
-		if o.parent != nil {
-			return o.parent.api
-		}
-	case superShape:
-		return o.items[0].object().api
-	}
-	return nil
-}
-
-func (m *machine) missingMember(v value, name string) value {
-	o, d := v.object(), m.unit.dialect
-	if !d.prototypes && strings.HasPrefix(name, "__") {
-		if special, found := m.specialAttribute(v, name); found {
-			return special
-		}
+func (m *Machine) missingMember(v value.Value, name string) value.Value {
+	o, d := v.Object(), m.Unit.Dialect
+	if computed, found := d.Objects.Member(m, v, name); found {
+		return computed
 	}
 	switch {
-	case name == "length" && o.isSequence() && d.prototypes:
-		return m.length(v)
-	case name == "default" && o.shape == apiShape:
-		return v
-	case name == "__esModule" && o.shape == apiShape:
-		return undefined
-	case o.shape == apiShape && !d.prototypes && catalog.Modules(d.language).Member(name) != nil:
-		return m.apiValue(nil, catalog.Modules(d.language).Member(name)) // a module that it imports, as in shutil.os
-	case name == "constructor" && o.isCallable() && d.prototypes:
-		return m.member(nil, m.globals().value(), "Function")
-	case d.method(v, name) != nil:
-		return m.bound(str(name), v)
-	case o.shape == handleShape || o.shape == promiseShape:
-		return m.scalarMember(identified(uint64(o.serial)<<8).with(v.carried()), name)
-	case o.hasRest && !o.isSequence():
-		return m.guessed(o.rest).with(v.taint)
-	case o.isSequence() && d.prototypes && len(name) > 0 && name[0] <= '9':
-		if i, err := strconv.Atoi(name); err == nil {
-			return m.item(v, i)
-		}
-		return undefined
-	case o.shape == recordShape && !o.open && o.parent == nil || o.shape == functionShape && !o.open:
-		return d.missing.with(v.taint)
+	case d.Method(v, name) != nil:
+		return m.Bound(value.String(name), v)
+	case o.Shape == value.HandleShape || o.Shape == value.PromiseShape:
+		return m.scalarMember(value.Identified(uint64(o.Serial)<<8).With(v.Carried()), name)
+	case o.HasRest && !o.IsSequence():
+		return m.guessed(o.Rest).With(v.Taint)
+	case o.Shape == value.RecordShape && !o.Open && o.Parent == nil || o.Shape == value.FunctionShape && !o.Open:
+		return d.Missing.With(v.Taint)
 	}
-	return identified(partOf(uint64(o.serial)<<8, name)).with(v.taint)
+	return value.Identified(value.PartOf(uint64(o.Serial)<<8, name)).With(v.Taint)
 }
 
 // guessed returns a value stored under an unknown key, for a key that may not be that one.
-func (m *machine) guessed(v value) value {
-	if v.isUnknown() {
-		return m.fresh(v.taint.weakened(^(catalog.Network | catalog.Socket | catalog.Decoded)))
+func (m *Machine) guessed(v value.Value) value.Value {
+	if v.IsUnknown() {
+		return m.Fresh(v.Taint.Weakened(^(catalog.Network | catalog.Socket | catalog.Decoded)))
 	}
-	if v.isTelling() && v.object() == nil {
-		return m.fresh(v.taint.weakened(catalog.Traced))
+	if v.IsSpecific() && v.Object() == nil {
+		return m.Fresh(v.Taint.Weakened(catalog.Traced))
 	}
-	v.taint = v.taint.weakened(catalog.Traced)
-	return v.with(uncertain)
+	v.Taint = v.Taint.Weakened(catalog.Traced)
+	return v.With(value.Uncertain)
 }
 
-func (m *machine) scalarMember(v value, name string) value {
-	if v.isText() {
+func (m *Machine) scalarMember(v value.Value, name string) value.Value {
+	if v.IsText() {
 		if name == "length" {
-			return m.length(v)
+			return m.Length(v)
 		}
-		if m.unit.dialect.textMethods[name] != nil {
-			return m.bound(str(name), v)
+		if m.Unit.Dialect.TextMethods[name] != nil {
+			return m.Bound(value.String(name), v)
 		}
 	}
-	if v.has(catalog.KeyArgument) {
-		if part := m.unit.dialect.anyType().Member(name); part != nil {
-			v.taint = v.taint.without(part.Hides)
+	if v.Has(catalog.KeyArgument) {
+		if part := m.Unit.Dialect.anyType().Member(name); part != nil {
+			v.Taint = v.Taint.Without(part.Hides)
 		}
 	}
 	// One named part of something made from the environment is not all of it.
-	return identified(partOf(v.identity(), name)).with(v.taint.weakened(catalog.EnvAll))
+	return value.Identified(value.PartOf(v.Identity(), name)).With(v.Taint.Weakened(catalog.EnvAll))
 }
 
-// numberKey marks a dictionary key that is a number, in languages where 1 and "1" differ.
-const numberKey = "\x00#"
-
-// keyName returns the name under which a key is stored.
-func (m *machine) keyName(key value) (string, bool) {
+// KeyName returns the name under which a key is stored.
+func (m *Machine) KeyName(key value.Value) (string, bool) {
 	switch {
-	case key.isKnownText():
-		return key.text(), true
-	case key.kind == numberKind && !m.unit.dialect.prototypes:
-		return numberKey + formatNumber(key.number()), true
-	case key.isConstant():
-		return m.toText(key).text(), true
+	case key.IsKnownText():
+		return key.Text(), true
+	case key.Kind == value.NumberKind && !m.Unit.Dialect.KeysAreMembers:
+		return value.NumberKey + value.FormatNumber(key.Number()), true
+	case key.IsConstant():
+		return m.ToText(key).Text(), true
 	}
 	return "", false
 }
 
-func keyValue(name string) value {
-	if digits, ok := strings.CutPrefix(name, numberKey); ok {
-		n, _ := strconv.ParseFloat(digits, 64)
-		return number(n)
+// Index reads v[key].
+func (m *Machine) Index(n *ir.Node, v, key value.Value) value.Value {
+	o := v.Object()
+	if i, ok := key.Int(); ok && (o.IsSequence() || v.IsKnownText()) {
+		return m.Item(v, i).With(key.Taint.Only(^catalog.Gate))
 	}
-	return str(name)
-}
-
-// index reads v[key].
-func (m *machine) index(n *ir.Node, v, key value) value {
-	o := v.object()
-	if i, ok := key.int(); ok && (o.isSequence() || v.isKnownText()) {
-		return m.item(v, i).with(key.taint.only(^catalog.Gate))
+	if key.As(value.ChoiceShape) != nil {
+		return m.EachChoice(key, func(one value.Value) value.Value { return m.Index(n, v, one) })
 	}
-	if key.as(choiceShape) != nil {
-		return m.eachChoice(key, func(one value) value { return m.index(n, v, one) })
-	}
-	name, known := m.keyName(key)
-	m.noteLookup(n, known)
+	name, known := m.KeyName(key)
+	m.Detector.Lookup(m, n, known)
 	switch {
-	case o != nil && o.shape == choiceShape:
-		return m.eachChoice(v, func(one value) value { return m.index(n, one, key) })
-	case o != nil && o.shape == instanceShape && !m.unit.dialect.prototypes:
-		if item, found := m.callSpecial(n, v, "__getitem__", key); found {
+	case o != nil && o.Shape == value.ChoiceShape:
+		return m.EachChoice(v, func(one value.Value) value.Value { return m.Index(n, one, key) })
+	case o != nil && o.Shape == value.InstanceShape:
+		if item, found := m.Unit.Dialect.Objects.Item(m, n, v, key); found {
 			return item
 		}
-	case o != nil && (o.shape == apiShape || o.shape == handleShape) && o.api.Member("[]") != nil:
-		return m.callAPIWith(n, o.api.Member("[]"), v, key)
+	case o != nil && (o.Shape == value.APIShape || o.Shape == value.HandleShape) && o.API.Member("[]") != nil:
+		return m.CallAPIWith(n, o.API.Member("[]"), v, key)
 	}
 	switch {
 	case !known:
-		return m.anyMember(v, key)
-	case o == nil || m.unit.dialect.prototypes || o.shape != recordShape && o.shape != environmentShape:
-		return m.computedMember(n, v, key, name)
+		return m.AnyMember(v, key)
+	case o == nil || m.Unit.Dialect.KeysAreMembers || o.Shape != value.RecordShape && o.Shape != value.EnvironmentShape:
+		return m.ComputedMember(n, v, key, name)
 	}
-	if found, ok := o.get(name); ok {
-		return found.with(v.taint.only(m.passedOn(o))).with(key.taint.only(catalog.Uncertain | catalog.Decoded | catalog.Scrambled))
+	if found, ok := o.Get(name); ok {
+		return found.With(v.Taint.Only(m.passedOn(o))).With(key.Taint.Only(catalog.Uncertain | catalog.Decoded | catalog.Scrambled))
 	}
-	if o.shape == environmentShape {
-		return m.readVariable(n, name)
+	if o.Shape == value.EnvironmentShape {
+		return m.World.Variable(m, n, name)
 	}
-	return m.guessed(o.rest).with(v.taint)
+	return m.guessed(o.Rest).With(v.Taint)
 }
 
-// computedMember reads an attribute whose name is a value, and marks an API
+// ComputedMember reads an attribute whose name is a value, and marks an API
 // whose name the source hides.
-func (m *machine) computedMember(n *ir.Node, v, key value, name string) value {
-	found := m.member(n, v, name)
-	if api := found.as(apiShape); api != nil && api.api.Effect != "" && !strings.Contains(m.unit.Source, name) {
-		return found.with(scrambled)
+func (m *Machine) ComputedMember(n *ir.Node, v, key value.Value, name string) value.Value {
+	found := m.Member(n, v, name)
+	if api := found.As(value.APIShape); api != nil && api.API.Effect != "" && !strings.Contains(m.Unit.Source, name) {
+		return found.With(value.Scrambled)
 	}
-	return found.with(key.taint.only(catalog.Uncertain))
+	return found.With(key.Taint.Only(catalog.Uncertain))
 }
 
-// anyMember reads under a key that is not known.
-func (m *machine) anyMember(v, key value) value {
-	o := v.object()
-	taint := key.carried().only(^(catalog.Gate | catalog.Uncertain))
+// AnyMember reads under a key that is not known.
+func (m *Machine) AnyMember(v, key value.Value) value.Value {
+	o := v.Object()
+	taint := key.Carried().Only(^(catalog.Gate | catalog.Uncertain))
 	switch {
 	case o == nil:
-		return m.fresh(v.taint.union(taint))
-	case o.shape == environmentShape:
-		return m.fresh(taint.union(untraced(catalog.EnvVariable)))
-	case o.isSequence():
-		candidates := o.items[:min(len(o.items), maxChoices)]
-		if o.hasRest {
-			candidates = append(slices.Clip(candidates), o.rest)
+		return m.Fresh(v.Taint.Union(taint))
+	case o.Shape == value.EnvironmentShape:
+		return m.Fresh(taint.Union(effect.Untraced(catalog.EnvVariable)))
+	case o.IsSequence():
+		candidates := o.Items[:min(len(o.Items), value.MaxChoices)]
+		if o.HasRest {
+			candidates = append(slices.Clip(candidates), o.Rest)
 		}
 		item := m.anyOf(candidates)
-		if len(o.items) > maxChoices || !item.isTelling() {
-			return m.fresh(v.carried().union(taint))
+		if len(o.Items) > value.MaxChoices || !item.IsSpecific() {
+			return m.Fresh(v.Carried().Union(taint))
 		}
-		return item.with(v.taint).with(taint.only(catalog.Network))
-	case o.shape == handleShape:
-		return m.fresh(v.carried())
-	case o.hasRest && len(o.slots) == 0:
-		return o.rest.with(v.taint).with(uncertain)
-	case o.shape == recordShape && len(o.slots) > 0 && len(o.slots) <= 2*maxChoices:
+		return item.With(v.Taint).With(taint.Only(catalog.Network))
+	case o.Shape == value.HandleShape:
+		return m.Fresh(v.Carried())
+	case o.HasRest && len(o.Slots) == 0:
+		return o.Rest.With(v.Taint).With(value.Uncertain)
+	case o.Shape == value.RecordShape && len(o.Slots) > 0 && len(o.Slots) <= 2*value.MaxChoices:
 		// A small table, such as of addresses by platform.
-		var candidates []value
-		for i := range o.slots {
-			candidates = append(candidates, o.slots[i].value)
+		var candidates []value.Value
+		for i := range o.Slots {
+			candidates = append(candidates, o.Slots[i].Value)
 		}
-		if item := m.anyOf(candidates); item.isTelling() {
-			item.taint = item.taint.weakened(catalog.Traced)
-			return item.with(v.taint).with(taint.only(catalog.Platform))
+		if item := m.anyOf(candidates); item.IsSpecific() {
+			item.Taint = item.Taint.Weakened(catalog.Traced)
+			return item.With(v.Taint).With(taint.Only(catalog.Platform))
 		}
 	}
-	return m.fresh(v.taint.union(o.holds.weakened(catalog.Traced)).union(taint.only(^catalog.Traced | catalog.Decoded)))
+	return m.Fresh(v.Taint.Union(o.Holds.Weakened(catalog.Traced)).Union(taint.Only(^catalog.Traced | catalog.Decoded)))
 }
 
-// item reads a list or a known text at a known position.
-func (m *machine) item(v value, i int) value {
-	d := m.unit.dialect
-	if v.isKnownText() {
-		m.earn(stepsPerCharacter)
-		if length := m.textLength(v); i < 0 && !d.prototypes {
+// Item reads a list or a known text at a known position.
+func (m *Machine) Item(v value.Value, i int) value.Value {
+	d := m.Unit.Dialect
+	if v.IsKnownText() {
+		m.Earn(StepsPerCharacter)
+		if length := m.TextLength(v); i < 0 && d.CountsFromEnd {
 			i += length
 		} else if i >= length {
 			i = -1
 		}
 		switch {
 		case i < 0:
-			return d.missing.with(v.taint)
-		case v.kind == bytesKind:
-			return integer(int(v.text()[i])).with(v.taint)
+			return d.Missing.With(v.Taint)
+		case v.Kind == value.BytesKind:
+			return value.Int(int(v.Text()[i])).With(v.Taint)
 		}
 		return m.substring(v, i, i+1)
 	}
-	list := v.object()
-	if i < 0 && !d.prototypes {
-		i += len(list.items)
+	list := v.Object()
+	if i < 0 && d.CountsFromEnd {
+		i += len(list.Items)
 	}
 	switch {
-	case i >= 0 && i < len(list.items) && list.hasRest:
-		return list.items[i].with(v.taint).with(list.rest.carried().weakened(catalog.Traced)).with(uncertain)
-	case i >= 0 && i < len(list.items):
-		return list.items[i].with(v.taint)
-	case list.hasRest && !list.rest.isUnknown():
-		return list.rest.with(v.taint).with(uncertain)
-	case list.open:
-		return m.fresh(list.rest.taint.union(v.taint))
+	case i >= 0 && i < len(list.Items) && list.HasRest:
+		return list.Items[i].With(v.Taint).With(list.Rest.Carried().Weakened(catalog.Traced)).With(value.Uncertain)
+	case i >= 0 && i < len(list.Items):
+		return list.Items[i].With(v.Taint)
+	case list.HasRest && !list.Rest.IsUnknown():
+		return list.Rest.With(v.Taint).With(value.Uncertain)
+	case list.Open:
+		return m.Fresh(list.Rest.Taint.Union(v.Taint))
 	}
-	return d.missing.with(v.taint)
+	return d.Missing.With(v.Taint)
 }
 
-// length has no traced labels: a count gives little away.
-func (m *machine) length(v value) value {
-	taint := v.taint.only(^catalog.Traced)
-	if v.isKnownText() {
-		m.longestLength = max(m.longestLength, len(v.text()))
-		return integer(m.textLength(v)).with(taint)
+// Length has no traced labels: a count gives little away.
+func (m *Machine) Length(v value.Value) value.Value {
+	taint := v.Taint.Only(^catalog.Traced)
+	if v.IsKnownText() {
+		m.LongestLength = max(m.LongestLength, len(v.Text()))
+		return value.Int(m.TextLength(v)).With(taint)
 	}
-	if o := v.object(); o != nil && !o.open && (o.isSequence() || o.shape == recordShape) {
-		if o.isSequence() {
-			m.longestLength = max(m.longestLength, len(o.items))
-			return integer(len(o.items)).with(taint)
+	if o := v.Object(); o != nil && !o.Open && (o.IsSequence() || o.Shape == value.RecordShape) {
+		if o.IsSequence() {
+			m.LongestLength = max(m.LongestLength, len(o.Items))
+			return value.Int(len(o.Items)).With(taint)
 		}
-		return integer(len(o.slots)).with(taint)
+		return value.Int(len(o.Slots)).With(taint)
 	}
-	return value{taint: taint}
+	return value.Value{Taint: taint}
 }

@@ -1,39 +1,39 @@
 package interp
 
 import (
-	"github.com/customs/customs/internal/engine/catalog"
 	"github.com/customs/customs/internal/engine/ir"
+	"github.com/customs/customs/internal/engine/value"
 )
 
 // A scope holds variables. Those of a module or class body are the fields of
 // an object, which is how globals() and attributes see the same values.
 type scope struct {
-	vars   *table
-	own    table
+	Vars   *value.Table
+	own    value.Table
 	parent *scope
-	module *module
+	Module *Module
 	// class is set in a class body, whose names its methods do not see.
-	class *object
+	class *value.Object
 	// captured says that a closure or deferred code needs the scope after its
 	// end, so that it cannot be reused.
 	captured bool
 }
 
-func (m *machine) newScope(parent *scope) *scope {
+func (m *Machine) newScope(parent *scope) *scope {
 	var s *scope
 	if last := len(m.spareScopes) - 1; last >= 0 {
 		s, m.spareScopes = m.spareScopes[last], m.spareScopes[:last]
 	} else {
 		s = m.heap.scopes.New(&scopePool)
-		s.vars = &s.own
+		s.Vars = &s.own
 	}
-	s.parent, s.module, s.own.born = parent, parent.module, m.clock
+	s.parent, s.Module, s.own.Born = parent, parent.Module, m.clock
 	return s
 }
 
-func (m *machine) release(s *scope) {
+func (m *Machine) release(s *scope) {
 	if !s.captured {
-		s.own = table{slots: s.own.slots[:0]}
+		s.own = value.Table{Slots: s.own.Slots[:0]}
 		m.spareScopes = append(m.spareScopes, s)
 	}
 }
@@ -45,70 +45,70 @@ func (s *scope) capture() *scope {
 	return s
 }
 
-// resolve finds the nearest binding of a name.
-func (s *scope) resolve(name string) (*table, int) {
-	bit := sieveBit(name)
+// Resolve finds the nearest binding of a name.
+func (s *scope) Resolve(name string) (*value.Table, int) {
+	bit := value.SieveBit(name)
 	for ; s != nil; s = s.parent {
-		if s.vars.sieve&bit != 0 {
-			if i := s.vars.search(name); i >= 0 {
-				return s.vars, i
+		if s.Vars.Sieve&bit != 0 {
+			if i := s.Vars.Search(name); i >= 0 {
+				return s.Vars, i
 			}
 		}
 	}
 	return nil, -1
 }
 
-func (m *machine) lookUp(n *ir.Node, name string) value {
-	if vars, i := m.scope.resolve(name); vars != nil {
-		return vars.slots[i].value
+func (m *Machine) lookUp(n *ir.Node, name string) value.Value {
+	if vars, i := m.Scope.Resolve(name); vars != nil {
+		return vars.Slots[i].Value
 	}
-	return m.lookUpOutside(n, name)
+	return m.LookUpOutside(n, name)
 }
 
-// lookUpOutside finds a name that the package's code does not bind.
-func (m *machine) lookUpOutside(n *ir.Node, name string) value {
-	if m.unit.holes {
+// LookUpOutside finds a name that the package's code does not bind.
+func (m *Machine) LookUpOutside(n *ir.Node, name string) value.Value {
+	if m.Unit.holes {
 		if v, ok := m.holeNamed(name); ok {
 			return v
 		}
 	}
-	for _, star := range m.scope.module.stars {
+	for _, star := range m.Scope.Module.Stars {
 		if api := star.Member(name); api != nil {
-			return m.apiValue(n, api)
+			return m.APIValue(n, api)
 		}
 	}
-	if v, found := m.ownMember(n, m.globals(), name); found {
+	if v, found := m.ownMember(n, m.Globals(), name); found {
 		return v
 	}
-	if name == "arguments" && m.frame.call != nil {
-		return m.listOf(m.frame.call.args...)
+	if name == m.Unit.Dialect.Arguments && m.Frame.Call != nil {
+		return m.ListOf(m.Frame.Call.Args...)
 	}
-	return unknown
+	return value.Unknown
 }
 
-// globals returns the object that holds the language's built-in names.
-func (m *machine) globals() *object {
-	d := m.unit.dialect
-	if m.globalObjects[d.index] == nil {
-		m.globalObjects[d.index] = m.apiObject(catalog.Modules(d.language).Member(d.globals))
+// Globals returns the object that holds the language's built-in names.
+func (m *Machine) Globals() *value.Object {
+	d := m.Unit.Dialect
+	if d != m.globalsDialect {
+		m.globalsDialect, m.globalsObject = d, m.APIObject(d.API(d.Globals))
 	}
-	return m.globalObjects[d.index]
+	return m.globalsObject
 }
 
-// bind sets the variable that a target Name stands for.
-func (m *machine) bind(n *ir.Node, v value) {
-	vars := m.scope.vars
+// Bind sets the variable that a target Name stands for.
+func (m *Machine) Bind(n *ir.Node, v value.Value) {
+	vars := m.Scope.Vars
 	var i int
 	switch {
 	case n.Has(ir.Local):
-		i = vars.find(n.Text)
+		i = vars.Find(n.Text)
 	case n.Has(ir.Global):
-		vars = m.scope.module.scope.vars
-		i = vars.find(n.Text)
+		vars = m.Scope.Module.Scope.Vars
+		i = vars.Find(n.Text)
 	default:
-		if vars, i = m.scope.resolve(n.Text); vars == nil {
-			vars = m.scope.module.scope.vars
-			m.noteHook(n, m.globals(), n.Text, v)
+		if vars, i = m.Scope.Resolve(n.Text); vars == nil {
+			vars = m.Scope.Module.Scope.Vars
+			m.Detector.Replaced(m, n, m.Globals(), n.Text, v)
 		}
 	}
 	if i >= 0 {
@@ -116,22 +116,22 @@ func (m *machine) bind(n *ir.Node, v value) {
 		return
 	}
 	// A branch that is not taken must not hide the built-in of the same name.
-	if vars.born < m.branch && m.unit.dialect.language == ir.Python {
-		if api := m.globals().api.Member(n.Text); api != nil && api.Effect != "" {
-			v = m.join(m.apiValue(n, api), v)
+	if vars.Born < m.Branch && m.Unit.Dialect.BindsWhenAssigned {
+		if api := m.Globals().API.Member(n.Text); api != nil && api.Effect != "" {
+			v = m.Join(m.APIValue(n, api), v)
 		}
 	}
-	m.add(vars, n.Text, v)
-	if v.taint.traced() != 0 {
+	m.AddSlot(vars, n.Text, v)
+	if v.Taint.Traced() != 0 {
 		m.noteGain(vars)
 	}
 }
 
-// define binds a name in the innermost scope.
-func (m *machine) define(name string, v value) {
-	if i := m.scope.vars.find(name); i >= 0 {
-		m.write(m.scope.vars, i, v)
+// Define binds a name in the innermost scope.
+func (m *Machine) Define(name string, v value.Value) {
+	if i := m.Scope.Vars.Find(name); i >= 0 {
+		m.write(m.Scope.Vars, i, v)
 	} else {
-		m.add(m.scope.vars, name, v)
+		m.AddSlot(m.Scope.Vars, name, v)
 	}
 }

@@ -6,33 +6,34 @@ import (
 	"unicode/utf8"
 
 	"github.com/customs/customs/internal/engine/ir"
+	"github.com/customs/customs/internal/engine/value"
 )
 
 // A runeCache holds where the characters of the last texts start, as decoders
 // index the same two or three over and over.
 type runeCache struct {
 	entries [4]struct {
-		text value
+		text value.Value
 		// starts is empty if every character is one byte.
 		starts []int32
 	}
 	next int
 }
 
-func (c *runeCache) starts(v value) []int32 {
+func (c *runeCache) starts(v value.Value) []int32 {
 	const shortText = 16
-	text := v.text()
-	if v.kind == bytesKind || len(text) <= shortText && utf8.RuneCountInString(text) == len(text) {
+	text := v.Text()
+	if v.Kind == value.BytesKind || len(text) <= shortText && utf8.RuneCountInString(text) == len(text) {
 		return nil
 	}
 	for i := range c.entries {
-		if c.entries[i].text.sameBytes(v) {
+		if c.entries[i].text.SameBytes(v) {
 			return c.entries[i].starts
 		}
 	}
 	c.next = (c.next + 1) % len(c.entries)
 	entry := &c.entries[c.next]
-	entry.text, entry.starts = v.bare(), entry.starts[:0]
+	entry.text, entry.starts = v.Bare(), entry.starts[:0]
 	if utf8.RuneCountInString(text) != len(text) {
 		for start := range text {
 			entry.starts = append(entry.starts, int32(start))
@@ -41,17 +42,17 @@ func (c *runeCache) starts(v value) []int32 {
 	return entry.starts
 }
 
-// textLength counts the characters of a string, or the bytes of bytes.
-func (m *machine) textLength(v value) int {
+// TextLength counts the characters of a string, or the bytes of bytes.
+func (m *Machine) TextLength(v value.Value) int {
 	if starts := m.runes.starts(v); len(starts) > 0 {
 		return len(starts)
 	}
-	return len(v.text())
+	return len(v.Text())
 }
 
 // substring needs 0 <= from <= to <= textLength(v).
-func (m *machine) substring(v value, from, to int) value {
-	text := v.text()
+func (m *Machine) substring(v value.Value, from, to int) value.Value {
+	text := v.Text()
 	if starts := m.runes.starts(v); len(starts) > 0 {
 		offset := func(i int) int {
 			if i == len(starts) {
@@ -61,61 +62,61 @@ func (m *machine) substring(v value, from, to int) value {
 		}
 		from, to = offset(from), offset(to)
 	}
-	return textOf(v.kind, text[from:to]).with(v.taint)
+	return value.Text(v.Kind, text[from:to]).With(v.Taint)
 }
 
-func (m *machine) evalSlice(n *ir.Node) value {
-	v := m.eval(n.Kids[0])
-	low, high, step := m.evalOr(n.Kids[1], null), m.evalOr(n.Kids[2], null), m.evalOr(n.Kids[3], null)
-	return m.eachChoice(v, func(one value) value { return m.slice(one, low, high, step) })
+func (m *Machine) evalSlice(n *ir.Node) value.Value {
+	v := m.Eval(n.Kids[0])
+	low, high, step := m.EvalOr(n.Kids[1], value.Null), m.EvalOr(n.Kids[2], value.Null), m.EvalOr(n.Kids[3], value.Null)
+	return m.EachChoice(v, func(one value.Value) value.Value { return m.Slice(one, low, high, step) })
 }
 
-// slice follows Python's rules, of which JavaScript's are a part.
-func (m *machine) slice(v, low, high, step value) value {
-	list := v.object()
-	if !v.isKnownText() && !list.isSequence() {
-		return m.fresh(v.carried())
+// Slice takes bounds that may be absent or count from the end, and a step.
+func (m *Machine) Slice(v, low, high, step value.Value) value.Value {
+	list := v.Object()
+	if !v.IsKnownText() && !list.IsSequence() {
+		return m.Fresh(v.Carried())
 	}
 	length := 0
 	if list != nil {
-		length = len(list.items)
+		length = len(list.Items)
 	} else {
-		length = m.textLength(v)
+		length = m.TextLength(v)
 	}
 	from, count, stride, ok := sliceRange(length, low, high, step)
 	switch {
 	case !ok && list != nil:
-		return m.openList(m.anyMember(v, unknown))
+		return m.OpenList(m.AnyMember(v, value.Unknown))
 	case !ok:
-		return m.fresh(v.taint)
+		return m.Fresh(v.Taint)
 	case list == nil && stride == 1:
 		return m.substring(v, from, from+count)
 	case list == nil:
 		var out strings.Builder
 		for i := range count {
-			out.WriteString(m.substring(v, from+i*stride, from+i*stride+1).text())
+			out.WriteString(m.substring(v, from+i*stride, from+i*stride+1).Text())
 		}
-		m.allocate(out.Len())
-		return textOf(v.kind, out.String()).with(v.taint).with(scrambled)
-	case !m.allocate(count * valueBytes):
-		return m.fresh(v.carried())
+		m.Allocate(out.Len())
+		return value.Text(v.Kind, out.String()).With(v.Taint).With(value.Scrambled)
+	case !m.Allocate(count * ValueBytes):
+		return m.Fresh(v.Carried())
 	}
-	items := make([]value, count)
+	items := make([]value.Value, count)
 	for i := range items {
-		items[i] = list.items[from+i*stride]
+		items[i] = list.Items[from+i*stride]
 	}
-	part := m.newList(items)
-	part.shape, part.open = list.shape, list.open
-	if list.hasRest {
-		m.storeUnknown(part, list.rest)
+	part := m.NewList(items)
+	part.Shape, part.Open = list.Shape, list.Open
+	if list.HasRest {
+		m.StoreUnknown(part, list.Rest)
 	}
-	return part.value().with(v.taint)
+	return part.Value().With(v.Taint)
 }
 
-func sliceRange(length int, low, high, step value) (from, count, stride int, ok bool) {
+func sliceRange(length int, low, high, step value.Value) (from, count, stride int, ok bool) {
 	stride = 1
-	if !step.isNullish() {
-		if stride, ok = step.int(); !ok || stride == 0 {
+	if !step.IsNullish() {
+		if stride, ok = step.Int(); !ok || stride == 0 {
 			return 0, 0, 0, false
 		}
 	}
@@ -127,11 +128,11 @@ func sliceRange(length int, low, high, step value) (from, count, stride int, ok 
 	if stride < 0 {
 		slices.Reverse(bounds)
 	}
-	for i, bound := range []value{low, high} {
-		if bound.isNullish() {
+	for i, bound := range []value.Value{low, high} {
+		if bound.IsNullish() {
 			continue
 		}
-		if bounds[i], ok = bound.int(); !ok {
+		if bounds[i], ok = bound.Int(); !ok {
 			return 0, 0, 0, false
 		}
 		if bounds[i] < 0 {
@@ -139,11 +140,11 @@ func sliceRange(length int, low, high, step value) (from, count, stride int, ok 
 		}
 		bounds[i] = min(max(bounds[i], first), last)
 	}
-	return bounds[0], countSteps(bounds[0], bounds[1], stride), stride, true
+	return bounds[0], CountSteps(bounds[0], bounds[1], stride), stride, true
 }
 
-// countSteps returns the length of range(from, to, stride).
-func countSteps(from, to, stride int) int {
+// CountSteps returns the length of range(from, to, stride).
+func CountSteps(from, to, stride int) int {
 	if stride < 0 {
 		from, to, stride = to, from, -stride
 	}

@@ -2,7 +2,9 @@ package interp
 
 import (
 	"github.com/customs/customs/internal/engine/catalog"
+	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/internal/engine/ir"
+	"github.com/customs/customs/internal/engine/value"
 	"github.com/customs/customs/report"
 )
 
@@ -19,41 +21,41 @@ const (
 	continuing
 	breaking
 	returning
-	throwing
+	Throwing
 )
 
 // leaves reports whether the flow ends the loop around it.
 func (f flow) leaves() bool { return f.kind >= breaking || f.label != "" }
 
-func (m *machine) takeFlow() flow {
+func (m *Machine) takeFlow() flow {
 	f := m.flow
 	m.flow = flow{}
 	return f
 }
 
-func (m *machine) jump(kind flowKind, label string) value {
+func (m *Machine) Jump(kind flowKind, label string) value.Value {
 	m.flow = flow{kind, label}
-	return unknown
+	return value.Unknown
 }
 
 // The marks on statements and on the arms of conditions.
 const (
-	unseen int32 = iota
+	Unseen int32 = iota
 	awaitingSearch
 	ran
 )
 
 // evalMarked runs a node that might otherwise be taken for dead code.
-func (m *machine) evalMarked(n *ir.Node) value {
+func (m *Machine) evalMarked(n *ir.Node) value.Value {
 	if n == nil {
-		return unknown
+		return value.Unknown
 	}
-	markRan(n)
-	return m.eval(n)
+	MarkRan(n)
+	return m.Eval(n)
 }
 
-// markRan keeps a higher mark, which a Function uses for its own ends.
-func markRan(n *ir.Node) { n.SetMark(max(n.Mark(), ran)) }
+// MarkRan keeps a higher mark, which a Function uses for its own ends.
+func MarkRan(n *ir.Node) { n.SetMark(max(n.Mark(), ran)) }
 
 // deadCode is code that known conditions passed over. It is still searched,
 // since our idea of a condition may be wrong, but only once its function ends:
@@ -61,62 +63,62 @@ func markRan(n *ir.Node) { n.SetMark(max(n.Mark(), ran)) }
 type deadCode struct {
 	statements []*ir.Node
 	scope      *scope
-	guard      *Taint
+	guard      *effect.Taint
 }
 
-func (m *machine) skip(statements []*ir.Node) {
-	if len(statements) == 0 || statements[0] == nil || statements[0].Mark() != unseen {
+func (m *Machine) skip(statements []*ir.Node) {
+	if len(statements) == 0 || statements[0] == nil || statements[0].Mark() != Unseen {
 		return
 	}
 	if first := statements[0]; len(statements) > 1 || len(first.Kids) > 0 || first.Op == ir.Import {
 		first.SetMark(awaitingSearch)
-		m.frame.dead = append(m.frame.dead, deadCode{statements, m.scope.capture(), m.guard})
+		m.Frame.dead = append(m.Frame.dead, deadCode{statements, m.Scope.capture(), m.guard})
 	}
 }
 
 // finishCode runs what has waited for the end of the frame.
-func (m *machine) finishCode() {
-	if len(m.frame.callbacks) > 0 {
+func (m *Machine) finishCode() {
+	if len(m.Frame.callbacks) > 0 {
 		m.runQueuedCallbacks()
 	}
-	if len(m.frame.dead) > 0 {
+	if len(m.Frame.dead) > 0 {
 		m.searchDeadCode()
 	}
 }
 
-func (m *machine) searchDeadCode() {
-	scope, guard, pending := m.scope, m.guard, m.frame.dead
-	m.frame.dead = nil
+func (m *Machine) searchDeadCode() {
+	scope, guard, pending := m.Scope, m.guard, m.Frame.dead
+	m.Frame.dead = nil
 	for i := 0; i < len(pending); i++ {
 		if dead := pending[i]; dead.statements[0].Mark() < ran {
-			m.scope, m.guard = dead.scope, dead.guard
+			m.Scope, m.guard = dead.scope, dead.guard
 			m.withoutChanges(func() {
 				m.runStatements(dead.statements)
 				m.runQueuedCallbacks()
-				pending = append(pending, m.frame.dead...)
+				pending = append(pending, m.Frame.dead...)
 			})
 		}
 	}
-	m.scope, m.guard = scope, guard
+	m.Scope, m.guard = scope, guard
 }
 
-func (m *machine) evalBlock(n *ir.Node) value {
+func (m *Machine) evalBlock(n *ir.Node) value.Value {
 	if !n.Has(ir.Scoped) {
 		return m.runStatements(n.Kids)
 	}
-	outer := m.scope
-	m.scope = m.newScope(outer)
+	outer := m.Scope
+	m.Scope = m.newScope(outer)
 	v := m.runStatements(n.Kids)
-	m.release(m.scope)
-	m.scope = outer
+	m.release(m.Scope)
+	m.Scope = outer
 	return v
 }
 
-func (m *machine) runStatements(statements []*ir.Node) (last value) {
+func (m *Machine) runStatements(statements []*ir.Node) (last value.Value) {
 	for i, statement := range statements {
-		markRan(statement)
-		m.frame.statement = statement
-		if last = m.eval(statement); m.flow.kind != onward {
+		MarkRan(statement)
+		m.Frame.Statement = statement
+		if last = m.Eval(statement); m.flow.kind != onward {
 			m.skip(statements[i+1:])
 			break
 		}
@@ -124,86 +126,86 @@ func (m *machine) runStatements(statements []*ir.Node) (last value) {
 	return last
 }
 
-func (m *machine) evalIf(n *ir.Node) value {
-	condition := m.eval(n.Kids[0])
-	holds, known := m.truth(condition)
+func (m *Machine) evalIf(n *ir.Node) value.Value {
+	condition := m.Eval(n.Kids[0])
+	holds, known := m.Truth(condition)
 	if !known {
 		return m.either(condition,
-			func() value { return m.evalMarked(n.Kids[1]) },
-			func() value { return m.evalMarked(n.Kids[2]) })
+			func() value.Value { return m.evalMarked(n.Kids[1]) },
+			func() value.Value { return m.evalMarked(n.Kids[2]) })
 	}
 	taken, other := n.Kids[1], n.Kids[2:3]
 	if !holds {
 		taken, other = n.Kids[2], n.Kids[1:2]
 	}
 	m.passOver(condition, other)
-	return m.evalMarked(taken).with(condition.taint.only(catalog.Uncertain))
+	return m.evalMarked(taken).With(condition.Taint.Only(catalog.Uncertain))
 }
 
 // passOver deals with the arm that a known condition rules out. That of a main
 // guard is not dead: it runs when the user starts the file.
-func (m *machine) passOver(condition value, arm []*ir.Node) {
-	if !condition.has(catalog.Started) || arm[0] == nil || arm[0].Mark() != unseen {
+func (m *Machine) passOver(condition value.Value, arm []*ir.Node) {
+	if !condition.Has(catalog.Started) || arm[0] == nil || arm[0].Mark() != Unseen {
 		m.skip(arm)
 		return
 	}
 	arm[0].SetMark(ran)
-	m.postpone(report.Call, func() { m.maybe(func() { m.runStatements(arm) }) })
+	m.postpone(report.Call, func() { m.Maybe(func() { m.runStatements(arm) }) })
 }
 
-func (m *machine) evalLogical(n *ir.Node) value {
-	return m.logical(n.Operator, m.eval(n.Kids[0]), n.Kids[1:])
+func (m *Machine) evalLogical(n *ir.Node) value.Value {
+	return m.logical(n.Operator, m.Eval(n.Kids[0]), n.Kids[1:])
 }
 
 // logical finishes left && right and its kin; right holds one node.
-func (m *machine) logical(operator ir.Operator, left value, right []*ir.Node) value {
-	holds, known := m.truth(left)
+func (m *Machine) logical(operator ir.Operator, left value.Value, right []*ir.Node) value.Value {
+	holds, known := m.Truth(left)
 	if operator == ir.Coalesce {
-		holds, known = !left.isNullish(), !left.isUnknown() && !left.has(catalog.Uncertain)
+		holds, known = !left.IsNullish(), !left.IsUnknown() && !left.Has(catalog.Uncertain)
 	}
 	switch {
 	case !known:
 		alone := left
 		if operator == ir.And { // it is false, and so says nothing of its own
-			alone = value{taint: left.taint.only(conditionLabels)}
+			alone = value.Value{Taint: left.Taint.Only(value.ConditionLabels)}
 		}
-		return m.either(left, func() value { return m.evalMarked(right[0]) }, func() value { return alone })
+		return m.either(left, func() value.Value { return m.evalMarked(right[0]) }, func() value.Value { return alone })
 	case holds == (operator == ir.And):
-		return m.evalMarked(right[0]).with(left.taint.only(catalog.Started))
+		return m.evalMarked(right[0]).With(left.Taint.Only(catalog.Started))
 	}
 	m.passOver(left, right)
 	return left
 }
 
-// truth returns whether v counts as true, and whether that is known.
-func (m *machine) truth(v value) (holds, known bool) {
-	if v.has(catalog.Uncertain) {
+// Truth returns whether v counts as true, and whether that is known.
+func (m *Machine) Truth(v value.Value) (holds, known bool) {
+	if v.Has(catalog.Uncertain) {
 		return false, false
 	}
-	switch v.kind {
-	case nullKind, undefinedKind:
+	switch v.Kind {
+	case value.NullKind, value.UndefinedKind:
 		return false, true
-	case boolKind, numberKind:
-		return v.number() > 0 || v.number() < 0, true
-	case stringKind, bytesKind:
-		return v.text() != "", true
-	case objectKind:
-		o := v.object()
-		if !m.unit.dialect.coerces && (o.isSequence() || o.shape == recordShape) {
-			return len(o.items)+len(o.slots) > 0, !o.open
+	case value.BoolKind, value.NumberKind:
+		return v.Number() > 0 || v.Number() < 0, true
+	case value.StringKind, value.BytesKind:
+		return v.Text() != "", true
+	case value.ObjectKind:
+		o := v.Object()
+		if !m.Unit.Dialect.Coerces && (o.IsSequence() || o.Shape == value.RecordShape) {
+			return len(o.Items)+len(o.Slots) > 0, !o.Open
 		}
 		// Whether an API exists depends on the platform.
-		return true, o.shape != choiceShape && o.shape != apiShape
+		return true, o.Shape != value.ChoiceShape && o.Shape != value.APIShape
 	}
 	return false, false
 }
 
-func (m *machine) evalSwitch(n *ir.Node) value {
-	subject, cases := m.eval(n.Kids[0]), n.Kids[1:]
+func (m *Machine) evalSwitch(n *ir.Node) value.Value {
+	subject, cases := m.Eval(n.Kids[0]), n.Kids[1:]
 	chosen, known := m.chooseCase(subject, cases)
 	if !known {
 		m.runAnyCases(subject, cases)
-		return unknown
+		return value.Unknown
 	}
 	m.dispatches++
 	for i, c := range cases {
@@ -216,18 +218,18 @@ func (m *machine) evalSwitch(n *ir.Node) value {
 	if m.flow == (flow{kind: breaking}) {
 		m.flow = flow{}
 	}
-	return unknown
+	return value.Unknown
 }
 
 // chooseCase returns len(cases) if none applies.
-func (m *machine) chooseCase(subject value, cases []*ir.Node) (chosen int, known bool) {
+func (m *Machine) chooseCase(subject value.Value, cases []*ir.Node) (chosen int, known bool) {
 	chosen, known = len(cases), true
 	for i, c := range cases {
 		if c.Kids[0] == nil {
 			chosen = i
 			continue
 		}
-		matches, sure := m.truth(m.compare(ir.Identical, subject, m.eval(c.Kids[0])))
+		matches, sure := m.Truth(m.Compare(ir.Identical, subject, m.Eval(c.Kids[0])))
 		if known = known && sure; known && matches {
 			return i, true
 		}
@@ -237,55 +239,55 @@ func (m *machine) chooseCase(subject value, cases []*ir.Node) (chosen int, known
 
 // runAnyCases runs the cases in order, each as if it might apply. That also
 // follows the state machines into which compilers turn async functions.
-func (m *machine) runAnyCases(subject value, cases []*ir.Node) {
+func (m *Machine) runAnyCases(subject value.Value, cases []*ir.Node) {
 	guard := m.guard
-	m.guard = guard.union(subject.taint.only(guardLabels))
+	m.guard = guard.Union(subject.Taint.Only(guardLabels))
 	for _, c := range cases {
-		if ended := m.maybe(func() { m.evalMarked(c.Kids[1]) }); ended.kind > breaking || ended.label != "" {
+		if ended := m.Maybe(func() { m.evalMarked(c.Kids[1]) }); ended.kind > breaking || ended.label != "" {
 			m.exits++
 		}
 	}
 	m.guard = guard
 }
 
-func (m *machine) evalLabeled(n *ir.Node) value {
-	m.eval(n.Kids[0])
+func (m *Machine) evalLabeled(n *ir.Node) value.Value {
+	m.Eval(n.Kids[0])
 	if m.flow == (flow{breaking, n.Text}) {
 		m.flow = flow{}
 	}
-	return unknown
+	return value.Unknown
 }
 
-func (m *machine) evalReturn(n *ir.Node) value {
-	v := m.evalOr(n.Kids[0], m.unit.dialect.nothing)
+func (m *Machine) evalReturn(n *ir.Node) value.Value {
+	v := m.EvalOr(n.Kids[0], m.Unit.Dialect.Nothing)
 	m.giveResult(v)
-	return m.jump(returning, "")
+	return m.Jump(returning, "")
 }
 
-func (m *machine) giveResult(v value) {
-	if m.frame.returned {
-		v = m.join(m.frame.result, v)
+func (m *Machine) giveResult(v value.Value) {
+	if m.Frame.returned {
+		v = m.Join(m.Frame.result, v)
 	}
-	m.frame.result, m.frame.returned = v, true
+	m.Frame.result, m.Frame.returned = v, true
 }
 
-func (m *machine) evalThrow(n *ir.Node) value {
-	m.frame.thrown = m.evalOr(n.Kids[0], unknown)
-	return m.jump(throwing, "")
+func (m *Machine) evalThrow(n *ir.Node) value.Value {
+	m.Frame.thrown = m.EvalOr(n.Kids[0], value.Unknown)
+	return m.Jump(Throwing, "")
 }
 
 // evalTry takes it that anything doubtful in the body may throw.
-func (m *machine) evalTry(n *ir.Node) value {
-	doubts, catches := m.doubts, n.Kids[2:]
-	m.eval(n.Kids[0])
+func (m *Machine) evalTry(n *ir.Node) value.Value {
+	doubts, catches := m.Doubts, n.Kids[2:]
+	m.Eval(n.Kids[0])
 	switch {
-	case m.flow.kind == throwing && len(catches) == 1:
+	case m.flow.kind == Throwing && len(catches) == 1:
 		m.flow = flow{}
 		m.evalMarked(catches[0])
-	case m.flow.kind == throwing || m.doubts != doubts:
+	case m.flow.kind == Throwing || m.Doubts != doubts:
 		ended := m.takeFlow()
 		for _, catch := range catches {
-			caught := m.maybe(func() { m.evalMarked(catch) })
+			caught := m.Maybe(func() { m.evalMarked(catch) })
 			if caught.leaves() || ended.leaves() {
 				m.exits++
 			}
@@ -297,9 +299,9 @@ func (m *machine) evalTry(n *ir.Node) value {
 	default:
 		// Searched at once, since what follows may use the names that they bind.
 		for _, catch := range catches {
-			if catch.Mark() == unseen {
+			if catch.Mark() == Unseen {
 				m.withoutChanges(func() {
-					m.frame.dead, m.frame.callbacks = nil, nil
+					m.Frame.dead, m.Frame.callbacks = nil, nil
 					m.evalMarked(catch)
 					m.finishCode()
 				})
@@ -308,23 +310,23 @@ func (m *machine) evalTry(n *ir.Node) value {
 	}
 	if finally := n.Kids[1]; finally != nil {
 		ended := m.takeFlow()
-		if m.eval(finally); m.flow.kind == onward {
+		if m.Eval(finally); m.flow.kind == onward {
 			m.flow = ended
 		}
 	}
-	return unknown
+	return value.Unknown
 }
 
-func (m *machine) evalCatch(n *ir.Node) value {
-	outer := m.scope
-	if m.unit.dialect.blockScopes {
-		m.scope = m.newScope(outer)
+func (m *Machine) evalCatch(n *ir.Node) value.Value {
+	outer := m.Scope
+	if m.Unit.Dialect.BlockScopes {
+		m.Scope = m.newScope(outer)
 	}
 	if target := n.Kids[0]; target != nil {
-		m.assign(target, m.frame.thrown.with(uncertain))
+		m.assign(target, m.Frame.thrown.With(value.Uncertain))
 	}
-	m.frame.thrown = unknown
-	m.eval(n.Kids[1])
-	m.scope = outer
-	return unknown
+	m.Frame.thrown = value.Unknown
+	m.Eval(n.Kids[1])
+	m.Scope = outer
+	return value.Unknown
 }

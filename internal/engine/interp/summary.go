@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/customs/customs/internal/engine/catalog"
+	"github.com/customs/customs/internal/engine/effect"
+	"github.com/customs/customs/internal/engine/value"
 )
 
 // A function is run at a call site whenever that could tell something new: for
@@ -28,13 +30,13 @@ type summary struct {
 	explored bool
 	outcomes []outcome
 	// sinks are its effects, one of each operation, for the coarse pass.
-	sinks []*Effect
+	sinks []*effect.Effect
 }
 
 // An outcome is the result of one run.
 type outcome struct {
 	inputs
-	result value
+	result value.Value
 	// made says that the result is an object made in the run, of which each
 	// caller needs a copy.
 	made bool
@@ -53,8 +55,8 @@ type inputs struct {
 }
 
 const (
-	// cheapSteps is a run that costs no more than deciding against it.
-	cheapSteps = 40
+	// CheapSteps is a run that costs no more than deciding against it.
+	CheapSteps = 40
 	// foldPatience and actPatience are how many idle runs are borne with.
 	foldPatience = 2
 	actPatience  = 3
@@ -64,25 +66,25 @@ const (
 	maxCoarseRuns      = 8
 )
 
-func (m *machine) callClosure(c *call, f *closure) value {
+func (m *Machine) callClosure(c *Call, f *closure) value.Value {
 	s := f.summary
-	if len(m.calls) >= maxCallDepth {
+	if len(m.Calls) >= MaxCallDepth {
 		m.postponeCall(c, f)
-		return m.fresh(c.taint())
+		return m.Fresh(c.Taint())
 	}
-	if s.runs > 0 && s.cost <= cheapSteps && f.running == 0 && !m.spent() {
+	if s.runs > 0 && s.cost <= CheapSteps && f.running == 0 && !m.Spent() {
 		return m.runAndLearn(c, f, inputs{})
 	}
 	in := m.inputsOf(c, f)
 	alike, same := s.recall(in)
 	switch {
 	case f.running > 0 && !m.mayRecurse(f, in):
-		m.doubts++
-		return m.fresh(c.taint())
+		m.Doubts++
+		return m.Fresh(c.Taint())
 	case s.runs == 0:
-	case m.spent():
+	case m.Spent():
 		return m.callCoarsely(c, f, in, alike)
-	case !f.called || alike == nil:
+	case !f.Called || alike == nil:
 	case in.known && s.idle < foldPatience:
 	case f.isSmall() && (in.callable || in.known && s.idle < maxOutcomes*foldPatience):
 	case same != nil:
@@ -95,33 +97,33 @@ func (m *machine) callClosure(c *call, f *closure) value {
 	return m.runAndLearn(c, f, in)
 }
 
-func (f *closure) isSmall() bool { return f.node.Span.End-f.node.Span.Start <= smallFunctionBytes }
+func (f *closure) isSmall() bool { return f.Node.Span.End-f.Node.Span.Start <= smallFunctionBytes }
 
 // mayRecurse allows recursion that computes, or that leads to new code, as a
 // bundler's require does.
-func (m *machine) mayRecurse(f *closure, in inputs) bool {
-	computes := m.doubts == f.enteredDoubts && in.exact != f.enteredWith
-	return (in.known || in.callable) && (computes || m.discoveries != f.entered) && f.running < maxCallDepth
+func (m *Machine) mayRecurse(f *closure, in inputs) bool {
+	computes := m.Doubts == f.enteredDoubts && in.exact != f.enteredWith
+	return (in.known || in.callable) && (computes || m.discoveries != f.entered) && f.running < MaxCallDepth
 }
 
-func (m *machine) postponeCall(c *call, f *closure) {
+func (m *Machine) postponeCall(c *Call, f *closure) {
 	if f.summary.runs > 0 || f.summary.coarseRuns > 0 {
 		return
 	}
 	f.summary.coarseRuns++
 	kept := *c
-	kept.args, kept.keywords = slices.Clone(c.args), slices.Clone(c.keywords)
-	m.postpone(m.phase, func() { m.callClosure(&kept, f) })
+	kept.Args, kept.Keywords = slices.Clone(c.Args), slices.Clone(c.Keywords)
+	m.postpone(m.Phase, func() { m.callClosure(&kept, f) })
 }
 
-func (m *machine) runAndLearn(c *call, f *closure, in inputs) value {
+func (m *Machine) runAndLearn(c *Call, f *closure, in inputs) value.Value {
 	s := f.summary
 	if s.runs == 0 {
 		m.discoveries++
-		m.grantCode(int(f.node.Span.End - f.node.Span.Start))
+		m.grantCode(int(f.Node.Span.End - f.Node.Span.Start))
 	}
-	s.runs, f.called = s.runs+1, true
-	before, steps, effects, serials := m.progress, m.steps, len(m.result.Effects), m.serials
+	s.runs, f.Called = s.runs+1, true
+	before, steps, effects, serials := m.progress, m.steps, len(m.Result.Effects), m.serials
 
 	outerInputs := f.enteredWith
 	f.enteredWith = in.exact
@@ -129,36 +131,36 @@ func (m *machine) runAndLearn(c *call, f *closure, in inputs) value {
 	f.enteredWith = outerInputs
 
 	s.cost = int32(min(m.steps-steps, 1<<30))
-	s.acts = s.acts || m.acts != before.acts || m.sources != before.sources
+	s.acts = s.acts || m.acts != before.acts || m.Sources != before.Sources
 	s.reaches = s.reaches || m.reaches != before.reaches
 	if m.acts != before.acts {
-		s.noteSinks(m.result.Effects[effects:], m.lastEffect)
+		s.noteSinks(m.Result.Effects[effects:], m.lastEffect)
 	}
-	computed := m.doubts == before.doubts && !result.isUnknown() || result.isKnownText() && result.has(catalog.Decoded|catalog.Scrambled)
-	if s.idle++; computed || len(m.result.Effects) != effects || m.discoveries != before.discoveries && s.runs > 1 {
+	computed := m.Doubts == before.Doubts && !result.IsUnknown() || result.IsKnownText() && result.Has(catalog.Decoded|catalog.Scrambled)
+	if s.idle++; computed || len(m.Result.Effects) != effects || m.discoveries != before.discoveries && s.runs > 1 {
 		s.idle = 0
 	}
 	// A connection to the peer that this caller named must not stand in for another caller's.
-	connected := in.notable && result.carried().union(c.this.carried()).Labels()&catalog.Socket != 0
-	if s.cost > cheapSteps && in.exact != 0 && !connected {
+	connected := in.notable && result.Carried().Union(c.This.Carried()).Labels()&catalog.Socket != 0
+	if s.cost > CheapSteps && in.exact != 0 && !connected {
 		kept := result
-		if c.constructs && result.object() == nil {
-			kept, serials = c.this, 0
+		if c.constructs && result.Object() == nil {
+			kept, serials = c.This, 0
 		}
 		s.remember(m.outcomeOf(in, kept, serials))
 	}
 	return result
 }
 
-func (s *summary) noteSinks(fresh []*Effect, last *Effect) {
+func (s *summary) noteSinks(fresh []*effect.Effect, last *effect.Effect) {
 	const lookedAt = 16
-	note := func(effect *Effect) {
-		if !slices.ContainsFunc(s.sinks, func(sink *Effect) bool { return sink.Operation == effect.Operation }) {
-			s.sinks = append(s.sinks, effect)
+	note := func(e *effect.Effect) {
+		if !slices.ContainsFunc(s.sinks, func(sink *effect.Effect) bool { return sink.Operation == e.Operation }) {
+			s.sinks = append(s.sinks, e)
 		}
 	}
-	for _, effect := range fresh[:min(len(fresh), lookedAt)] {
-		note(effect)
+	for _, e := range fresh[:min(len(fresh), lookedAt)] {
+		note(e)
 	}
 	if last != nil {
 		note(last)
@@ -193,33 +195,33 @@ func (s *summary) remember(o outcome) {
 
 // outcomeOf records a result before the caller can change it. Objects with a
 // serial above the one given were made in the run.
-func (m *machine) outcomeOf(in inputs, result value, serial uint32) outcome {
-	o := result.object()
-	if o == nil || o.serial <= serial || o.shape != recordShape && o.shape != instanceShape && o.shape != listShape && o.shape != handleShape {
+func (m *Machine) outcomeOf(in inputs, result value.Value, serial uint32) outcome {
+	o := result.Object()
+	if o == nil || o.Serial <= serial || o.Shape != value.RecordShape && o.Shape != value.InstanceShape && o.Shape != value.ListShape && o.Shape != value.HandleShape {
 		return outcome{inputs: in, result: result}
 	}
-	return outcome{in, m.outline(o, true).value().with(result.taint), true}
+	return outcome{in, m.outline(o, true).Value().With(result.Taint), true}
 }
 
 // outline copies what matters of an object: its class, its labels, and the
 // fields that lead to effects. Constants are kept only on request.
-func (m *machine) outline(o *object, constants bool) *object {
+func (m *Machine) outline(o *value.Object, constants bool) *value.Object {
 	const maxFields = 24
-	duplicate := m.newObject(o.shape)
-	duplicate.open, duplicate.parent, duplicate.api, duplicate.holds = true, o.parent, o.api, o.holds
-	duplicate.rest, duplicate.hasRest = o.rest, o.hasRest
-	if o.shape == listShape || len(o.slots) > maxFields && o.holds != nil {
-		duplicate.rest, duplicate.hasRest = value{taint: o.holds}, true
-	} else if o.shape == handleShape && !constants {
-		duplicate.rest = o.rest.derived()
+	duplicate := m.NewObject(o.Shape)
+	duplicate.Open, duplicate.Parent, duplicate.API, duplicate.Holds = true, o.Parent, o.API, o.Holds
+	duplicate.Rest, duplicate.HasRest = o.Rest, o.HasRest
+	if o.Shape == value.ListShape || len(o.Slots) > maxFields && o.Holds != nil {
+		duplicate.Rest, duplicate.HasRest = value.Value{Taint: o.Holds}, true
+	} else if o.Shape == value.HandleShape && !constants {
+		duplicate.Rest = o.Rest.Derived()
 	}
-	for _, s := range o.slots[:min(len(o.slots), maxFields)] {
-		v := s.value
-		if inner := v.object(); inner == nil && (!constants || !v.isText()) || inner != nil && (inner.shape == recordShape || inner.isSequence()) {
-			v = v.derived()
+	for _, s := range o.Slots[:min(len(o.Slots), maxFields)] {
+		v := s.Value
+		if inner := v.Object(); inner == nil && (!constants || !v.IsText()) || inner != nil && (inner.Shape == value.RecordShape || inner.IsSequence()) {
+			v = v.Derived()
 		}
-		if !v.isUnknown() || v.taint.traced() != 0 {
-			m.add(&duplicate.table, s.name, v)
+		if !v.IsUnknown() || v.Taint.Traced() != 0 {
+			m.AddSlot(&duplicate.Table, s.Name, v)
 		}
 	}
 	return duplicate
@@ -227,35 +229,35 @@ func (m *machine) outline(o *object, constants bool) *object {
 
 // replay stands in for a call. Unless the arguments were exactly the same, only
 // the labels and the kind of the earlier result carry over.
-func (m *machine) replay(c *call, s *summary, o *outcome, exactly bool) value {
-	m.doubts++
+func (m *Machine) replay(c *Call, s *summary, o *outcome, exactly bool) value.Value {
+	m.Doubts++
 	if s.acts {
 		m.acts++
 	}
 	result := o.result
 	switch {
-	case o.made && c.constructs && c.this.object() != nil:
-		for _, field := range m.outline(result.object(), exactly).slots {
-			m.setField(c.this.object(), field.name, field.value)
+	case o.made && c.constructs && c.This.Object() != nil:
+		for _, field := range m.outline(result.Object(), exactly).Slots {
+			m.SetField(c.This.Object(), field.Name, field.Value)
 		}
-		return unknown
+		return value.Unknown
 	case o.made:
-		result = m.outline(result.object(), exactly).value().with(result.taint)
-	case exactly && result.isTelling():
-	case result.object() == nil || result.object().isData() && result.as(handleShape) == nil:
-		result = m.fresh(result.carried())
+		result = m.outline(result.Object(), exactly).Value().With(result.Taint)
+	case exactly && result.IsSpecific():
+	case result.Object() == nil || result.Object().IsData() && result.As(value.HandleShape) == nil:
+		result = m.Fresh(result.Carried())
 	default:
-		result = result.with(uncertain)
+		result = result.With(value.Uncertain)
 	}
 	// The witnesses of this call's labels come first.
-	given := c.taint()
-	result.taint = given.only(result.taint.traced()).weakened(result.taint.traced() &^ result.taint.Firm()).union(result.taint)
-	return result.with(given.only(^catalog.Traced &^ (catalog.Started | catalog.Overridable)))
+	given := c.Taint()
+	result.Taint = given.Only(result.Taint.Traced()).Weakened(result.Taint.Traced() &^ result.Taint.Firm()).Union(result.Taint)
+	return result.With(given.Only(^catalog.Traced &^ (catalog.Started | catalog.Overridable)))
 }
 
 // callCoarsely handles a call once the budget is spent. New labels still get a
 // run; after that they are taken to reach every sink of the function.
-func (m *machine) callCoarsely(c *call, f *closure, in inputs, alike *outcome) value {
+func (m *Machine) callCoarsely(c *Call, f *closure, in inputs, alike *outcome) value.Value {
 	s := f.summary
 	matters := alike == nil && in.labels != 0 || in.notable && (s.acts || in.known)
 	if matters && s.coarseRuns < maxCoarseRuns {
@@ -265,99 +267,99 @@ func (m *machine) callCoarsely(c *call, f *closure, in inputs, alike *outcome) v
 	if !matters && alike != nil {
 		return m.replay(c, s, alike, false)
 	}
-	m.doubts++
-	taint := c.taint()
+	m.Doubts++
+	taint := c.Taint()
 	if matters && len(s.sinks) > 0 {
 		m.noteSpent()
 		m.guessEffects(c, s, taint)
 	}
-	return m.fresh(taint)
+	return m.Fresh(taint)
 }
 
-func (m *machine) guessEffects(c *call, s *summary, taint *Taint) {
+func (m *Machine) guessEffects(c *Call, s *summary, taint *effect.Taint) {
 	for _, sink := range s.sinks {
 		guess := *sink
-		guess.Coarse, guess.Data = true, Operand{Taint: taint}
-		if i := slices.IndexFunc(c.args, isNotable); i >= 0 && catalog.NewText(guess.Target.Text).Host == "" {
-			guess.Target = m.operand(c.args[i])
+		guess.Coarse, guess.Data = true, effect.Operand{Taint: taint}
+		if i := slices.IndexFunc(c.Args, IsNotable); i >= 0 && catalog.NewText(guess.Target.Text).Host == "" {
+			guess.Target = m.Operand(c.Args[i])
 		}
-		m.record(guess)
+		m.Record(guess)
 	}
 }
 
-// isNotable reports whether v could be an address, a command, a path or an
+// IsNotable reports whether v could be an address, a command, a path or an
 // encoded text, or is a small container of one.
-func isNotable(v value) bool {
-	if o := v.object(); o != nil {
+func IsNotable(v value.Value) bool {
+	if o := v.Object(); o != nil {
 		const looked = 6
-		notableText := func(v value) bool { return v.isText() && isNotable(v) }
-		return (o.shape == listShape || o.shape == choiceShape) && slices.ContainsFunc(o.items[:min(len(o.items), looked)], notableText) ||
-			o.shape == recordShape && len(o.slots) <= looked && slices.ContainsFunc(o.slots, func(s slot) bool { return notableText(s.value) })
+		notableText := func(v value.Value) bool { return v.IsText() && IsNotable(v) }
+		return (o.Shape == value.ListShape || o.Shape == value.ChoiceShape) && slices.ContainsFunc(o.Items[:min(len(o.Items), looked)], notableText) ||
+			o.Shape == value.RecordShape && len(o.Slots) <= looked && slices.ContainsFunc(o.Slots, func(s value.Slot) bool { return notableText(s.Value) })
 	}
 	const shortest, encoded = 6, 16
-	text := v.text()
+	text := v.Text()
 	if len(text) < shortest {
 		return false
 	}
 	head := text[:min(len(text), 256)]
-	return v.has(catalog.Decoded|catalog.Scrambled) || strings.ContainsAny(head, `/\|`) || strings.Contains(head, " -") ||
+	return v.Has(catalog.Decoded|catalog.Scrambled) || strings.ContainsAny(head, `/\|`) || strings.Contains(head, " -") ||
 		len(text) >= encoded && !strings.ContainsAny(head, " _") || strings.Count(head, ".") >= 2 && !strings.Contains(head, " ")
 }
 
-// textSeed differs between processes, which is harmless: hashes are only
-// compared, and a collision is too unlikely to be seen.
-var textSeed = maphash.MakeSeed()
-
-func (m *machine) inputsOf(c *call, f *closure) inputs {
-	in := inputs{labelled: 1, exact: uint64(f.self.serial), known: !c.hasMore}
+func (m *Machine) inputsOf(c *Call, f *closure) inputs {
+	in := inputs{labelled: 1, exact: uint64(f.self.Serial), known: !c.HasMore}
 	if f.summary.acts {
-		in.exact += uint64(m.spreads) << 32
+		in.exact += uint64(m.Spreads) << 32
 	}
-	if this := c.this.object(); this != nil && this.shape != moduleShape && (c.bound || f.home != nil) {
-		in.mixLabels(c.this, 0)
+	if this := c.This.Object(); this != nil && this.Shape != value.ModuleShape && (c.bound || f.home != nil) {
+		in.mixLabels(c.This, 0)
 		if !c.constructs {
-			in.mix(uint64(this.serial))
+			in.mix(uint64(this.Serial))
 		}
 	}
-	for i, arg := range c.args {
+	for i, arg := range c.Args {
 		in.add(arg, i+1)
 	}
-	for i := range c.keywords {
-		in.add(c.keywords[i].value, len(c.keywords[i].name)+len(c.args))
+	for i := range c.Keywords {
+		in.add(c.Keywords[i].Value, len(c.Keywords[i].Name)+len(c.Args))
 	}
-	in.mixLabels(c.more, -1)
+	in.mixLabels(c.More, -1)
 	in.exact = in.exact ^ in.labelled | 1
 	return in
 }
 
 func (in *inputs) mix(part uint64) { in.exact = (in.exact ^ part) * 0x9E3779B97F4A7C15 }
 
-func (in *inputs) mixLabels(v value, position int) {
-	if taint := v.carried(); taint.traced() != 0 {
-		in.labels |= taint.traced()
-		in.labelled = (in.labelled ^ uint64(taint.traced()) ^ uint64(taint.Firm()&catalog.Traced)<<28 ^ uint64(position)<<56) * 0x9E3779B97F4A7C15
+func (in *inputs) mixLabels(v value.Value, position int) {
+	if taint := v.Carried(); taint.Traced() != 0 {
+		in.labels |= taint.Traced()
+		in.labelled = (in.labelled ^ uint64(taint.Traced()) ^ uint64(taint.Firm()&catalog.Traced)<<28 ^ uint64(position)<<56) * 0x9E3779B97F4A7C15
 	}
 }
 
-func (in *inputs) add(v value, position int) {
+func (in *inputs) add(v value.Value, position int) {
 	const hashedBytes = 512
 	in.mixLabels(v, position)
-	in.notable = in.notable || isNotable(v)
-	switch o := v.object(); {
-	case v.isText():
-		in.mix(maphash.String(textSeed, v.text()[:min(len(v.text()), hashedBytes)]) + uint64(len(v.text())))
-		in.known = in.known && v.kind != partialKind
+	in.notable = in.notable || IsNotable(v)
+	switch o := v.Object(); {
+	case v.IsText():
+		in.mix(maphash.String(inputSeed, v.Text()[:min(len(v.Text()), hashedBytes)]) + uint64(len(v.Text())))
+		in.known = in.known && v.Kind != value.PartialKind
 	case o != nil:
-		if in.mix(uint64(o.serial)); o.shape == apiShape {
-			in.labelled = (in.labelled ^ uint64(o.serial)) * 0x9E3779B97F4A7C15
+		if in.mix(uint64(o.Serial)); o.Shape == value.APIShape {
+			in.labelled = (in.labelled ^ uint64(o.Serial)) * 0x9E3779B97F4A7C15
 		}
-		in.callable = in.callable || o.shape == apiShape || o.shape == handleShape ||
-			o.shape == functionShape && !o.closure.called || o.shape == boundShape
-		in.known = in.known && !o.open && (o.isSequence() || o.shape == recordShape)
-	case v.isUnknown():
+		in.callable = in.callable || o.Shape == value.APIShape || o.Shape == value.HandleShape ||
+			o.Shape == value.FunctionShape && !ClosureOf(o).Called || o.Shape == value.BoundShape
+		in.known = in.known && !o.Open && (o.IsSequence() || o.Shape == value.RecordShape)
+	case v.IsUnknown():
 		in.known = false
 		in.mix(uint64(position))
 	default:
-		in.mix(v.bits + uint64(v.kind))
+		in.mix(v.Bits + uint64(v.Kind))
 	}
 }
+
+// inputSeed differs between processes, which is harmless: hashes are only
+// compared, and a collision is too unlikely to be seen.
+var inputSeed = maphash.MakeSeed()

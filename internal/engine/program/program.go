@@ -40,6 +40,8 @@ type Declaration struct {
 
 // A Resolver finds imports inside the package, as the runtime would.
 type Resolver interface {
+	// Language returns the language whose imports it finds.
+	Language() ir.Language
 	// Resolve returns the file that the import of name in the file from loads.
 	// A Python namespace package is a folder, returned with a trailing slash.
 	Resolve(from, name string) (file string, found bool)

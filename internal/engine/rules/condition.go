@@ -9,7 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/customs/customs/internal/engine/catalog"
-	"github.com/customs/customs/internal/engine/interp"
+	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/report"
 )
 
@@ -63,12 +63,12 @@ func certainIf(holds bool) certainty {
 
 // A subject is an effect with its texts made ready for classes.
 type subject struct {
-	*interp.Effect
+	*effect.Effect
 	target, data operand
 }
 
 type operand struct {
-	interp.Operand
+	effect.Operand
 	prepared bool
 	text     catalog.Text
 }
@@ -81,7 +81,7 @@ func (o *operand) folded() catalog.Text {
 }
 
 // source returns where the data was read from: the network, or else a file or folder.
-func (s *subject) source() *interp.Origin {
+func (s *subject) source() *effect.Origin {
 	for _, label := range []catalog.Labels{catalog.Network, catalog.FileListing, catalog.FileContent} {
 		if origin := s.Data.Taint.Origin(label); origin != nil {
 			return origin
@@ -97,7 +97,7 @@ func (c *Condition) match(s *subject, all *subjectSet) (certainty, *subject) {
 	}
 	result := c.Data.test(&s.data, firmly)
 	result = c.Target.test(&s.target, result)
-	result = c.Guard.test(&operand{Operand: interp.Operand{Taint: s.Guard}}, result)
+	result = c.Guard.test(&operand{Operand: effect.Operand{Taint: s.Guard}}, result)
 	if len(c.Source) > 0 && result != no {
 		var source operand
 		if origin := s.source(); origin != nil {
@@ -219,18 +219,18 @@ func parseTerms[T any](node *yaml.Node, parse func(string) (T, bool)) ([]term[T]
 	return terms, nil
 }
 
-type traitTest []term[interp.Trait]
+type traitTest []term[effect.Trait]
 
 func (t *traitTest) UnmarshalYAML(node *yaml.Node) (err error) {
-	*t, err = parseTerms(node, func(name string) (interp.Trait, bool) {
-		return interp.Trait(name), slices.Contains(interp.Traits(), interp.Trait(name))
+	*t, err = parseTerms(node, func(name string) (effect.Trait, bool) {
+		return effect.Trait(name), slices.Contains(effect.Traits(), effect.Trait(name))
 	})
 	return err
 }
 
-func (t traitTest) holds(effect *interp.Effect) bool {
+func (t traitTest) holds(e *effect.Effect) bool {
 	for _, term := range t {
-		if slices.ContainsFunc(term.alternatives, effect.Has) == term.negated {
+		if slices.ContainsFunc(term.alternatives, e.Has) == term.negated {
 			return false
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/customs/customs/internal/engine/catalog"
-	"github.com/customs/customs/internal/engine/interp"
+	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/internal/verdict"
 	"github.com/customs/customs/report"
 )
@@ -13,12 +13,12 @@ import (
 // A Match is a rule that holds of an effect.
 type Match struct {
 	Rule   *Rule
-	Effect *interp.Effect
+	Effect *effect.Effect
 	// Origins are the sources that the rule asked about, and Companion the other
 	// effect that it needed, if any.
-	Origins   []*interp.Origin
-	Source    *interp.Origin
-	Companion *interp.Effect
+	Origins   []*effect.Origin
+	Source    *effect.Origin
+	Companion *effect.Effect
 	Scores    report.Scores
 }
 
@@ -28,10 +28,10 @@ func (m Match) IsWeightyGuess() bool {
 }
 
 // Match returns the best match of each rule at each place, worst first.
-func (s *Set) Match(effects []*interp.Effect) []Match {
+func (s *Set) Match(effects []*effect.Effect) []Match {
 	subjects := make([]subject, len(effects))
-	for i, effect := range effects {
-		subjects[i] = subject{Effect: effect, target: operand{Operand: effect.Target}, data: operand{Operand: effect.Data}}
+	for i, e := range effects {
+		subjects[i] = subject{Effect: e, target: operand{Operand: e.Target}, data: operand{Operand: e.Data}}
 	}
 	all := &subjectSet{subjects: subjects, met: map[*Condition][]*subject{}}
 	var matches []Match
@@ -46,7 +46,7 @@ func (s *Set) Match(effects []*interp.Effect) []Match {
 		return cmp.Or(cmp.Compare(b.Scores.Malware, a.Scores.Malware), cmp.Compare(b.Scores.SecurityRisk, a.Scores.SecurityRisk))
 	})
 	type place struct {
-		site interp.Site
+		site effect.Site
 		rule *Rule
 	}
 	seen := map[place]bool{}
@@ -79,10 +79,10 @@ func (r *Rule) match(s *subject, all *subjectSet) (best Match, found bool) {
 	return best, found
 }
 
-func origins(effect *interp.Effect, c *Case) (found []*interp.Origin) {
+func origins(e *effect.Effect, c *Case) (found []*effect.Origin) {
 	const most = 4
 	for label := range (c.Data.labels() & catalog.Traced).Each() {
-		if origin := effect.Data.Taint.Origin(label); origin != nil && !slices.Contains(found, origin) && len(found) < most {
+		if origin := e.Data.Taint.Origin(label); origin != nil && !slices.Contains(found, origin) && len(found) < most {
 			found = append(found, origin)
 		}
 	}

@@ -20,7 +20,6 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/customs/customs/internal/engine/catalog"
 	"github.com/customs/customs/internal/textfile"
 	"github.com/customs/customs/report"
 )
@@ -67,14 +66,13 @@ type Case struct {
 type Set struct {
 	// Rules are sorted by ID.
 	Rules []*Rule
-	// Digest identifies the rules and the catalog.
+	// Digest identifies the rules.
 	Digest string
 }
 
 // Load returns the built-in rules and those in the folders given.
 func Load(folders []string) (*Set, error) {
 	set, digest := &Set{}, sha256.New()
-	digest.Write(catalog.Digest())
 	if err := set.addFolder(builtin, "", digest); err != nil {
 		return nil, err
 	}

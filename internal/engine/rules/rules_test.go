@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/customs/customs/internal/engine/catalog"
-	"github.com/customs/customs/internal/engine/interp"
+	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/internal/verdict"
 	"github.com/customs/customs/report"
 )
@@ -17,7 +17,7 @@ const ownRule = `id: ours/listens
 severity: high
 summary: Listens
 when:
-  - {effect: net.listen, target: not:local, malware: 0.8}
+  - {e: net.listen, target: not:local, malware: 0.8}
 `
 
 func loadWith(t *testing.T, content string) (*Set, error) {
@@ -79,16 +79,16 @@ func TestDoubtNeverBlocksAnInstall(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, c := range []struct {
-		effect interp.Effect
+		effect effect.Effect
 		want   report.Verdict
 	}{
-		{interp.Effect{Phase: report.Call}, report.Malicious},
-		{interp.Effect{Phase: report.Call, Coarse: true}, report.Suspicious},
-		{interp.Effect{Phase: report.Unreached}, report.Suspicious},
-		{interp.Effect{Phase: report.Call, Target: interp.Operand{Text: "127.0.0.1"}}, report.Clean},
+		{effect.Effect{Phase: report.Call}, report.Malicious},
+		{effect.Effect{Phase: report.Call, Coarse: true}, report.Suspicious},
+		{effect.Effect{Phase: report.Unreached}, report.Suspicious},
+		{effect.Effect{Phase: report.Call, Target: effect.Operand{Text: "127.0.0.1"}}, report.Clean},
 	} {
 		c.effect.Operation = catalog.NetListen
-		scores := verdict.PackageScores(ForScoring(set.Match([]*interp.Effect{&c.effect})), true)
+		scores := verdict.PackageScores(ForScoring(set.Match([]*effect.Effect{&c.effect})), true)
 		if got := report.VerdictFor(scores.Malware, true); got != c.want {
 			t.Errorf("%+v is %s, want %s", c.effect, got, c.want)
 		}

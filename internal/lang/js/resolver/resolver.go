@@ -8,6 +8,7 @@ import (
 
 	"github.com/customs/customs/internal/artifact"
 	"github.com/customs/customs/internal/document"
+	"github.com/customs/customs/internal/engine/ir"
 	"github.com/customs/customs/internal/lang/js/jsonfile"
 )
 
@@ -98,6 +99,9 @@ func (r *Resolver) packageOf(folder string) *packageScope {
 
 // maxSpecifierBytes is the longest path that a system opens.
 const maxSpecifierBytes = 4096
+
+// Language implements program.Resolver.
+func (*Resolver) Language() ir.Language { return ir.JavaScript }
 
 // Resolve implements program.Resolver. An empty from stands for the package's root.
 func (r *Resolver) Resolve(from, name string) (file string, found bool) {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/customs/customs/internal/artifact"
+	"github.com/customs/customs/internal/engine/ir"
 )
 
 // A Resolver follows Python's import rules.
@@ -94,6 +95,9 @@ func (r *Resolver) SearchFirst(manifest string, folders []string) {
 func (r *Resolver) ResolveHook(manifest, name string) (string, bool) {
 	return r.findModule(r.manifestRoots[manifest], strings.ReplaceAll(name, ".", "/"))
 }
+
+// Language implements program.Resolver.
+func (*Resolver) Language() ir.Language { return ir.Python }
 
 // Resolve implements program.Resolver. from may also be a namespace folder that
 // it returned; the root as one is "./". The standard library is never found in

@@ -1,0 +1,37 @@
+package detect
+
+import (
+	"github.com/customs/customs/internal/engine/catalog"
+	"github.com/customs/customs/internal/engine/interp"
+	"github.com/customs/customs/internal/engine/ir"
+	"github.com/customs/customs/internal/engine/value"
+)
+
+// Replaced reports the replacement of an API that other code's data goes
+// through, and runs the replacement on such data. The effect's data is any
+// wallet address that the replacement stores or substitutes somewhere.
+func (Detector) Replaced(m *interp.Machine, n *ir.Node, o *value.Object, name string, replacement value.Value) {
+	if o.API == nil || n == nil {
+		return
+	}
+	api := o.API.Member(name)
+	if api == nil || !api.Hookable || replacement.As(value.FunctionShape) == nil {
+		return
+	}
+	outer, wallet := m.OnStore, value.Unknown
+	m.OnStore = func(v value.Value) {
+		if isWallet(v) {
+			wallet = v
+		}
+	}
+	m.Maybe(func() {
+		m.CallWithUnknowns(n, replacement, m.Origin(n, catalog.Intercepted, api.Title(), value.Unknown))
+	})
+	m.Emit(&interp.Call{Node: n, API: api}, catalog.Hook, value.String(api.Title()), wallet)
+	m.OnStore = outer
+}
+
+func isWallet(v value.Value) bool {
+	const longest = 100
+	return v.IsKnownText() && len(v.Text()) < longest && catalog.ClassNamed("text.wallet").Holds(catalog.NewText(v.Text()))
+}

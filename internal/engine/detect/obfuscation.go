@@ -1,0 +1,99 @@
+package detect
+
+import (
+	"strings"
+
+	"github.com/customs/customs/internal/engine/catalog"
+	"github.com/customs/customs/internal/engine/effect"
+	"github.com/customs/customs/internal/engine/interp"
+	"github.com/customs/customs/internal/engine/ir"
+)
+
+// Lookup counts a member whose name a call computes.
+func (Detector) Lookup(m *interp.Machine, n *ir.Node, known bool) {
+	if n != nil && n.Op == ir.Index && n.Kids[1].Op == ir.Call && isConstantCall(n.Kids[1]) && n.Kids[1].Mark() == interp.Unseen {
+		interp.MarkRan(n.Kids[1])
+		notes := notesOn(m, m.Unit)
+		if notes.lookups++; notes.lookups == 1 {
+			notes.firstLookup = n.Span
+		}
+		if !known {
+			notes.guesses++
+		}
+	}
+}
+
+// isConstantCall reports whether a call is of a plain name, with literals
+// for arguments and a number among them. A translation, _("text"), has none.
+func isConstantCall(n *ir.Node) bool {
+	plain, numbered := n.Kids[0].Op == ir.Name, false
+	for _, argument := range n.Kids[1:] {
+		ir.Walk(argument, func(part *ir.Node) bool {
+			table := part.Op == ir.Member && part.Kids[0].Op == ir.Name && strings.HasPrefix(part.Text, "_0x")
+			plain = plain && (table || part.Op == ir.Number || part.Op == ir.String || part.Op == ir.Unary || part.Op == ir.Binary)
+			numbered = numbered || table || part.Op == ir.Number || strings.HasPrefix(part.Text, "0x")
+			return plain && !table
+		})
+	}
+	return plain && numbered
+}
+
+// Finish reports the units that hide their names as obfuscators do and minifiers never.
+func (Detector) Finish(m *interp.Machine) {
+	for _, unit := range m.Units {
+		notes := notesOn(m, unit)
+		e := &effect.Effect{Operation: catalog.Obfuscation, Phase: unit.Phase, Site: effect.Site{Unit: &unit.Unit, Span: notes.firstLookup}}
+		unresolved := notes.guesses*2 > notes.lookups
+		if !isDense(unit, notes.lookups) {
+			if !unit.Phase.Unasked() {
+				continue
+			}
+			if e.Site.Span, unresolved = garbledName(unit); e.Site.Span.End == 0 {
+				continue
+			}
+		}
+		if unresolved {
+			e.Traits = []effect.Trait{effect.Unresolved}
+		}
+		if unit.Anchor.Unit != nil {
+			e.Site = unit.Anchor
+		}
+		m.Result.Effects = append(m.Result.Effects, e)
+	}
+}
+
+// isDense reports whether so many marks are a habit of the unit, and no accident.
+func isDense(u *interp.Unit, marks int) bool {
+	const fewest, mostBytesPerMark = 8, 2000
+	return marks >= fewest && (len(u.Source)/marks <= mostBytesPerMark || marks >= 20*fewest)
+}
+
+// garbledName finds the first of many names that are hexadecimal or hold invisible
+// characters. A file that is encrypted whole has none that can be seen.
+func garbledName(u *interp.Unit) (first ir.Span, invisible bool) {
+	const head = 512
+	if text := (catalog.Text{Folded: u.Source[:min(len(u.Source), head)]}); catalog.ClassNamed("text.packed").Holds(text) {
+		return ir.Span{End: 1}, true
+	}
+	isLetter := func(b byte) bool { return 'a' <= b|' ' && b|' ' <= 'z' }
+	for _, mark := range []string{"\u200c", "\u200d", "\u3164", "\uffa0", "_0x"} {
+		invisible = mark != "_0x"
+		marks := 0
+		for at := 1; at < len(u.Source); at += len(mark) {
+			next := strings.Index(u.Source[at:], mark)
+			if next < 0 {
+				break
+			}
+			// Scripts and emoji have such characters too, but not after a Latin letter.
+			if at += next; isLetter(u.Source[at-1]) == invisible {
+				if marks++; marks == 1 {
+					first = ir.Span{Start: uint32(at - 1), End: uint32(at + len(mark))}
+				}
+			}
+		}
+		if isDense(u, marks) {
+			return first, invisible
+		}
+	}
+	return ir.Span{}, false
+}

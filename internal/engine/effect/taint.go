@@ -1,0 +1,153 @@
+package effect
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/customs/customs/internal/engine/catalog"
+)
+
+// A Taint says where a value came from. It is immutable, and nil is none.
+type Taint struct {
+	labels catalog.Labels
+	// weak are the labels that only a guess supports, such as a look-up by an
+	// unknown key, which may have found any field.
+	weak catalog.Labels
+	// origins hold one witness for each traced label.
+	origins []*Origin
+}
+
+// An Origin is a place where a value got its labels.
+type Origin struct {
+	Labels catalog.Labels
+	Site   Site
+	// What names the API, variable or kind of file that was read.
+	What string
+	// From is the address or path that was read, if any.
+	From Operand
+	// Decoders are those applied so far, for the label decoded.
+	Decoders []string
+	// Output is what they gave, if that is known.
+	Output string
+}
+
+// untracedTaints holds every set of untraced labels, so that the commonest
+// unions allocate nothing.
+var untracedTaints = func() []Taint {
+	taints := make([]Taint, 2*catalog.Overridable/catalog.EnvVariable)
+	for i := range taints {
+		taints[i].labels = catalog.Labels(i) * catalog.EnvVariable
+	}
+	return taints
+}()
+
+func Untraced(labels catalog.Labels) *Taint {
+	if labels == 0 {
+		return nil
+	}
+	return &untracedTaints[labels/catalog.EnvVariable]
+}
+
+func (o *Origin) Taint() *Taint { return &Taint{labels: o.Labels, origins: []*Origin{o}} }
+
+// Labels returns all of the labels.
+func (t *Taint) Labels() catalog.Labels {
+	if t == nil {
+		return 0
+	}
+	return t.labels
+}
+
+// Firm returns the labels that rest on no guess.
+func (t *Taint) Firm() catalog.Labels {
+	if t == nil {
+		return 0
+	}
+	return t.labels &^ t.weak
+}
+
+// Origin returns the witness of a traced label, or nil.
+func (t *Taint) Origin(label catalog.Labels) *Origin {
+	if t.Labels()&label != 0 {
+		for _, origin := range t.origins {
+			if origin.Labels&label != 0 {
+				return origin
+			}
+		}
+	}
+	return nil
+}
+
+func (t *Taint) Traced() catalog.Labels { return t.Labels() & catalog.Traced }
+
+func (t *Taint) covers(other *Taint) bool {
+	return other.labels&^t.labels == 0 && other.Firm()&t.weak == 0
+}
+
+// Union prefers the origins of t.
+func (t *Taint) Union(other *Taint) *Taint {
+	switch {
+	case t == nil:
+		return other
+	case other == nil || t.covers(other):
+		return t
+	case t.Traced() == 0 && other.covers(t):
+		return other
+	}
+	labels := t.labels | other.labels
+	if labels&catalog.Traced == 0 {
+		return Untraced(labels)
+	}
+	sum := &Taint{labels: labels, weak: labels &^ (t.Firm() | other.Firm()), origins: t.origins}
+	firmer := other.Firm() & t.weak & catalog.Traced
+	if firmer == 0 && other.Traced()&^t.labels == 0 {
+		return sum
+	}
+	// Each witness that is kept is the first for some label, which bounds their number.
+	sum.origins = nil
+	var witnessed catalog.Labels
+	keep := func(from *Taint, wanted catalog.Labels) {
+		for _, origin := range from.origins {
+			if offered := origin.Labels & from.Traced() & wanted &^ witnessed; offered != 0 {
+				sum.origins, witnessed = append(sum.origins, origin), witnessed|offered
+			}
+		}
+	}
+	keep(other, firmer)
+	keep(t, catalog.Traced)
+	keep(other, catalog.Traced)
+	return sum
+}
+
+// Only keeps the labels given.
+func (t *Taint) Only(labels catalog.Labels) *Taint {
+	kept := t.Labels() & labels
+	if kept == t.Labels() {
+		return t
+	}
+	if kept&catalog.Traced == 0 {
+		return Untraced(kept)
+	}
+	origins := slices.DeleteFunc(slices.Clone(t.origins), func(o *Origin) bool { return o.Labels&kept == 0 })
+	return &Taint{labels: kept, weak: t.weak & kept, origins: origins}
+}
+
+func (t *Taint) Without(labels catalog.Labels) *Taint { return t.Only(^labels) }
+
+// Weakened marks the traced labels among those given as guesses.
+func (t *Taint) Weakened(labels catalog.Labels) *Taint {
+	if t.Firm()&labels&catalog.Traced == 0 {
+		return t
+	}
+	return &Taint{labels: t.labels, weak: t.weak | t.Traced()&labels, origins: t.origins}
+}
+
+// UnlessSmeared weakens the labels of code that seems to come from everywhere at
+// once. Such a value is the join of all that a large program ever ran.
+func (t *Taint) UnlessSmeared() *Taint {
+	const places, most = catalog.EnvAll | catalog.CommandOutput | catalog.FileContent | catalog.FileListing | catalog.Network, 3
+	if t.Labels()&(catalog.Uncertain|catalog.Overridable) == 0 || bits.OnesCount64(uint64(t.Labels()&places)) <= most {
+		return t
+	}
+	return t.Weakened(catalog.Traced)
+}

@@ -1,0 +1,41 @@
+package effect
+
+// A Trait is a circumstance of an effect. The catalog adds more.
+type Trait string
+
+// The traits that the interpreter works out.
+const (
+	// InHiddenCode is code that was decoded before it ran.
+	InHiddenCode Trait = "in-hidden-code"
+	// OffScreen is code pushed out of sight by a long run of blanks.
+	OffScreen    Trait = "off-screen"
+	HiddenWindow Trait = "hidden-window"
+	Detached     Trait = "detached"
+	// ByShell is code for a shell, as against the package's own language.
+	ByShell Trait = "shell"
+	// Unresolved is code whose text could not be worked out.
+	Unresolved Trait = "unresolved"
+	// Packed is such code in a file that holds a mass of data.
+	Packed Trait = "packed"
+	// Indirect is an API that the source does not name where it is called.
+	Indirect Trait = "indirect"
+	// Dropped is a started file that the package wrote, and Shipped one that it holds.
+	Dropped Trait = "dropped"
+	Shipped Trait = "shipped"
+	// Native is a compiled executable.
+	Native Trait = "native"
+	// Wired is a process whose input comes from the network.
+	Wired Trait = "wired"
+	// AnswerUnused is a request whose answer is thrown away.
+	AnswerUnused Trait = "unheard"
+	// Repeated is an effect inside a loop that has no known end.
+	Repeated Trait = "repeated"
+)
+
+// Traits lists the traits that a rule can ask for.
+func Traits() []Trait {
+	return []Trait{
+		InHiddenCode, OffScreen, HiddenWindow, Detached, ByShell, Unresolved, Packed, Indirect, Dropped, Shipped, Native, Wired, AnswerUnused, Repeated,
+		"dns", "browser", "in-memory", "runs-response", "elevated", "logs-in", "mail", "takes-orders", // from the catalog
+	}
+}

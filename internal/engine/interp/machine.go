@@ -1,0 +1,113 @@
+package interp
+
+import (
+	"context"
+	"strings"
+
+	"github.com/customs/customs/internal/engine/catalog"
+	"github.com/customs/customs/internal/engine/effect"
+	"github.com/customs/customs/internal/engine/value"
+	"github.com/customs/customs/report"
+)
+
+// A Machine holds the state of one analysis.
+type Machine struct {
+	*Setup
+	ctx        context.Context
+	Loader     Loader
+	Result     effect.Result
+	exhaustive bool
+
+	position
+	branches
+	progress
+	budget
+	known
+	memory
+
+	// OnStore, if set, sees each value that is put in a container or a text.
+	OnStore func(value.Value)
+	// states holds what other packages keep, each a pointer to the type of its State.
+	states []any
+}
+
+// A position is where the interpreter is.
+type position struct {
+	Phase report.Phase
+	Run   int
+	Unit  *Unit
+	Scope *scope
+	Frame *Frame
+	Calls []effect.Step
+	flow  flow
+	// guard comes from the conditions on the way here.
+	guard *effect.Taint
+	// Context holds the traits of a command that its parts inherit.
+	Context []effect.Trait
+	// Endless counts the enclosing loops that have no known end.
+	Endless int
+	Nesting int
+}
+
+// known is what has been met so far.
+type known struct {
+	modules map[string]*Module
+	// Units holds the files, and the layers that are long or hidden.
+	Units      []*Unit
+	summaries  []*summary
+	functions  []*closure
+	postponed  []task
+	apis       map[*catalog.API]*value.Object
+	examples   map[*value.Object]value.Value
+	holes      map[uint64]hole
+	recorded   map[effectKey]*effect.Effect
+	layerRuns  map[layerKey]int
+	identities uint64
+	serials    uint32
+	// globalsObject holds the built-in names of globalsDialect, the last that was asked for.
+	globalsDialect *Dialect
+	globalsObject  *value.Object
+	// LongestLength is the most that code has asked the length of.
+	LongestLength int
+	lastEffect    *effect.Effect
+	// LastRead is the last of the package's own files that was read as data.
+	LastRead PackageFile
+}
+
+// memory is what is used again.
+type memory struct {
+	heap        heap
+	spareScopes []*scope
+	spareCalls  []*Call
+	spareFrames []*Frame
+	growing     strings.Builder
+	runes       runeCache
+	// Visit is the mark of the last walk of the heap.
+	Visit uint32
+}
+
+// progress counts events. Comparing counts before and after a piece of code
+// tells what kind of code it is.
+type progress struct {
+	// Doubts are steps that depend on something unknown; code without any is
+	// plain computation.
+	Doubts int
+	// exits are doubtful ways out of a loop.
+	exits int
+	// acts are effects, and Sources reads of labelled data.
+	acts, Sources int
+	// discoveries are functions and modules run for the first time.
+	discoveries int
+	// reaches are calls, and stores in objects.
+	reaches int
+	// dispatches are switches on a known value.
+	dispatches int
+	// gains are stores of new labels, and Spreads those that outlive a call.
+	gains, Spreads int
+}
+
+// A PackageFile is one of the package's own files.
+type PackageFile struct {
+	Name    string
+	Content value.Value
+}

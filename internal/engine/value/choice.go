@@ -1,0 +1,48 @@
+package value
+
+// MaxChoices bounds the alternatives that a value keeps apart.
+const MaxChoices = 4
+
+// Offer adds v to a choice. A full one turns open, and keeps the longest texts
+// and the taint of all.
+func (o *Object) Offer(v Value) {
+	if inner := v.As(ChoiceShape); inner != nil {
+		o.Holds, o.Open = o.Holds.Union(inner.Holds), o.Open || inner.Open
+		for _, item := range inner.Items {
+			o.Offer(item.With(v.Taint))
+		}
+		return
+	}
+	o.Holds = o.Holds.Union(v.Carried())
+	shortest := 0
+	for i, item := range o.Items {
+		if item.Same(v) {
+			o.Items[i] = item.With(v.Taint)
+			return
+		}
+		if item.weight() < o.Items[shortest].weight() {
+			shortest = i
+		}
+	}
+	if len(o.Items) < MaxChoices {
+		o.Items = append(o.Items, v)
+		return
+	}
+	o.Open = true
+	if v.weight() > o.Items[shortest].weight() {
+		v, o.Items[shortest] = o.Items[shortest], v
+	}
+	o.Items[shortest] = o.Items[shortest].With(v.Carried())
+}
+
+// weight ranks the alternatives of a choice by how likely they are to matter.
+func (v Value) weight() int {
+	const heaviest = 64 << 20 // as the longest text
+	switch o := v.Object(); {
+	case o == nil:
+		return len(v.Text())
+	case o.API != nil:
+		return heaviest
+	}
+	return heaviest / 2
+}

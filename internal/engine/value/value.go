@@ -1,0 +1,182 @@
+// Package value is what the interpreter knows of run-time values: constants,
+// text with holes, objects and unknowns, each with its labels.
+package value
+
+import (
+	"math"
+	"unsafe"
+
+	"github.com/customs/customs/internal/engine/catalog"
+	"github.com/customs/customs/internal/engine/effect"
+)
+
+func (v Value) IsSpecific() bool { return v.Kind == ObjectKind || v.IsText() && v.Text() != "" }
+
+func (v Value) OrUnknown() Value {
+	if v.Kind == UndefinedKind {
+		return Unknown
+	}
+	return v
+}
+
+type Kind uint8
+
+const (
+	unknownKind Kind = iota
+	NullKind
+	UndefinedKind
+	BoolKind
+	NumberKind
+	StringKind
+	BytesKind
+	// PartialKind is a string with holes; see hole.go.
+	PartialKind
+	ObjectKind
+)
+
+// A Value is what the interpreter knows of a run-time value. The zero value is
+// unknown. It is packed into four words because the compiler keeps no larger
+// struct in registers; only this file knows the packing.
+type Value struct {
+	Kind Kind
+	// Bits holds a number, a string's length or an unknown's identity.
+	Bits uint64
+	// ref points at a string's bytes or at an object.
+	ref   unsafe.Pointer
+	Taint *effect.Taint
+}
+
+var (
+	Unknown   = Value{}
+	Null      = Value{Kind: NullKind}
+	Undefined = Value{Kind: UndefinedKind}
+)
+
+func Bool(b bool) Value {
+	if b {
+		return Value{Kind: BoolKind, Bits: math.Float64bits(1)}
+	}
+	return Value{Kind: BoolKind}
+}
+
+func Number(n float64) Value { return Value{Kind: NumberKind, Bits: math.Float64bits(n)} }
+
+func Int(n int) Value { return Number(float64(n)) }
+
+func String(s string) Value { return Text(StringKind, s) }
+
+func Bytes(s string) Value { return Text(BytesKind, s) }
+
+func Text(k Kind, s string) Value {
+	return Value{Kind: k, Bits: uint64(len(s)), ref: unsafe.Pointer(unsafe.StringData(s))}
+}
+
+func (o *Object) Value() Value { return Value{Kind: ObjectKind, ref: unsafe.Pointer(o)} }
+
+// Identified returns an unknown that equals every other with that identity.
+func Identified(identity uint64) Value { return Value{Bits: identity} }
+
+// Identity is 0 for a value that is known, or that nothing else is known to equal.
+func (v Value) Identity() uint64 {
+	if v.Kind != unknownKind {
+		return 0
+	}
+	return v.Bits
+}
+
+func (v Value) IsUnknown() bool { return v.Kind == unknownKind }
+
+func (v Value) IsNullish() bool { return v.Kind == NullKind || v.Kind == UndefinedKind }
+
+func (v Value) IsNumeric() bool { return v.Kind == NumberKind || v.Kind == BoolKind }
+
+// IsText includes strings with holes, which isKnownText does not.
+func (v Value) IsText() bool { return v.Kind >= StringKind && v.Kind <= PartialKind }
+
+func (v Value) IsKnownText() bool { return v.Kind == StringKind || v.Kind == BytesKind }
+
+func (v Value) IsConstant() bool { return v.Kind > unknownKind && v.Kind < PartialKind }
+
+// Text is empty for a value that is not text.
+func (v Value) Text() string {
+	if !v.IsText() {
+		return ""
+	}
+	return unsafe.String((*byte)(v.ref), int(v.Bits))
+}
+
+// Number is only meaningful if isNumeric.
+func (v Value) Number() float64 { return math.Float64frombits(v.Bits) }
+
+// Int returns a whole number that is safe to use as an index or count.
+func (v Value) Int() (int, bool) {
+	n := v.Number()
+	if !v.IsNumeric() || !(math.Abs(n) <= MaxExactInteger) {
+		return 0, false
+	}
+	return int(n), true
+}
+
+const MaxExactInteger = 1 << 53
+
+// Object is nil for a value that is not one.
+func (v Value) Object() *Object {
+	if v.Kind != ObjectKind {
+		return nil
+	}
+	return (*Object)(v.ref)
+}
+
+// As returns the object if it is of that kind, else nil.
+func (v Value) As(k Shape) *Object {
+	if o := v.Object(); o != nil && o.Shape == k {
+		return o
+	}
+	return nil
+}
+
+// Same reports whether two values are alike but for their taint.
+func (v Value) Same(other Value) bool {
+	if v.Kind != other.Kind || v.Bits != other.Bits {
+		return false
+	}
+	return v.ref == other.ref || v.IsText() && v.Text() == other.Text()
+}
+
+// With adds taint.
+func (v Value) With(taint *effect.Taint) Value {
+	if taint != nil && taint != v.Taint {
+		v.Taint = v.Taint.Union(taint)
+	}
+	return v
+}
+
+func (v Value) Bare() Value {
+	v.Taint = nil
+	return v
+}
+
+func (v Value) Has(labels catalog.Labels) bool { return v.Taint.Labels()&labels != 0 }
+
+// Carried returns the taint of the value and of all that was stored in it.
+func (v Value) Carried() *effect.Taint {
+	if o := v.Object(); o != nil && o.Holds != nil {
+		return v.Taint.Union(o.Holds)
+	}
+	return v.Taint
+}
+
+// Derived returns an unknown that is made from v.
+func (v Value) Derived() Value { return Value{Taint: v.Carried()} }
+
+// SameBytes reports whether two texts are one and the same piece of memory.
+func (v Value) SameBytes(other Value) bool { return v.Bits == other.Bits && v.ref == other.ref }
+
+// IsCharacter reports whether v is the kind of piece that decoders work on.
+func (v Value) IsCharacter() bool { return v.Kind == NumberKind || v.IsKnownText() && v.Bits <= 4 }
+
+// IsRowOfCharacters reports whether v is such pieces side by side, as zip and enumerate give.
+func (v Value) IsRowOfCharacters() bool {
+	row := v.As(ListShape)
+	return row != nil && len(row.Items) == 2 && row.Items[0].IsCharacter() && row.Items[1].IsCharacter()
+}

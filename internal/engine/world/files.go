@@ -1,0 +1,279 @@
+package world
+
+import (
+	"path"
+	"strings"
+
+	"github.com/customs/customs/internal/engine/builtin"
+	"github.com/customs/customs/internal/engine/catalog"
+	"github.com/customs/customs/internal/engine/detect"
+	"github.com/customs/customs/internal/engine/effect"
+	"github.com/customs/customs/internal/engine/interp"
+	"github.com/customs/customs/internal/engine/ir"
+	"github.com/customs/customs/internal/engine/value"
+)
+
+// A writtenFile is a file that the package's code has made, so that what went
+// into it comes out again when it is read or started.
+type writtenFile struct {
+	Content value.Value
+	// run is the run that wrote it.
+	run int
+}
+
+// workingFolder is how the catalog shows the current folder.
+const workingFolder = "$PWD"
+
+// FileKey returns one spelling for a path, or "" if nothing is known of it.
+func FileKey(m *interp.Machine, v value.Value) string {
+	if v = value.PathOf(v); !v.IsText() && v.Identity() == 0 {
+		return ""
+	}
+	text := strings.Trim(m.ToText(v).Text(), `"' `)
+	if text == "" || len(text) > interp.MaxOperandText {
+		return ""
+	}
+	if before, identity, after, found := value.CutHole(text); found && before == "" && m.NameOf(identity) == workingFolder {
+		text = "." + after
+	}
+	return strings.TrimPrefix(path.Clean(strings.ReplaceAll(text, `\`, "/")), interp.PackageRoot)
+}
+
+// FindWritten finds what the package put at a path, or in a folder above it.
+func FindWritten(m *interp.Machine, key string) *writtenFile {
+	if len(hostState(m).files) == 0 || key == "" {
+		return nil
+	}
+	file := hostState(m).files[key]
+	// Code often changes folder, or spells one in two ways.
+	if name := path.Base(key); file == nil && strings.Contains(name, ".") {
+		file = hostState(m).files["*/"+name]
+	}
+	// An unpacked folder may hold any file, so it only counts within one run.
+	for folder := key; file == nil && len(folder) > 1; {
+		folder = path.Dir(folder)
+		if holder := hostState(m).files[folder+"/*"]; holder != nil && holder.run == m.Run && (folder != "." || path.Ext(key) == ".exe") {
+			file = holder
+		}
+	}
+	return file
+}
+
+// OwnFile finds a file of the package, by its path from the running file or from the root.
+func OwnFile(m *interp.Machine, key string) (name string, native, found bool) {
+	if key == "" || key[0] == '/' {
+		return "", false, false
+	}
+	for _, name := range []string{path.Join(path.Dir(m.Unit.File), key), key} {
+		if found, native := m.Loader.Stat(name); found {
+			return name, native, true
+		}
+	}
+	return "", false, false
+}
+
+func ReadFile(m *interp.Machine, c *interp.Call, file value.Value) value.Value {
+	if file.As(value.ChoiceShape) != nil {
+		return m.EachChoice(file, func(one value.Value) value.Value { return ReadFile(m, c, one) })
+	}
+	key := FileKey(m, file)
+	written := FindWritten(m, key)
+	if name, _, found := OwnFile(m, key); found && written == nil {
+		if content, ok := m.Loader.Read(name); ok {
+			m.LastRead = interp.PackageFile{Name: name, Content: value.String(content)}
+			return value.String(content).With(value.Bundled)
+		}
+		return m.Fresh(value.Bundled)
+	}
+	if file = value.PathOf(file); written == nil && strings.HasPrefix(path.Clean(file.Text()), interp.PackageRoot) {
+		return m.Fresh(value.Bundled)
+	}
+	labels, what := catalog.FileContent, "a file"
+	if file.IsText() {
+		if class := catalog.Classify("content.", catalog.NewText(m.Shown(file))); class != nil {
+			labels, what = labels|class.Labels, class.Noun
+		}
+	}
+	if written != nil && labels == catalog.FileContent {
+		return written.Content
+	}
+	taint := m.Origin(c.Node, labels, what, file).Union(file.Taint.Only(catalog.Argument | catalog.FileListing))
+	m.Emit(c, catalog.FileRead, file, value.Value{Taint: taint})
+	if written != nil {
+		taint = taint.Union(written.Content.Taint)
+	}
+	return m.Fresh(taint)
+}
+
+// writeFile stores content at a path, after what is there if appending.
+func writeFile(m *interp.Machine, c *interp.Call, file, content value.Value, appending bool) {
+	if file.As(value.ChoiceShape) != nil {
+		m.EachChoice(file, func(one value.Value) value.Value { writeFile(m, c, one, content, appending); return value.Unknown })
+		return
+	}
+	if o := content.Object(); o != nil && o.Shape == value.BufferShape {
+		content = m.ToText(content)
+	} else if o != nil && o.Shape == value.ListShape && !o.Open {
+		content = m.JoinTexts(o.Items, value.String(""))
+	} else if !content.IsText() {
+		content = value.Value{Taint: m.DeepTaint(content)}
+	}
+	m.Emit(c, catalog.FileWrite, value.PathOf(file), content)
+	key := FileKey(m, file)
+	if key == "" {
+		return
+	}
+	if old := hostState(m).files[key]; old != nil && appending && old.run == m.Run && !old.Content.Same(content) {
+		if old.Content.IsText() || content.IsText() {
+			content = m.Concat(old.Content, content)
+		} else {
+			content = content.With(old.Content.Taint)
+		}
+	}
+	putFile(m, key, content)
+}
+
+func putFile(m *interp.Machine, key string, content value.Value) {
+	if old := hostState(m).files[key]; content.Taint.Traced() != 0 && (old == nil || !old.Content.Has(content.Taint.Traced())) {
+		m.Spreads++
+	}
+	hostState(m).files[key] = &writtenFile{content, m.Run}
+	if name := path.Base(key); !strings.Contains(name, value.HoleStart) {
+		hostState(m).files["*/"+name] = hostState(m).files[key]
+	}
+}
+
+// save writes what an API fetched or copied from source.
+func save(m *interp.Machine, c *interp.Call, file, source, content value.Value) {
+	if file.Kind == value.BoolKind { // an option that takes the name from the source
+		name, _, _ := strings.Cut(source.Text(), "?")
+		file = m.Retext(path.Base(name))
+	}
+	writeFile(m, c, file, content, false)
+	// The destination may be a folder.
+	if key := FileKey(m, file); key != "" && !strings.Contains(path.Base(key), ".") {
+		hostState(m).files[key+"/*"] = hostState(m).files[key]
+	}
+}
+
+// listFolder returns the unknown entries of a folder, or those matching a pattern.
+func listFolder(m *interp.Machine, c *interp.Call, folder value.Value) value.Value {
+	if folder = value.PathOf(folder); folder.IsNullish() {
+		folder = m.Named(workingFolder)
+	}
+	if strings.HasPrefix(folder.Text(), interp.PackageRoot) {
+		return m.OpenList(m.Fresh(value.Bundled))
+	}
+	m.Emit(c, catalog.FileList, folder, value.Unknown)
+	name := m.Fresh(m.Origin(c.Node, catalog.FileListing, "a folder", folder).Union(folder.Taint.Only(catalog.Argument)))
+	whole := builtin.JoinPath(m, []value.Value{folder, name})
+	switch {
+	case c.API.Options.Has(catalog.Walks):
+		names := m.OpenList(name)
+		return m.OpenList(m.ListOf(whole, names, names))
+	case c.API.Options.Has(catalog.GivesPaths) && len(c.Args) > 0 && c.This.As(value.HandleShape) != nil:
+		return m.OpenList(m.NewHandle(c.This.Object().API, builtin.JoinPath(m, []value.Value{whole, c.Args[0]}), name.Taint).Value())
+	case c.API.Options.Has(catalog.GivesPaths) && c.This.As(value.HandleShape) != nil:
+		return m.OpenList(m.NewHandle(c.This.Object().API, whole, name.Taint).Value())
+	case c.API.Options.Has(catalog.GivesPaths):
+		return m.OpenList(m.Concat(folder, name))
+	}
+	return m.OpenList(name)
+}
+
+// UseFile reports that a file is started or loaded, with what is known of its
+// content, and runs it if it is source. It reports whether the file is known.
+func UseFile(m *interp.Machine, c *interp.Call, operation catalog.Operation, file, line value.Value, language ir.Language) bool {
+	key := FileKey(m, file)
+	if language == "" {
+		language = m.Loader.LanguageOf(key)
+	}
+	if written := FindWritten(m, key); written != nil {
+		content, traits := written.Content, []effect.Trait{effect.Dropped}
+		native := isExecutable(content.Text())
+		if native {
+			traits = append(traits, effect.Native)
+		}
+		known := len(m.Result.Effects)
+		if m.Emit(c, operation, value.PathOf(line), content, traits...); native && len(m.Result.Effects) > known {
+			detect.NativeStrings(m, c, content.Text())
+		}
+		if language == "" && strings.HasPrefix(content.Text(), "#!") {
+			language = ir.Shell
+		}
+		if content.IsText() && language != "" && !native {
+			m.RunText(c, language, content, nil)
+		} else if !native {
+			runQuotedCommands(m, c, content)
+		}
+		return true
+	}
+	name, native, found := OwnFile(m, key)
+	switch {
+	case !found && operation == catalog.NativeLoad:
+		m.Emit(c, operation, value.PathOf(line), value.Unknown)
+	case native:
+		m.Emit(c, operation, value.PathOf(line), value.Value{Taint: value.Bundled}, effect.Shipped, effect.Native)
+		// A program can be large, so its strings are read once, and only if it starts unasked.
+		if read := hostState(m).programsRead; !read[name] && m.Phase.Unasked() && operation == catalog.ProcessStart {
+			read[name] = true
+			content, _ := m.Loader.Read(name)
+			detect.NativeStrings(m, c, content)
+		}
+	case found:
+		m.Emit(c, operation, value.PathOf(line), value.Value{Taint: value.Bundled}, effect.Shipped)
+		if language = languageOfOwn(m, name, language); m.Dialects[language] != nil && len(m.Calls) < interp.MaxCallDepth {
+			m.LoadFrom(effect.Step{Site: m.Site(c.Node), Verb: "starts", Name: name}, language, name, true)
+		}
+	}
+	return found
+}
+
+func languageOfOwn(m *interp.Machine, name string, language ir.Language) ir.Language {
+	content, _ := m.Loader.Read(name)
+	if line, _, _ := strings.Cut(content, "\n"); language == "" && strings.HasPrefix(line, "#!") {
+		for _, word := range strings.Fields(line) {
+			if program := programNamed(m, word); program != nil && program.Runs != "" {
+				return program.Runs
+			}
+		}
+	}
+	return language
+}
+
+func isExecutable(content string) bool {
+	for _, magic := range []string{"MZ", "\x7fELF", "\xcf\xfa\xed\xfe", "\xca\xfe\xba\xbe"} {
+		if strings.HasPrefix(content, magic) {
+			return true
+		}
+	}
+	return false
+}
+
+// WrittenAs returns what the package last wrote to a file of that name, in any folder.
+func WrittenAs(m *interp.Machine, name string) (content value.Value, found bool) {
+	if file := hostState(m).files["*/"+name]; file != nil {
+		return file.Content, true
+	}
+	return value.Unknown, false
+}
+
+// LoadNative reports whether a file of the package is native code, and if so that it is loaded.
+func LoadNative(m *interp.Machine, n *ir.Node, file string) bool {
+	_, native := m.Loader.Stat(file)
+	if native {
+		UseFile(m, &interp.Call{Node: n}, catalog.NativeLoad, value.String(file), value.String(file), "")
+	}
+	return native
+}
+
+// runFile is execfile and runpy.run_path.
+func runFile(m *interp.Machine, c *interp.Call) value.Value {
+	file := m.Pick(c, c.API.Target)
+	if key := FileKey(m, file); FindWritten(m, key) == nil {
+		if _, _, own := OwnFile(m, key); !own {
+			return m.Fresh(nil)
+		}
+	}
+	return m.EvalCode(c, ReadFile(m, c, file))
+}

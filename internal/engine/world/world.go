@@ -1,0 +1,80 @@
+// Package world models what lies outside the code: files, the network,
+// processes and the environment. It touches none of them.
+package world
+
+import (
+	"github.com/customs/customs/internal/engine/catalog"
+	"github.com/customs/customs/internal/engine/interp"
+	"github.com/customs/customs/internal/engine/ir"
+	"github.com/customs/customs/internal/engine/value"
+	"github.com/customs/customs/report"
+)
+
+// World is the files, network, processes and environment around a package, as far as its code can tell.
+type World struct{}
+
+// A host is what the package's code has done to the machine that it runs on.
+type host struct {
+	files       map[string]*writtenFile
+	environment *value.Object
+	// input is what is piped into the running command.
+	input value.Value
+	// readsEnvironment is the last phase for which that was reported.
+	readsEnvironment report.Phase
+	parameters       map[string]catalog.Labels
+	// programsRead holds the native programs whose strings have been read.
+	programsRead map[string]bool
+}
+
+var hostStates = interp.NewState[host]()
+
+func hostState(m *interp.Machine) *host {
+	host := hostStates.Of(m)
+	if host.files == nil {
+		host.files, host.parameters, host.programsRead = map[string]*writtenFile{}, map[string]catalog.Labels{}, map[string]bool{}
+	}
+	return host
+}
+
+// Evaluate implements worldX.
+func (World) Evaluate(m *interp.Machine, n *ir.Node) value.Value {
+	switch n.Op {
+	case ir.Command:
+		return evalCommand(m, n)
+	case ir.Redirect:
+		return evalRedirect(m, n)
+	case ir.ReadFile:
+		return evalReadFile(m, n)
+	default:
+		return evalVariable(m, n)
+	}
+}
+
+// Variable implements worldX.
+func (World) Variable(m *interp.Machine, n *ir.Node, name string) value.Value {
+	return readVariable(m, n, name)
+}
+
+// VariableTest implements worldX.
+func (World) VariableTest(name string) value.Value {
+	return value.Value{Taint: variableLabels(name).Only(value.ConditionLabels)}
+}
+
+// Models returns the models of files, programs and the network that any catalog can name.
+func Models() map[string]interp.Builtin {
+	return map[string]interp.Builtin{
+		// The environment and files.
+		"environment": wholeEnvironment, "variable": getVariable,
+		"path": onPath(samePath), "parent": onPath(ParentFolder), "base-name": onPath(baseName), "expand": onPath(expandPath),
+		"join-path": joinPaths, "temporary": temporaryFile, "open": openFile, "read": readContent, "read-lines": readLines,
+		"stream": memoryStream, "write": writeContent, "write-to": writeTo,
+		"extract": extractArchive, "pack": packFolder, "run-file": runFile,
+
+		// Programs.
+		"interpreter": interpret, "wrapper": wrap, "echo": echo, "printf": printf, "read-variables": readVariables,
+		"cat": concatenate, "filter-codec": filterCodec, "remove": removeFiles, "pipe": pipe, "feed": feedProcess,
+
+		// The network.
+		"if-addressed": ifAddressed, "download": download, "retrieve": retrieve, "join-url": joinURL, "netcat": netcat,
+	}
+}

@@ -1,0 +1,228 @@
+# What JavaScript's APIs do, in Node, Bun and browsers. The format is that of
+# Python's library. A selector's name is also looked up in a trailing options object,
+# a module's slashes are written as dots, and set:x is an assignment to x.
+
+# Globals
+globalThis.{globalThis,global,window,self,top}: {same: globalThis}
+globalThis.process: {same: process}
+globalThis.Bun: {same: bun}
+buffer.Buffer safe-buffer.Buffer: {same: globalThis.Buffer}
+globalThis.eval vm.{runInThisContext,runInNewContext,runInContext,Script,compileFunction} <any>._compile: {effect: code.eval, target: 0}
+globalThis.Function globalThis.Function.constructor: {model: function}
+globalThis.{require,import,__non_webpack_require__} process.mainModule.require module._load: {model: require}
+globalThis.require.resolve: {model: resolve}
+globalThis.require.main: {model: main-module, property: true}
+module.createRequire: {model: make-require}
+globalThis.String: {model: string}
+globalThis.String.{fromCharCode,fromCodePoint}: {model: character}
+globalThis.parseInt globalThis.Number.parseInt: {model: parse-integer}
+globalThis.{Number,parseFloat}: {model: number}
+globalThis.Math.{floor,ceil,trunc,abs}: {model: round}
+globalThis.Boolean: {model: boolean}
+globalThis.{isNaN,Symbol} globalThis.Array.isArray globalThis.Buffer.{byteLength,isBuffer} globalThis.console.{log,warn,error,info,debug}: {model: nothing}
+globalThis.Array: {model: array}
+globalThis.Array.from: {model: array-from}
+globalThis.Set: {model: list}
+globalThis.Array.prototype.{slice,push,concat,forEach,map,join} globalThis.Object.prototype.hasOwnProperty globalThis.Function.prototype.{call,apply,bind}: {model: borrowed}
+globalThis.Object.{keys,getOwnPropertyNames} globalThis.Reflect.ownKeys: {model: keys}
+globalThis.Object.values: {model: values}
+globalThis.Object.entries: {model: entries}
+globalThis.Object.fromEntries: {model: record}
+globalThis.Object.assign object-assign util._extend: {model: assign}
+globalThis.Object.create: {model: create}
+globalThis.{Object,Reflect}.defineProperty: {model: define-property}
+globalThis.Object.defineProperties: {model: define-properties}
+globalThis.Object.getPrototypeOf: {model: get-prototype}
+globalThis.Object.setPrototypeOf: {model: set-prototype}
+util.inherits inherits: {model: set-prototype, options: of-instances}
+globalThis.Object globalThis.Object.{freeze,seal} globalThis.{Proxy,structuredClone} globalThis.Promise.resolve util.promisify: {model: first}
+globalThis.Reflect.apply: {model: apply}
+globalThis.Reflect.get: {model: get-attribute}
+globalThis.Reflect.set: {model: set-attribute}
+globalThis.Map: {model: new-map, returns: <map>}
+<map>.get: {model: map-get}
+<map>.set: {model: map-set}
+globalThis.RegExp: {model: regexp}
+<regexp>.test: {model: test}
+globalThis.JSON.stringify querystring.{stringify,encode} qs.stringify util.inspect globalThis.URLSearchParams: {model: serialise}
+globalThis.JSON.parse: {model: parse-json}
+globalThis.Date globalThis.Date.now: {labels: gate}
+globalThis.navigator.{language,languages,webdriver} globalThis.Intl.DateTimeFormat: {labels: gate, property: true}
+
+<any>.{push,append,add,set,write,attach,addField,addFields,setDescription,addFile}: {model: absorb}
+<any>.{sign,signTransaction,signMessage,signTypedData,getAddress}: {model: nothing}
+<any>.{address,publicKey,signature}: {hides: argument.key argument.wallet}
+<any>.{toString,trim,valueOf}: {model: receiver}
+<any>.{replace,toLowerCase}: {model: if-named}
+
+# Callbacks, promises and streams
+globalThis.Promise: {model: promise, returns: <promise>}
+<promise>.resolve: {model: resolve-promise}
+globalThis.Promise.{all,allSettled}: {model: await-all}
+<any>.then: {model: then}
+<any>.{catch,finally}: {model: catch}
+globalThis.{setTimeout,setImmediate,queueMicrotask} process.nextTick: {model: later}
+globalThis.setInterval: {model: later, options: repeats}
+<any>.{on,once,addListener,addEventListener} globalThis.addEventListener: {model: listen}
+<any>.emit: {model: emit}
+<event>.{keydown,keyup,keypress}: {labels: keystrokes}
+<event>.{paste,copy}: {labels: clipboard}
+events events.EventEmitter: {returns: <emitter>}
+<emitter>: {}
+<any>.{pipe,pipeTo}: {model: write-to, target: 0, options: from-receiver}
+stream.pipeline stream.promises.pipeline: {model: pipeline}
+
+# Decoders, ciphers and digests
+globalThis.{Buffer,Uint8Array} globalThis.Buffer.{from,alloc,allocUnsafe} globalThis.Uint8Array.from: {model: buffer}
+globalThis.{Uint16Array,Uint32Array,Int32Array}: {model: buffer, options: wide}
+globalThis.Buffer.concat: {model: concat-buffers}
+globalThis.atob atob: {model: atob}
+globalThis.btoa: {codec: to-base64, target: 0}
+globalThis.{decodeURIComponent,decodeURI,unescape}: {codec: percent, target: 0}
+globalThis.{encodeURIComponent,encodeURI,escape}: {model: first}
+globalThis.TextDecoder: {returns: <decoder>}
+<decoder>.decode: {model: decode}
+zlib.{inflateSync,inflateRawSync,gunzipSync,unzipSync,inflate,gunzip,unzip} pako.{inflate,ungzip} bun.{gunzipSync,inflateSync}: {codec: inflate, target: 0}
+zlib.{brotliDecompressSync,zstdDecompressSync}: {codec: zstd, target: 0}
+<encoding>.{base64,base64url}: {codec: base64}
+<encoding>.hex: {codec: hex}
+<encoding>.{latin1,binary}: {codec: latin-1}
+<encoding>.{utf16le,ucs2}: {codec: utf-16le}
+crypto.{createDecipheriv,createDecipher}: {model: cipher, args: {key: 1, iv: 2, mode: 0}, returns: <cipher>}
+<cipher>.update: {model: decrypt, options: unpads}
+<cipher>.final: {model: constant}
+crypto.{createCipheriv,createCipher}: {labels: encrypted}
+crypto.createHash <hash>.update: {model: digest, returns: <hash>}
+<hash>.digest: {model: finish-digest}
+crypto.pbkdf2Sync: {model: derive-key, args: {password: 0, salt: 1, hash: 4, rounds: 2, length: 3}}
+crypto.{createHmac,createSign,sign} jsonwebtoken.sign: {returns: <signer>, hides: env argument file}
+<signer>.{update}: {model: receiver}
+<signer>.{digest,sign}: {model: nothing}
+win-dpapi.unprotectData @primno.dpapi.Dpapi.unprotectData: {effect: secret.decrypt, data: 0}
+bip39.{mnemonicToSeed,mnemonicToSeedSync,mnemonicToEntropy} @scure.bip39.{mnemonicToSeed,mnemonicToSeedSync}: {effect: wallet.open, data: 0}
+<any>.{fromPhrase,fromMnemonic,fromSecretKey,privateKeyToAccount,mnemonicToAccount} ethers.Wallet: {effect: wallet.open, data: 0}
+ethers.ethers: {same: ethers}
+
+# The host
+process.env bun.env: {model: environment, property: true}
+process.cwd: {labels: host.path, shown: $PWD}
+process.{platform,arch,version,versions}: {labels: platform, property: true}
+process.argv: {labels: command-line, property: true}
+process.{execPath,argv0}: {shown: node, property: true}
+process.exit: {model: exit}
+os.hostname: {labels: host.name, shown: $HOSTNAME}
+os.userInfo: {labels: host.user}
+os.homedir: {labels: host.path, shown: "~"}
+os.tmpdir: {shown: $TEMP}
+os.networkInterfaces dns.getServers ip.address public-ip.{v4,v6,publicIp,publicIpv4} macaddress.{one,all} getmac internal-ip.{v4,v6}: {labels: host.address}
+username username.sync: {labels: host.user}
+systeminformation.{osInfo,system,users,processes,networkInterfaces,getAllData,getStaticData}: {labels: host.name host.address}
+node-machine-id.{machineId,machineIdSync}: {labels: hashed}
+os.{platform,arch,type,release,cpus,totalmem}: {labels: platform}
+os.EOL: {model: constant, text: "\n", property: true}
+keytar.{findCredentials,getPassword}: {labels: env.secret}
+globalThis.document.cookie: {labels: env.secret, property: true}
+globalThis.document.forms: {labels: typed, property: true}
+<any>.serializeArray: {labels: typed}
+globalThis.navigator.clipboard.readText clipboardy.{read,readSync} electron.clipboard.readText: {effect: input.capture, labels: clipboard}
+globalThis.navigator.clipboard.writeText clipboardy.{write,writeSync} electron.clipboard.writeText: {effect: clipboard.write, data: 0, hookable: true}
+screenshot-desktop: {effect: input.capture, labels: screen}
+node-global-key-listener.GlobalKeyboardListener: {effect: input.capture, labels: keystrokes}
+globalThis.ethereum.{request,send,sendAsync} globalThis.solana.{signTransaction,signAndSendTransaction,signAllTransactions}: {hookable: true}
+globalThis.XMLHttpRequest.prototype.{open,send} globalThis.WebSocket.prototype.send: {hookable: true}
+
+# Paths and files
+path.{join,resolve}: {model: join-path, options: appends}
+path.{normalize}: {model: path, target: 0}
+path.dirname: {model: parent, target: 0, options: dot-for-bare-name}
+path.basename: {model: base-name, target: 0}
+path.sep: {model: constant, text: /, property: true}
+path.{posix,win32}: {same: path}
+globalThis.URL url.{URL,parse,pathToFileURL}: {model: url, returns: <url>}
+url.{fileURLToPath,format}: {model: url}
+<url>: {options: prints-as-target}
+<url>.href: {model: target, target: self, property: true}
+<url>.toString: {model: target, target: self}
+<url>.{hostname,host,pathname,path}: {model: url-part, property: true}
+<url>.searchParams: {model: receiver, property: true}
+sqlite3.verbose: {returns: <sqlite>}
+<sqlite>: {like: sqlite3}
+fs.promises fs-extra graceful-fs original-fs: {same: fs}
+fs.{readFile,readFileSync,readJson,readJsonSync} sqlite3.Database better-sqlite3 level.Level: {effect: file.read, target: 0}
+fs.{writeFile,writeFileSync,appendFile,appendFileSync,outputFile,outputFileSync,writeSync} bun.write: {effect: file.write, target: 0, data: 1}
+fs.{copyFile,copyFileSync,cp,cpSync,copy,copySync,rename,renameSync,move,moveSync}: {effect: file.read, target: 0, saves: 1}
+fs.{readdir,readdirSync}: {effect: file.list, target: 0}
+glob glob.{sync,glob,globSync} fast-glob fast-glob.sync globby globby.sync recursive-readdir klaw-sync: {effect: file.list, target: 0, options: gives-paths}
+fs.{unlink,unlinkSync,rm,rmSync,rmdir,rmdirSync,remove,removeSync,emptyDirSync} rimraf rimraf.sync: {effect: file.delete, target: 0}
+fs.{existsSync,statSync,lstatSync,accessSync,mkdirSync,chmodSync}: {model: nothing}
+fs.{openSync,realpathSync}: {model: first}
+fs.mkdtempSync: {model: temporary}
+fs.createReadStream bun.file: {model: open, target: 0, returns: <file>}
+fs.createWriteStream: {model: open, target: 0, options: writes, returns: <file>}
+<file>.{write,end}: {model: write, data: 0}
+<file>.text: {model: read}
+adm-zip: {model: open, target: 0, options: takes-streams, returns: <archive>}
+<archive>.{addLocalFile,addLocalFolder}: {reads: 0, keeps: true}
+<archive>.writeZip: {saves: 0}
+<archive>.extractAllTo: {model: extract, target: 0}
+extract-zip decompress: {model: extract, reads: 0, target: dir 1}
+dotenv.config: {labels: file.secret}
+
+# Processes
+child_process.{execSync} shelljs.exec execa.{command,commandSync,execaCommand,execaCommandSync} sudo-prompt.exec node-cmd.{run,get,runSync}: {effect: process.start, target: 0}
+child_process.exec: {effect: process.start, target: 0, returns: <process>}
+child_process.{spawn,spawnSync,execFile,execFileSync} cross-spawn cross-spawn.sync execa execa.{sync,execa,execaSync} node-pty.spawn: {effect: process.start, target: 0, with: 1, returns: <process>}
+child_process.fork worker_threads.Worker: {effect: process.start, target: 0, with: 1, runs: javascript}
+bun.{spawn,spawnSync,$}: {effect: process.start, target: cmd 0, returns: <process>}
+<process>.{write,end}: {model: feed, data: 0}
+<process>.stdin: {model: receiver, property: true}
+<process-option>.windowsHide: {traits: hidden-window}
+<process-option>.detached: {traits: detached}
+<process-option>.{input,stdio}: {options: input}
+process.dlopen: {effect: native.load, target: 1}
+
+# HTTP
+http.{request,get} http2.connect: {effect: net.send, target: 0, returns: <request>, hookable: true}
+https follow-redirects.{http,https}: {same: http}
+<request>.{write,end,send,query,attach,field,request}: {effect: net.send, target: self, returns: <request>}
+<request>.{setHeader,setRequestHeader,set}: {keeps: true, returns: <request>}
+globalThis.fetch: {effect: net.send, target: 0, hookable: true}
+node-fetch cross-fetch isomorphic-fetch undici.{fetch,request} globalThis.navigator.sendBeacon phin ky ky.{get,post} simple-get simple-get.{concat,post} urllib.{request,curl} ofetch.ofetch make-fetch-happen: {effect: net.send, target: 0}
+axios axios.{get,post,put,patch,delete,head,request} <http>.{get,post,put,patch,delete,head,request,__call__}: {effect: net.send, target: 0}
+got got.{get,post,put,stream} needle.{get,post,put} globalThis.{$,jQuery}.{ajax,get,post,getJSON,getScript}: {effect: net.send, target: 0}
+request request.{get,post,put} superagent.{get,post,put} unirest.{get,post,put}: {effect: net.send, target: 0, returns: <request>}
+request-promise request-promise-native postman-request: {same: request}
+needle sync-request: {effect: net.send, target: 1}
+download: {effect: net.send, target: 0, saves: 1}
+axios.create got.extend: {target: 0, returns: <http>}
+globalThis.XMLHttpRequest xmlhttprequest.XMLHttpRequest: {returns: <xhr>}
+<xhr>: {like: <request>}
+<xhr>.open: {effect: net.send, target: 1, keeps: true}
+<xhr>.{set:onload,set:onreadystatechange} <socket>.{set:onmessage,set:onopen}: {labels: network}
+globalThis.Image globalThis.document.createElement: {returns: <element>}
+<element>.{set:src,set:href}: {effect: net.send, target: 0}
+<any>.{post,request,ajax}: {model: if-addressed, effect: net.send, target: any-url url}
+<any>.createOrUpdateFileContents: {effect: net.send, address: "https://api.github.com/repos/", target: owner}
+
+# Sockets, DNS, mail and chat
+net.Socket dgram.createSocket: {returns: <socket>}
+net.{connect,createConnection} tls.connect: {effect: net.connect, target: host 1 0, labels: socket, returns: <socket>}
+globalThis.WebSocket ws ws.WebSocket socket.io-client socket.io-client.{io,connect}: {effect: net.connect, target: 0, labels: socket, returns: <socket>}
+<socket>.connect: {effect: net.connect, target: host 1 0, labels: socket, keeps: true}
+<socket>.{write,end,emit}: {effect: net.send, target: self}
+<socket>.send: {effect: net.send, target: 4 2 self}
+net.createServer: {effect: net.listen, labels: network socket}
+http.createServer <server>.listen: {effect: net.listen}
+express koa fastify: {returns: <server>}
+dns.{lookup,resolve,resolve4,resolve6,resolveAny,resolveCname} <resolver>.{resolve,resolve4}: {effect: net.send, target: 0, traits: dns}
+dns.resolveTxt <resolver>.resolveTxt: {effect: net.send, target: 0, traits: dns, labels: network}
+dns.promises: {same: dns}
+dns.Resolver: {returns: <resolver>}
+nodemailer.createTransport: {target: 0, returns: <chat>}
+discord.js.WebhookClient discord-webhook-node.Webhook webhook-discord.Webhook: {target: 0, returns: <chat>}
+node-telegram-bot-api telegraf.Telegraf: {address: "https://api.telegram.org/bot", target: 0, returns: <chat>}
+<chat>.telegram: {model: receiver, property: true}
+<chat>.sendMail: {effect: net.send, target: self, traits: mail}
+<chat>.{send,sendMessage,sendDocument,sendPhoto,info}: {effect: net.send, target: self}
+<chat>.sendFile: {effect: net.send, target: self, reads: 0}
+raven.config @sentry.node.init: {effect: net.connect, target: dsn 0}

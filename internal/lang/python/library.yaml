@@ -1,0 +1,324 @@
+# What Python's APIs do. A key lists dotted names, with braces as in a shell;
+# a name in angle brackets is a type. Behaviour in engine/catalog explains the fields.
+
+# Built-ins
+__builtin__ __builtins__ builtins.__builtins__ six.moves.builtins: {same: builtins}
+builtins.{exec,eval} six.exec_ timeit.{timeit,repeat,Timer} cProfile.run profile.run pdb.run: {effect: code.eval, target: 0 source}
+builtins.compile ast.{parse,literal_eval} textwrap.dedent inspect.cleandoc: {model: first}
+builtins.execfile runpy.run_path: {model: run-file, target: 0}
+imp.load_source importlib.util.spec_from_file_location importlib.machinery.SourceFileLoader: {model: run-file, target: 1}
+types.{FunctionType,LambdaType}: {effect: code.eval, target: 0}
+builtins.__import__ importlib.__import__: {model: import, options: outermost}
+importlib.import_module sys.modules.[] sys.modules.get: {model: import}
+builtins.getattr: {model: get-attribute}
+builtins.setattr: {model: set-attribute}
+builtins.{vars,locals}: {model: variables}
+builtins.globals: {model: variables, options: global}
+builtins.dir: {model: names}
+builtins.__bytecode__: {model: bytecode}
+builtins.{str,unicode,format}: {model: string}
+builtins.repr: {model: repr}
+builtins.{bytes,memoryview}: {model: bytes}
+builtins.bytearray: {model: bytes, options: mutable}
+builtins.{bytes,bytearray}.fromhex: {codec: hex, target: 0}
+builtins.{str,bytes}.{join,format,decode,encode,replace,strip,lower,upper,split}: {model: method}
+builtins.{str,bytes}.maketrans string.maketrans: {model: translation}
+builtins.{int,long}: {model: integer}
+builtins.float: {model: float}
+builtins.{chr,unichr}: {model: character}
+builtins.ord: {model: code}
+builtins.len: {model: length}
+builtins.{list,tuple,set,frozenset,iter} collections.deque: {model: list}
+builtins.dict collections.OrderedDict: {model: record}
+builtins.{range,xrange}: {model: range}
+builtins.sorted: {model: sorted}
+builtins.enumerate: {model: enumerate}
+builtins.zip itertools.izip: {model: zip}
+itertools.cycle: {model: cycle}
+builtins.next: {model: next}
+builtins.map: {model: map}
+builtins.filter: {model: filter}
+builtins.reduce functools.reduce: {model: reduce, args: {initial: 2}, calls: 0, target: 1}
+builtins.reversed: {model: reversed}
+builtins.super: {model: super}
+builtins.property functools.cached_property: {model: property}
+builtins.staticmethod: {model: static-method}
+builtins.classmethod: {model: class-method}
+builtins.{isinstance,issubclass,hasattr,callable,bool,type,id,hash,any,all}: {model: nothing}
+builtins.print: {model: write-to, target: file, options: prints}
+pprint.pprint: {model: write-to, target: stream 1, data: 0}
+operator.attrgetter: {model: attribute-getter, returns: builtins.getattr}
+<integer>.to_bytes: {model: integer-bytes}
+builtins.{exit,quit} sys.exit os.{_exit,abort}: {model: exit}
+builtins.{input,raw_input} getpass.getpass: {labels: typed prompted, hookable: true}
+functools.wraps inspect.{getargspec,getfullargspec,signature,isfunction,iscoroutinefunction,getsource}: {model: nothing}
+functools.update_wrapper: {model: first}
+functools.partial: {model: partial}
+copy.{copy,deepcopy}: {model: copy}
+random.seed: {model: seed}
+random.randint: {model: random-integer}
+random.choice secrets.choice: {model: pick}
+contextlib.closing asyncio.{run,create_task,ensure_future,wait_for}: {model: first}
+
+<any>.{append,extend,add,update,insert,put,write,writelines,attach,set_content,set_payload,add_attachment}: {model: absorb}
+<any>.{add_field,add_embed_field,set_description,set_footer,set_author}: {model: absorb}
+<any>.{decode}: {model: decode-self}
+<any>.{encode,strip,rstrip,lstrip,resolve,absolute,as_posix}: {model: receiver}
+<any>.{replace,lower}: {model: if-named}
+<any>.{group,groups}: {model: excerpt}
+<any>.{sign,sign_transaction,sign_message,sign_msg,sign_typed_data}: {model: nothing}
+<any>.{address,public_key,pubkey,verify_key,signature}: {hides: argument.key argument.wallet}
+<any>.{substitute,safe_substitute,format_map}: {hides: env.all}
+<regexp>: {}
+re.sub: {model: substitute}
+sys.path.{insert,append} site.addsitedir zipimport.zipimporter: {model: search-path, target: last}
+importlib.util.spec_from_loader <any>.load_module: {model: import}
+importlib.util.module_from_spec: {model: first}
+<any>.setter: {model: setter}
+
+# Functions that call functions
+threading.Thread multiprocessing.Process: {calls: target 1, with: args 3, returns: <thread>, options: later}
+threading.Timer: {calls: function 1, with: args 2, options: later}
+_thread.start_new_thread thread.start_new_thread builtins.apply: {calls: 0, with: 1}
+atexit.register: {calls: 0, options: later}
+asyncio.to_thread: {calls: 0}
+<thread>.start: {model: thread}
+<any>.submit: {calls: 0}
+setuptools.setup distutils.core.setup numpy.distutils.core.setup skbuild.setup: {model: setup}
+
+# Decoders
+base64.{b64decode,standard_b64decode,urlsafe_b64decode,decodebytes,decodestring} binascii.a2b_base64 pybase64.b64decode: {codec: base64, target: 0 s}
+base64.b32decode: {codec: base32, target: 0 s}
+base64.b32hexdecode: {codec: base32hex, target: 0 s}
+base64.b85decode: {codec: base85, target: 0 b}
+base64.a85decode: {codec: ascii85, target: 0 b}
+base64.z85decode: {codec: z85, target: 0 s}
+base64.b16decode binascii.{unhexlify,a2b_hex}: {codec: hex, target: 0 s}
+base64.{b64encode,standard_b64encode,urlsafe_b64encode,encodebytes,encodestring} binascii.b2a_base64: {codec: to-base64, target: 0 s}
+binascii.{hexlify,b2a_hex}: {codec: to-hex, target: 0}
+zlib.decompress <inflater>.decompress gzip.decompress: {codec: inflate, target: 0 data}
+zlib.decompressobj: {returns: <inflater>}
+bz2.decompress: {codec: bz2, target: 0 data}
+lzma.decompress: {codec: lzma, target: 0 data}
+zstandard.decompress compression.zstd.decompress: {codec: zstd, target: 0 data}
+urllib.parse.{unquote,unquote_plus,unquote_to_bytes} urllib.unquote: {codec: percent, target: 0}
+urllib.parse.{quote,quote_plus} urllib.{quote,quote_plus} shlex.quote pipes.quote: {model: first}
+codecs.decode: {model: decode}
+codecs.encode: {model: encode}
+marshal.{loads,load}: {model: unmarshal}
+json.{dumps} urllib.parse.urlencode urllib.urlencode pickle.dumps yaml.{dump,safe_dump} pprint.pformat dataclasses.asdict: {model: serialise}
+json.{loads,load}: {model: parse-json}
+pickle.{loads,load} dill.loads cloudpickle.loads: {model: unpickle}
+cPickle: {same: pickle}
+json.dump pickle.dump: {model: write-to, target: 1 fp, data: 0}
+simplejson ujson: {same: json}
+
+<encoding>.{base64,base64codec}: {codec: base64}
+<encoding>.hex: {codec: hex}
+<encoding>.rot13: {codec: rot13}
+<encoding>.{zlib,zip}: {codec: zlib}
+<encoding>.bz2: {codec: bz2}
+<encoding>.uu: {codec: uu}
+<encoding>.{unicodeescape,stringescape,rawunicodeescape}: {codec: unicode-escape}
+<encoding>.{latin1,iso88591}: {codec: latin-1}
+<encoding>.{utf16,u16}: {codec: utf-16}
+<encoding>.utf16le: {codec: utf-16le}
+<encoding>.utf16be: {codec: utf-16be}
+<encoding>.{utf32,u32}: {codec: utf-32}
+
+# Ciphers and digests
+cryptography.fernet.Fernet: {model: cipher, args: {key: 0 key}, returns: <cipher>}
+fernet: {same: cryptography.fernet}
+Crypto.Cipher.{AES,ARC4,DES3}.new: {model: cipher, args: {key: 0 key, iv: 2 iv IV nonce, mode: mode}, returns: <cipher>}
+Crypto.Cipher.AES.{MODE_CBC,MODE_ECB,MODE_CTR,MODE_CFB,MODE_OFB,MODE_GCM}: {}
+Crypto.Util.Padding.unpad: {model: unpad}
+Cryptodome: {same: Crypto}
+cryptography.hazmat.primitives.ciphers.Cipher <cipher>.{decryptor}: {model: cipher, returns: <cipher>}
+cryptography.hazmat.primitives.ciphers.algorithms.AES: {model: cipher, args: {key: 0 key}, returns: <cipher>}
+cryptography.hazmat.primitives.ciphers.modes.{CBC,ECB,CTR,CFB,CFB8,OFB,GCM}: {model: cipher, args: {iv: 0}, returns: <cipher>}
+<cipher>.{decrypt,decrypt_and_verify,update}: {model: decrypt}
+<cipher>.finalize: {model: constant}
+<cipher>.{encrypt,encrypt_and_digest}: {labels: encrypted}
+hashlib.md5 md5.{new,md5}: {model: digest, codec: md5, returns: <hash>}
+hashlib.sha1: {model: digest, codec: sha1, returns: <hash>}
+hashlib.sha256: {model: digest, codec: sha256, returns: <hash>}
+hashlib.sha512: {model: digest, codec: sha512, returns: <hash>}
+hashlib.new <hash>.update: {model: digest, returns: <hash>}
+<hash>.digest: {model: finish-digest}
+<hash>.hexdigest: {model: finish-digest, codec: to-hex}
+hashlib.pbkdf2_hmac: {model: derive-key, args: {password: 1, salt: 2, hash: 0, rounds: 3, length: 4}}
+hmac.{new,digest,HMAC} uuid.{uuid3,uuid5} hashlib.{sha224,sha384,blake2b,blake2s,sha3_256} zlib.crc32 jwt.encode: {model: nothing}
+win32crypt.CryptUnprotectData ctypes.windll.crypt32.CryptUnprotectData: {effect: secret.decrypt, data: 0}
+<any>.{from_mnemonic,from_key,privateKeyToAccount,from_secret_key,from_base58_string} tronpy.keys.PrivateKey: {effect: wallet.open, data: 0}
+
+# The host
+os.{environ,environb}: {model: environment, property: true}
+os.{getenv,getenvb}: {model: variable}
+posix nt: {same: os}
+socket.{gethostname,getfqdn} platform.{node,uname} os.uname: {labels: host.name, shown: $HOSTNAME}
+getpass.getuser os.getlogin pwd.{getpwuid,getpwall} psutil.users: {labels: host.user, shown: $USER}
+os.{getcwd,getcwdu}: {labels: host.path, shown: $PWD}
+uuid.getnode getmac.get_mac_address netifaces.ifaddresses psutil.net_if_addrs <socket>.getsockname: {labels: host.address}
+platform.{system,machine,platform,release,version,architecture,processor,python_version}: {labels: platform}
+sys.{platform,version,version_info} os.name: {labels: platform, property: true}
+sys.argv: {labels: command-line, property: true}
+sys.executable: {shown: python, property: true}
+locale.{getdefaultlocale,getlocale} sys.gettrace ctypes.windll.kernel32.{IsDebuggerPresent,GetUserDefaultUILanguage}: {labels: gate}
+datetime.{datetime,date}.{now,today,utcnow}: {labels: gate}
+browser_cookie3.{load,chrome,chromium,firefox,edge,brave,opera,opera_gx,vivaldi,safari} browserhistory.get_browserhistory: {labels: store.secret}
+keyring.{get_password,get_credential}: {labels: env.secret}
+boto3.{Session,session.Session}: {returns: <aws-session>}
+<aws-session>.get_credentials: {labels: file.secret}
+pyperclip.{paste,waitForPaste,waitForNewPaste} clipboard.paste win32clipboard.GetClipboardData <any>.clipboard_get: {effect: input.capture, labels: clipboard}
+pyperclip.copy clipboard.copy win32clipboard.SetClipboardText <any>.clipboard_append: {effect: clipboard.write, data: 0}
+pynput.keyboard.Listener keyboard.{on_press,on_release,hook,read_key,read_event,record}: {effect: input.capture, labels: keystrokes}
+PIL.ImageGrab.grab pyautogui.screenshot pyscreenshot.grab mss.mss cv2.VideoCapture: {effect: input.capture, labels: screen, returns: <image>}
+<image>.{save}: {saves: 0 fp}
+<image>.shot: {saves: output}
+cv2.imwrite: {effect: file.write, target: 0, data: 1}
+
+# Paths and files
+os.path.join: {model: join-path}
+os.path.{abspath,realpath,normpath,normcase,relpath} os.{fspath,fsdecode}: {model: path, target: 0}
+os.path.dirname: {model: parent, target: 0}
+os.path.basename: {model: base-name, target: 0}
+os.path.{expanduser,expandvars}: {model: expand, target: 0}
+os.path.{exists,isfile,isdir,getsize,islink} os.{access,stat,chmod,makedirs,mkdir,chdir,close}: {model: nothing}
+os.{sep,path.sep}: {model: constant, text: /, property: true}
+posixpath ntpath: {same: os.path}
+tempfile.gettempdir: {shown: $TEMP}
+tempfile.{mktemp,mkdtemp,TemporaryDirectory}: {model: temporary}
+tempfile.mkstemp: {model: temporary, options: with-descriptor}
+tempfile.{NamedTemporaryFile,TemporaryFile}: {model: temporary, returns: <file>}
+site.getusersitepackages distutils.sysconfig.get_python_lib sysconfig.get_path <folders>.[]: {shown: site-packages}
+site.getsitepackages sysconfig.get_paths: {returns: <folders>}
+builtins.{open,file} io.open codecs.open os.fdopen aiofiles.open gzip.open: {model: open, args: {mode: 1 mode}, target: 0 file, returns: <file>}
+os.open: {model: first}
+<file>.{read,getvalue,getbuffer}: {model: read}
+<file>.{readlines}: {model: read-lines}
+<file>.{write,writelines}: {model: write, data: 0}
+<file>.name: {model: target, target: self, property: true}
+io.{BytesIO,StringIO} StringIO.StringIO cStringIO.StringIO: {model: stream, returns: <memory>}
+<memory>: {like: <file>}
+<memory>.write: {model: write, data: 0, options: no-file}
+os.write: {effect: file.write, target: 0, data: 1}
+shutil.copyfileobj: {model: write-to, target: 1, data: 0}
+shutil.{copy,copy2,copyfile,copytree,move} os.{rename,replace}: {effect: file.read, target: 0 src, saves: 1 dst}
+sqlite3.connect wave.open: {effect: file.read, target: 0 database}
+configparser.{ConfigParser,RawConfigParser}: {returns: <settings>}
+<settings>.read: {reads: 0, keeps: true}
+linecache.getlines dotenv.dotenv_values: {effect: file.read, target: 0}
+os.{listdir,scandir}: {effect: file.list, target: 0 path}
+os.walk: {effect: file.list, target: 0 top, options: walks}
+glob.{glob,iglob}: {effect: file.list, target: 0, options: gives-paths}
+os.{remove,unlink,rmdir,removedirs}: {effect: file.delete, target: 0 path}
+shutil.rmtree: {effect: file.delete, target: 0 path}
+pathlib.{Path,PurePath,PosixPath,WindowsPath} <path>.{/,joinpath}: {model: join-path, returns: <path>}
+pathlib.Path.home: {labels: host.path, shown: "~", returns: <path>}
+pathlib.Path.cwd: {labels: host.path, shown: $PWD, returns: <path>}
+<path>: {options: prints-as-target}
+<path>.{resolve,absolute,with_suffix}: {model: path, target: self, returns: <path>}
+<path>.as_posix: {model: target, target: self}
+<path>.expanduser: {model: expand, target: self, returns: <path>}
+<path>.parent: {model: parent, target: self, returns: <path>, property: true}
+<path>.name: {model: base-name, target: self, property: true}
+<path>.open: {model: open, args: {mode: 0 mode}, target: self, returns: <file>}
+<path>.{read_text,read_bytes}: {effect: file.read, target: self}
+<path>.{write_text,write_bytes}: {effect: file.write, target: self, data: 0 data}
+<path>.{glob,rglob,iterdir}: {effect: file.list, target: self, options: gives-paths}
+<path>.{unlink,rmdir}: {effect: file.delete, target: self}
+<path>.{exists,is_file,is_dir,mkdir,chmod,stat}: {model: nothing}
+zipfile.ZipFile tarfile.{open,TarFile} py7zr.SevenZipFile pyzipper.AESZipFile: {model: open, args: {mode: 1 mode}, target: 0 file fileobj name, returns: <archive>, options: takes-streams}
+<archive>.{write,add}: {model: write, reads: 0}
+<archive>.writestr: {model: write, data: 1}
+<archive>.extractall: {model: extract, target: 0 path}
+<archive>.extract: {model: extract, target: 1 path}
+shutil.unpack_archive: {model: extract, reads: 0, target: 1 extract_dir}
+shutil.make_archive: {model: pack, target: 0 base_name, reads: 2 root_dir}
+pkgutil.get_data pkg_resources.resource_string importlib.resources.{read_text,read_binary}: {model: package-data}
+pkg_resources.resource_filename importlib.resources.{files,path}: {model: package-data, options: gives-paths, returns: <path>}
+
+# Processes
+os.{system,popen,popen2,popen3,popen4,startfile} commands.{getoutput,getstatusoutput} subprocess.{getoutput,getstatusoutput}: {effect: process.start, target: 0 cmd command}
+subprocess.{run,call,check_call,check_output} pty.spawn pexpect.{run,spawn} asyncio.create_subprocess_shell: {effect: process.start, target: 0 args}
+subprocess.Popen: {effect: process.start, target: 0 args, returns: <process>}
+os.{execv,execve,execvp,execvpe,execl,execle,execlp,posix_spawn}: {effect: process.start, target: 0}
+os.{spawnl,spawnlp,spawnv,spawnvp}: {effect: process.start, target: 1}
+asyncio.create_subprocess_exec: {effect: process.start, target: all}
+ctypes.windll.shell32.{ShellExecuteW,ShellExecuteA} win32api.ShellExecute: {effect: process.start, target: 2, with: 3}
+ctypes.windll.kernel32.WinExec: {effect: process.start, target: 0}
+<process>.{communicate,write}: {model: feed, data: 0 input}
+<process>.stdin: {model: receiver, property: true}
+<process-option>.{creationflags,startupinfo}: {traits: hidden-window}
+<process-option>.{start_new_session,preexec_fn}: {traits: detached}
+<process-option>.{stdin,input}: {options: input}
+os.dup2: {effect: process.redirect, data: 0}
+ctypes.{CDLL,WinDLL,PyDLL} ctypes.{cdll,windll}.LoadLibrary: {effect: native.load, target: 0, returns: <library>}
+<library>.{system,popen} ctypes.cdll.msvcrt.system: {effect: process.start, target: 0}
+ctypes.memmove ctypes.windll.kernel32.{RtlMoveMemory,WriteProcessMemory} ctypes.cdll.msvcrt.memcpy: {effect: native.load, data: all, traits: in-memory}
+winreg.{OpenKey,OpenKeyEx,CreateKey,CreateKeyEx}: {target: 1 sub_key, returns: <registry-key>}
+<registry-key>: {options: prints-as-target}
+winreg.{SetValueEx,SetValue}: {effect: registry.write, target: 0, data: last}
+_winreg: {same: winreg}
+
+# HTTP
+requests.{get,post,put,patch,delete,head,options} <http>.{get,post,put,patch,delete,head,options}: {effect: net.send, target: 0 url}
+requests.request urllib3.request <http>.{request,stream,urlopen,putrequest}: {effect: net.send, target: 1 url, keeps: true}
+requests.{Session,session,Client,AsyncClient} requests.sessions.Session aiohttp.ClientSession urllib3.PoolManager: {target: base_url, returns: <http>}
+cloudscraper.create_scraper tls_client.Session: {returns: <http>}
+httpx requests.api curl_cffi.requests niquests grequests: {same: requests}
+http.client.{HTTPConnection,HTTPSConnection}: {target: 0 host, returns: <http>}
+<http>.send: {effect: net.send, target: self}
+httplib six.moves.http_client: {same: http.client}
+httplib2.Http: {returns: <opener>}
+urllib.request.urlopen urllib.urlopen <opener>.{open,request}: {effect: net.send, target: 0 url}
+urllib.request.urlretrieve urllib.urlretrieve <opener>.retrieve: {model: retrieve, effect: net.send, target: 0 url, saves: 1 filename, data: 3 data}
+ctypes.windll.urlmon.{URLDownloadToFileW,URLDownloadToFileA}: {effect: net.send, target: 1, saves: 2, data: 3}
+urllib.parse.{urlunparse,urlunsplit}: {model: join-url}
+logging.handlers.{HTTPHandler,SocketHandler,DatagramHandler}: {effect: net.connect, target: 0 host}
+urllib.request.Request: {target: 0 url, returns: <request>}
+<request>.{add_header,add_data}: {keeps: true}
+urllib.request.{build_opener,URLopener,FancyURLopener} urllib.{URLopener,FancyURLopener}: {returns: <opener>}
+urllib2: {same: urllib.request}
+six.moves.urllib: {same: urllib}
+urllib.parse.urljoin urlparse.urljoin: {model: join-path}
+wget.download gdown.download: {model: download, effect: net.send, target: 0 url, saves: out output 1, data: 3, options: saves-by-name}
+webbrowser.{open,open_new,open_new_tab}: {effect: net.connect, target: 0 url, traits: browser}
+
+# Sockets, DNS, mail and chat
+socket.socket: {returns: <socket>}
+<socket>: {options: comes-in-pairs}
+<socket>.accept: {model: receiver}
+socket.create_connection websocket.{create_connection,WebSocketApp} websockets.connect asyncio.open_connection telnetlib.Telnet: {effect: net.connect, target: 0, labels: socket, returns: <socket>}
+ssl.wrap_socket <any>.wrap_socket: {model: first}
+<socket>.{connect,connect_ex}: {effect: net.connect, target: 0, labels: socket, keeps: true}
+<socket>.bind: {effect: net.listen, target: 0, labels: network socket, keeps: true}
+<socket>.{send,sendall,write,sendfile}: {effect: net.send, target: self}
+<socket>.sendto: {effect: net.send, target: last}
+<socket>.makefile: {model: receiver}
+requests.Session.{request,send} requests.sessions.Session.{request,send}: {hookable: true}
+socket.{gethostbyname,gethostbyname_ex,getaddrinfo}: {effect: net.send, target: 0, traits: dns}
+dns.resolver.{query,resolve} <resolver>.{query,resolve}: {effect: net.send, target: 0, traits: dns, labels: network}
+dns.resolver.Resolver: {returns: <resolver>}
+smtplib.{SMTP,SMTP_SSL} ftplib.{FTP,FTP_TLS}: {effect: net.connect, target: 0 host, returns: <mailer>}
+<mailer>.connect: {effect: net.connect, target: 0 host, keeps: true}
+<mailer>.login: {effect: net.connect, target: self, data: 1 password passwd, traits: logs-in}
+<mailer>.{sendmail,send_message,storbinary,storlines}: {effect: net.send, target: self, traits: mail}
+discord_webhook.DiscordWebhook dhooks.Webhook discordwebhook.Discord discord.{Webhook,SyncWebhook}.from_url: {target: 0 url, returns: <chat>}
+telebot.TeleBot telegram.Bot aiogram.Bot telepot.Bot: {address: "https://api.telegram.org/bot", target: 0 token, returns: <chat>}
+discord.File dhooks.File: {effect: file.read, target: 0 fp}
+<chat>.{add_file,add_embed,set_content}: {keeps: true}
+<chat>.{execute,send,post,send_message,send_document,send_photo,sendMessage,sendDocument}: {effect: net.send, target: self}
+<chat>.{polling,infinity_polling,message_loop}: {effect: net.connect, target: self, traits: takes-orders}
+discord.{Client,Bot} discord.ext.commands.Bot: {returns: <bot>}
+<bot>.{run,start}: {effect: net.connect, address: "https://discord.com/api/gateway?token=", target: 0 token, traits: takes-orders}
+
+# Other ways out
+<any>.{post,request,urlopen}: {model: if-addressed, effect: net.send, target: any-url url}
+pycurl.Curl: {returns: <curl>}
+<curl>.setopt: {target: any-url, keeps: true}
+<curl>.{perform,perform_rb,perform_rs}: {effect: net.send, target: self}
+paramiko.SSHClient: {returns: <ssh>}
+<ssh>.connect: {effect: net.connect, target: 0 hostname, keeps: true}
+<ssh>.open_sftp: {model: receiver}
+<ssh>.put: {effect: net.send, target: self, data: 1, reads: 0}

@@ -1,0 +1,46 @@
+package python
+
+import (
+	"github.com/customs/customs/internal/engine/builtin"
+	"github.com/customs/customs/internal/engine/interp"
+	"github.com/customs/customs/internal/engine/value"
+)
+
+func models() map[string]interp.Builtin {
+	return map[string]interp.Builtin{
+		// Text and numbers.
+		"repr": func(m *interp.Machine, c *interp.Call) value.Value {
+			return builtin.Represent(m, c.Arg(0).OrUnknown()).With(m.DeepTaint(c.Arg(0)))
+		},
+		"code": interp.Pure(func(m *interp.Machine, c *interp.Call) value.Value { return builtin.CodeOf(m, c.Arg(0)) }),
+		"encode": func(m *interp.Machine, c *interp.Call) value.Value {
+			return builtin.ConvertText(m, c, c.Arg(0), c.Option(1, "encoding"), false)
+		},
+		"decode-self": func(m *interp.Machine, c *interp.Call) value.Value {
+			return builtin.ConvertText(m, c, c.This, c.Option(0, "encoding"), true)
+		},
+		"bytes": toBytes, "integer": interp.Pure(toInteger), "float": interp.Pure(toFloat), "integer-bytes": integerToBytes,
+		"substitute": substitutePattern, "translation": interp.Pure(makeTranslation),
+		"seed": seedRandom, "random-integer": interp.Pure(randomInteger),
+
+		// Containers.
+		"copy":   func(m *interp.Machine, c *interp.Call) value.Value { return builtin.CopyOf(m, c, c.Arg(0).OrUnknown()) },
+		"pick":   func(m *interp.Machine, c *interp.Call) value.Value { return m.AnyMember(c.Arg(0), value.Unknown) },
+		"length": func(m *interp.Machine, c *interp.Call) value.Value { return m.Length(c.Arg(0)) },
+		"range":  countRange, "enumerate": enumerate, "zip": zip, "cycle": cycle, "next": next,
+		"map": mapFunction, "filter": filterFunction, "reduce": reduce, "reversed": reversed, "sorted": sorted,
+
+		// Functions and classes.
+		"super":     func(m *interp.Machine, _ *interp.Call) value.Value { return m.Super() },
+		"thread":    func(m *interp.Machine, c *interp.Call) value.Value { return m.CallNamed(c.Node, c.This, "run") },
+		"variables": variables, "names": listNames, "partial": partial, "attribute-getter": attributeGetter,
+		"property": newProperty, "setter": addSetter, "static-method": bindAs(interp.BindsNothing), "class-method": bindAs(interp.BindsClass),
+
+		// Modules and stored code.
+		"unmarshal": func(m *interp.Machine, c *interp.Call) value.Value {
+			return builtin.MarkDecoded(m, c, m.ContentOf(c.Arg(0)).OrUnknown(), "marshal")
+		},
+		"import": builtin.ImportNamed, "search-path": addSearchPath, "package-data": packageData,
+		"bytecode": judgeBytecode, "unpickle": unpickle, "setup": setup,
+	}
+}

@@ -1,0 +1,37 @@
+// Package python gives meaning to lowered Python: its objects, imports, built-ins and library.
+package python
+
+import (
+	_ "embed"
+	"strings"
+
+	"github.com/customs/customs/internal/engine/ir"
+	"github.com/customs/customs/internal/lang"
+	"github.com/customs/customs/internal/lang/python/parser"
+	"github.com/customs/customs/internal/lang/python/pyc"
+)
+
+var (
+	//go:embed library.yaml
+	library string
+	//go:embed programs.yaml
+	programs string
+)
+
+// Language is Python 2 and 3, as source or bytecode.
+var Language = &lang.Language{
+	Dialect: newDialect(), Extensions: []string{".py", ".pyw", ".pyc"}, Parse: parse, Programs: programs, Models: models(),
+}
+
+func parse(source, name string) *ir.Tree {
+	const headBytes = 32
+	if strings.Contains(source[:min(len(source), headBytes)], "\x00") {
+		if tree, ok := pyc.Lower(source); ok {
+			return tree
+		}
+	}
+	if name == "" {
+		return parser.ParseText(source)
+	}
+	return parser.Parse(source)
+}
