@@ -89,12 +89,6 @@ func (b *base) formerOf(pkg *project.Package, current map[string]bool) *project.
 	})
 }
 
-// installerSettings are the files that tell each ecosystem's installers where to fetch from, or what to run.
-var installerSettings = map[report.Ecosystem][]string{
-	report.NPM:  {".npmrc", ".yarnrc", ".yarnrc.yml", "bunfig.toml", "pnpm-workspace.yaml", ".pnpmfile.cjs"},
-	report.PyPI: {"uv.toml", "pyproject.toml", "pip.conf", "pdm.toml", "poetry.toml"},
-}
-
 // sourceLine matches a setting that may name a registry.
 var sourceLine = regexp.MustCompile(`(?im)^[^#;\n]*(registr(y|ies)|index-url|find-links|\burl\s*=).*$`)
 
@@ -117,17 +111,17 @@ func (p *Project) changedSettings() []project.Problem {
 			unpinned[at] = unpinned[at] || pkg.Origin == project.Registry && pkg.Hashes == nil
 		}
 	}
-	configs := []string{p.Config.Path}
+	configs, projects := []string{p.Config.Path}, ecosystems.Projects()
 	for at, unpinned := range unpinned {
 		configs = append(configs, path.Join(at.folder, config.FileName))
-		for _, name := range installerSettings[at.ecosystem] {
+		for _, name := range projects.SettingsFiles(at.ecosystem) {
 			file := path.Join(at.folder, name)
 			was, is := textOf(p.base.files, file), textOf(project.Disk, file)
 			moved := !slices.Equal(sourceLine.FindAllString(was, -1), sourceLine.FindAllString(is, -1))
 			if moved && unpinned {
 				note(file, true, fmt.Sprintf("it names other registries than at %s, and some packages have no hash, "+
 					"so what would be installed may not be what was judged: review it, then audit without --base", p.base.revision))
-			} else if moved || was != is && name != "pyproject.toml" {
+			} else if moved || was != is && !projects.IsListing(name) { // a manifest changes for many reasons
 				note(file, false, fmt.Sprintf("it has changed, and the installer settings of %s were used: review the change", p.base.revision))
 			}
 		}

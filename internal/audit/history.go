@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/git"
 	"github.com/customs/customs/internal/project"
 	"github.com/customs/customs/report"
@@ -32,7 +33,7 @@ func (s Search) searchHistory(ctx context.Context, p *Project, found *hits) (pro
 		past := &past{Search: s, repository: repository, known: map[[2]string]*snapshot{}}
 		for _, commit := range commits {
 			for _, file := range commit.Files {
-				wanted := file == name || project.IsListing(file) && !p.Config.Excludes(file)
+				wanted := file == name || ecosystems.Projects().IsListing(file) && !p.Config.Excludes(file)
 				if wanted && ctx.Err() == nil && !past.compare(p, commit, file, found) {
 					note(false, file, "it could not be read in full at commit "+commit.Hash[:12]+": look at that one by hand")
 				}
@@ -65,7 +66,7 @@ func (h *past) at(hash, file string) *snapshot {
 	digest := sha256.Sum256(content)
 	key := [2]string{file, string(digest[:])}
 	if h.known[key] == nil {
-		inventory := project.Read(files, []string{file}, project.Options{})
+		inventory := ecosystems.Projects().Read(files, []string{file}, project.Options{})
 		now := &snapshot{listed: map[string]*project.Package{}}
 		now.broken = slices.ContainsFunc(inventory.Problems, func(p project.Problem) bool { return p.Blocking })
 		for _, pkg := range inventory.Packages {

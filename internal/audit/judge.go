@@ -11,6 +11,7 @@ import (
 
 	"github.com/customs/customs"
 	"github.com/customs/customs/internal/config"
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/project"
 	"github.com/customs/customs/report"
 )
@@ -90,7 +91,7 @@ func useOf(pkg *project.Package) report.Use {
 // settingsFolder returns the nearest folder that has installer settings, or "".
 func (p *Project) settingsFolder(start string, ecosystem report.Ecosystem) string {
 	for _, folder := range p.foldersAbove(path.Join(start, "file")) {
-		for _, name := range installerSettings[ecosystem] {
+		for _, name := range ecosystems.Projects().SettingsFiles(ecosystem) {
 			if _, err := fs.Stat(p.trusted(), path.Join(folder, name)); err == nil {
 				return folder
 			}
@@ -218,7 +219,7 @@ func (it *item) subject(r *report.Report) config.Subject {
 	case project.Installed:
 		// A package's name for itself counts only if it was installed under it.
 		installedAs, _ := pkg.NameInLocation()
-		subject.Installed = pkg.Name != "" && pkg.Version != "" && (pkg.Ecosystem != report.NPM || installedAs == pkg.Name)
+		subject.Installed = pkg.Name != "" && pkg.Version != "" && (installedAs == "" || installedAs == pkg.Name)
 		if !subject.Installed {
 			subject.Path = pkg.Location
 		}

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/customs/customs/internal/config"
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/git"
 	"github.com/customs/customs/internal/project"
 )
@@ -67,8 +68,8 @@ func Open(ctx context.Context, request Request) (projects Projects, err error) {
 	for _, p := range projects {
 		// What is installed is no part of a change.
 		options := project.Options{SkipInstalled: request.SkipInstalled || p.base != nil, Skip: p.Config.Excludes}
-		if p.Inventory = project.Read(project.Disk, p.Paths, options); p.base != nil {
-			p.base.inventory = project.Read(p.base.files, p.Paths, options)
+		if p.Inventory = ecosystems.Projects().Read(project.Disk, p.Paths, options); p.base != nil {
+			p.base.inventory = ecosystems.Projects().Read(p.base.files, p.Paths, options)
 		}
 	}
 	return projects, nil

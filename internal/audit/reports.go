@@ -3,8 +3,6 @@ package audit
 import (
 	"cmp"
 	"fmt"
-	"path"
-	"slices"
 	"strings"
 
 	"github.com/customs/customs"
@@ -17,10 +15,8 @@ import (
 // targetOf returns what a report calls a package.
 func targetOf(pkg *project.Package) string {
 	switch {
-	case pkg.Origin == project.Installed && slices.Contains([]string{"package.json", "METADATA", "PKG-INFO"}, path.Base(pkg.File)):
-		return path.Dir(pkg.File)
 	case pkg.Origin == project.Installed:
-		return pkg.File
+		return pkg.Place()
 	case pkg.Origin == project.Local || pkg.Name == "":
 		return project.WithoutCredentials(pkg.Location)
 	}

@@ -11,7 +11,6 @@ import (
 	"github.com/customs/customs"
 	"github.com/customs/customs/internal/audit"
 	"github.com/customs/customs/internal/ecosystem/ecosystems"
-	"github.com/customs/customs/internal/project"
 	"github.com/customs/customs/report"
 )
 
@@ -25,7 +24,7 @@ func likelyMeant(r *report.Report) string {
 			return fmt.Sprintf("there is no file %s: to fetch a package, write "+ecosystems.Each("%s:%%[1]s", " or "), r.Target)
 		}
 	case err != nil:
-	case info.IsDir() && r.Verdict == report.Clean && holdsLockfile(r.Target), !info.IsDir() && project.IsListing(r.Target):
+	case info.IsDir() && r.Verdict == report.Clean && holdsLockfile(r.Target), !info.IsDir() && ecosystems.Projects().IsListing(r.Target):
 		return "scan does not follow dependencies: to judge them, run customs audit " + r.Target
 	}
 	return ""
@@ -35,7 +34,7 @@ func likelyMeant(r *report.Report) string {
 func holdsLockfile(folder string) bool {
 	entries, _ := os.ReadDir(folder) // the report tells of a folder that cannot be read
 	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
-		return project.IsListing(entry.Name()) && entry.Name() != "package.json" && entry.Name() != "pyproject.toml"
+		return ecosystems.Projects().IsListing(entry.Name()) && entry.Name() != "package.json" && entry.Name() != "pyproject.toml"
 	})
 }
 

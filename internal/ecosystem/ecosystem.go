@@ -3,6 +3,7 @@
 package ecosystem
 
 import (
+	"github.com/customs/customs/internal/project"
 	"github.com/customs/customs/internal/registry"
 	"github.com/customs/customs/internal/release"
 	"github.com/customs/customs/report"
@@ -15,6 +16,8 @@ type Ecosystem struct {
 
 	// Registry is how to find and fetch a release.
 	Registry *registry.Protocol
+	// Projects is how to read lockfiles, manifests and installed trees.
+	Projects *project.Conventions
 
 	// OSVName is what OSV's records and archives call it.
 	OSVName string

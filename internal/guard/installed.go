@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/project"
 	"github.com/customs/customs/report"
 )
@@ -119,7 +120,7 @@ func glob(patterns []string, below ...string) (found []string) {
 func (s *session) installed(trees []string) map[string]report.Package {
 	found := map[string]report.Package{}
 	if s.Ecosystem == report.NPM {
-		for _, p := range project.Read(project.Disk, glob(trees, "."), project.Options{}).Packages {
+		for _, p := range ecosystems.Projects().Read(project.Disk, glob(trees, "."), project.Options{}).Packages {
 			if p.Version != "" {
 				found[p.Location] = report.Package{Ecosystem: report.NPM, Name: p.Name, Version: p.Version}
 			}
@@ -156,7 +157,7 @@ func (s *session) removeTraces(ctx context.Context, trees []string, since time.T
 	}
 	files := append(glob(trees, "uv-receipt.toml"), s.command.values(words{"-o", "--output", "--output-file", "--report"})...)
 	walk(s.folder, depth, func(file string) {
-		if project.IsListing(filepath.ToSlash(file)) {
+		if ecosystems.Projects().IsListing(filepath.ToSlash(file)) {
 			files = append(append(files, file), join([]string{filepath.Dir(file)}, s.Records)...)
 		}
 	})

@@ -14,6 +14,7 @@ import (
 
 	"github.com/customs/customs/internal/audit"
 	"github.com/customs/customs/internal/config"
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/project"
 	"github.com/customs/customs/internal/release"
 	"github.com/customs/customs/report"
@@ -91,7 +92,7 @@ func (s *session) named() *project.Inventory {
 			lists = append(lists, manifest)
 		}
 	}
-	listed := project.Read(project.Disk, lists, project.Options{})
+	listed := ecosystems.Projects().Read(project.Disk, lists, project.Options{})
 	inventory.Files, inventory.Packages = listed.Files, append(inventory.Packages, listed.Packages...)
 	inventory.Problems = slices.DeleteFunc(listed.Problems, func(p project.Problem) bool { return !p.Blocking || filepath.Base(p.File) == s.manifestName() })
 	return inventory

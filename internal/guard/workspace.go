@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/customs/customs/internal/document"
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/project"
 	"github.com/customs/customs/internal/textfile"
 )
@@ -161,7 +162,7 @@ func (state snapshot) read(files []string) *project.Inventory {
 			paths = append(paths, shown(file))
 		}
 	}
-	return project.Read(state, paths, project.Options{})
+	return ecosystems.Projects().Read(state, paths, project.Options{})
 }
 
 // A mirror is a folder that stands for the root of the disk.

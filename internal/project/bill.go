@@ -15,17 +15,17 @@ import (
 
 // A bill reads a software bill of materials. Keys are the file's own references.
 type bill struct {
-	*source
+	*Source
 	// others counts the packages of other ecosystems.
 	others int
 }
 
-func readBill(s *source) error {
-	root, err := document.ParseJSON(s.text)
+func readBill(s *Source) error {
+	root, err := document.ParseJSON(s.Text)
 	if err != nil {
 		return err
 	}
-	b := &bill{source: s}
+	b := &bill{Source: s}
 	// GitHub's export wraps the document.
 	switch root = cmp.Or(root.Get("sbom"), root); {
 	case strings.EqualFold(root.Text("bomFormat"), "CycloneDX"):
@@ -35,73 +35,71 @@ func readBill(s *source) error {
 	case root.Get("@graph") != nil:
 		b.readSPDX3(root)
 	default:
-		return missing(`"bomFormat" of CycloneDX and no "spdxVersion"`)
+		return Missing(`"bomFormat" of CycloneDX and no "spdxVersion"`)
 	}
 	if b.others > 0 {
-		s.note(report.OtherEcosystem, fmt.Sprintf("%d of its packages are neither npm's nor PyPI's, and were not judged: check them with another tool", b.others))
+		var owners []string
+		for _, c := range s.reader {
+			owners = append(owners, c.Naming.Title+"'s")
+		}
+		s.AddNote(report.OtherEcosystem, fmt.Sprintf("%d of its packages are neither %s, and were not judged: check them with another tool", b.others, strings.Join(owners, " nor ")))
 	}
 	return nil
 }
 
 // addComponent returns a node without a package for what cannot be judged.
-func (b *bill) addComponent(key, name string, purl *document.Node, line int) *node {
+func (b *bill) addComponent(key, name string, purl *document.Node, line int) *Node {
 	if purl == nil {
-		b.problem(line, name, "has no package URL, so there is no telling what it is: have the tool that wrote the file add purls")
-		return b.add(key, nil)
+		b.AddProblem(line, name, "has no package URL, so there is no telling what it is: have the tool that wrote the file add purls")
+		return b.Add(key, nil)
 	}
 	parsed, err := packageurl.FromString(strings.TrimSpace(purl.Text()))
-	ecosystem := report.Ecosystem(parsed.Type)
+	conventions := b.reader.of(report.Ecosystem(parsed.Type))
 	switch {
 	case err != nil:
-		b.problem(purl.Line, purl.Text(), "is not a package URL: write it like pkg:npm/name@1.0.0")
-		return b.add(key, nil)
-	case ecosystem != report.NPM && ecosystem != report.PyPI:
+		b.AddProblem(purl.Line, purl.Text(), "is not a package URL: write it like pkg:npm/name@1.0.0")
+		return b.Add(key, nil)
+	case conventions == nil:
 		b.others++
-		return b.add(key, nil)
+		return b.Add(key, nil)
 	}
-	p := b.newPackage(ecosystem, path.Join(parsed.Namespace, parsed.Name), purl.Line)
-	// Package URLs are in lower case, and some old npm names are not.
-	if ecosystem == report.NPM && strings.EqualFold(name, p.Name) {
-		p.Name = name
-	}
+	p := b.newPackageOf(conventions, path.Join(parsed.Namespace, parsed.Name), purl.Line)
 	if p.Version = parsed.Version; strings.ContainsAny(p.Version, "^~<>=* ") {
 		p.Version, p.Range = "", parsed.Version
 	}
-	switch qualifiers := parsed.Qualifiers.Map(); {
-	case ecosystem == report.PyPI && qualifiers["download_url"] != "":
-		b.locatePython(p, qualifiers["download_url"])
-	case ecosystem == report.PyPI && isWebAddress(qualifiers["repository_url"]):
-		p.Indexes = []string{qualifiers["repository_url"]}
-	case qualifiers["download_url"] != "":
-		b.locateNPM(p, qualifiers["download_url"])
-	case qualifiers["vcs_url"] != "" && p.Version == "":
+	qualifiers := parsed.Qualifiers.Map()
+	if conventions.CompleteComponent != nil {
+		conventions.CompleteComponent(b.Source, p, name, qualifiers)
+	}
+	if qualifiers["vcs_url"] != "" && qualifiers["download_url"] == "" && p.Indexes == nil && p.Version == "" {
 		p.Origin, p.Location = Repository, qualifiers["vcs_url"]
 	}
-	return b.add(key, p)
+	return b.Add(key, p)
 }
 
-// addChecksum takes only npm's SHA-512: any other may be of an installed file, not of the archive.
-func (n *node) addChecksum(algorithm, digits string) {
-	if n.pkg != nil && n.pkg.Ecosystem == report.NPM && strings.ReplaceAll(strings.ToLower(algorithm), "-", "") == "sha512" {
-		n.pkg.addHashes(normalHash("sha512:" + digits))
+// addChecksum takes only one that is sure to be of the archive.
+func (n *Node) addChecksum(algorithm, digits string) {
+	algorithm = strings.ReplaceAll(strings.ToLower(algorithm), "-", "")
+	if n.Package != nil && algorithm != "" && algorithm == n.Package.conventions.ArchiveChecksum {
+		n.Package.AddHashes(NormalHash(algorithm + ":" + digits))
 	}
 }
 
 func (b *bill) link(from string, to ...string) {
-	if n := b.byKey[from]; n != nil {
-		n.needs = append(n.needs, to...)
+	if n := b.ByKey[from]; n != nil {
+		n.Needs = append(n.Needs, to...)
 	}
 }
 
 func (b *bill) readCycloneDX(root *document.Node) {
 	subject := root.Get("metadata", "component")
-	b.addWorkspace(subject.Text("bom-ref"), ".")
+	b.AddWorkspace(subject.Text("bom-ref"), ".")
 	components := slices.Concat(root.All("components"), subject.All("components"))
 	for i := 0; i < len(components); i++ {
 		c := components[i]
 		components = append(components, c.All("components")...)
 		if kind := c.Text("type"); c.Get("purl") == nil && kind != "library" && kind != "framework" {
-			b.add(c.Text("bom-ref"), nil)
+			b.Add(c.Text("bom-ref"), nil)
 			continue
 		}
 		n := b.addComponent(c.Text("bom-ref"), path.Join(c.Text("group"), c.Text("name")), c.Get("purl"), c.Line)
@@ -127,7 +125,7 @@ func (b *bill) readSPDX2(root *document.Node) {
 		id := entry.Text("SPDXID")
 		// A document that describes many packages is a plain list of them.
 		if len(subjects) == 1 && subjects[0] == id && len(root.All("packages")) > 1 {
-			b.addWorkspace(id, ".")
+			b.AddWorkspace(id, ".")
 			continue
 		}
 		var purl *document.Node

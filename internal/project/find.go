@@ -19,14 +19,14 @@ type Options struct {
 	Skip func(path string) bool
 }
 
-// toolFolders hold the state of other tools, and none of the project's lists.
-var toolFolders = []string{".git", ".hg", ".svn", ".jj", ".yarn", ".pnpm-store", ".next", ".nuxt", ".cache", "__pycache__"}
+// ToolFolders hold the state of other tools, and none of the project's lists.
+var ToolFolders = []string{".git", ".hg", ".svn", ".jj", ".yarn", ".pnpm-store", ".next", ".nuxt", ".cache", "__pycache__"}
 
 // Read lists the dependencies under each path: a folder, which is searched, or
 // one file. Whatever cannot be read is among the inventory's problems.
-func Read(files fs.FS, paths []string, options Options) *Inventory {
+func (r Reader) Read(files fs.FS, paths []string, options Options) *Inventory {
 	f := &finder{
-		Options: options, files: files, inventory: &Inventory{}, monorepos: map[string]monorepo{},
+		Options: options, reader: r, files: files, inventory: &Inventory{}, monorepos: map[string]Monorepo{},
 		seen: map[string]bool{}, listed: map[string]bool{}, locks: map[workspace]*lock{},
 	}
 	for _, name := range paths {
@@ -39,6 +39,7 @@ func Read(files fs.FS, paths []string, options Options) *Inventory {
 
 type finder struct {
 	Options
+	reader    Reader
 	files     fs.FS
 	inventory *Inventory
 	// seen holds the paths read, and listed the packages and problems, as files can include each other.
@@ -46,24 +47,29 @@ type finder struct {
 	// found counts the files and trees met, whether or not they could be read.
 	found int
 	locks map[workspace]*lock
-	// links are those met in node_modules, which also wait until all else is known.
-	links []string
+	// links are those met in installed trees, which also wait until all else is known.
+	links []link
 	// manifests wait until every lockfile is known.
-	manifests []*source
-	monorepos map[string]monorepo
+	manifests []*Source
+	monorepos map[string]Monorepo
+}
+
+type link struct {
+	path        string
+	conventions *Conventions
 }
 
 func (f *finder) readPath(name string) {
 	switch info, err := fs.Stat(f.files, name); {
 	case err != nil:
-		f.report(problemOf(name, err))
+		f.report(ProblemOf(name, err))
 	case info.IsDir():
 		before := f.found
 		if f.search(name, true); f.found == before {
-			f.report(newProblem(report.Empty, name, 0, "there is nothing to audit, as it holds no lockfile, manifest or installed packages: check the path"))
+			f.report(NewProblem(report.Empty, name, 0, "there is nothing to audit, as it holds no lockfile, manifest or installed packages: check the path"))
 		}
 	default:
-		f.readFile(name, formatNamed(name))
+		f.readFile(name, f.reader.formatNamed(name))
 	}
 }
 
@@ -81,38 +87,40 @@ func (f *finder) isNew(file string, line int, what string) bool {
 	return !f.listed[key]
 }
 
-func (f *finder) keep(s *source) {
-	for _, file := range append([]string{s.path}, s.included...) {
+func (f *finder) keep(s *Source) {
+	for _, file := range append([]string{s.Path}, s.Included...) {
 		if f.isNew(file, 0, "") {
 			f.inventory.Files = append(f.inventory.Files, file)
 		}
 	}
 	for _, p := range s.packages() {
 		if p.Name == "" && p.Location == "" {
-			s.problem(p.Line, "@"+p.Version, "names no package: mend or remove the entry")
+			s.AddProblem(p.Line, "@"+p.Version, "names no package: mend or remove the entry")
 		} else if f.isNew(p.File, p.Line, p.Identity()) {
 			f.inventory.Packages = append(f.inventory.Packages, p)
 		}
 	}
-	f.report(s.problems...)
-	f.links = append(f.links, s.links...)
+	f.report(s.Problems...)
+	for _, name := range s.Links {
+		f.links = append(f.links, link{name, s.conventions})
+	}
 }
 
 func (f *finder) search(folder string, given bool) {
 	entries, err := fs.ReadDir(f.files, folder)
 	if err != nil {
-		f.report(problemOf(folder, err))
+		f.report(ProblemOf(folder, err))
 	}
 	has := func(name string) bool {
 		return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), name) })
 	}
-	read, onlyInstalled := installedReader(folder, entries)
-	isRead := read != nil && (!f.SkipInstalled || given && !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ".git" || IsListing(e.Name()) }))
+	tree, conventions := f.reader.treeAt(folder, entries)
+	isRead := tree != nil && (!f.SkipInstalled || given && !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ".git" || f.reader.IsListing(e.Name()) }))
 	if isRead {
-		f.readInstalled(folder, read)
+		f.readInstalled(folder, conventions, tree.Read)
 	}
 	// A mark that anyone can commit must not hide a lockfile from a search that leaves out installed packages.
-	if onlyInstalled && (isRead || slices.Contains(installedFolders, path.Base(folder))) {
+	if tree != nil && tree.OwnFolders == nil && (isRead || slices.Contains(conventions.InstalledFolders, path.Base(folder))) {
 		return
 	}
 	var folders []string
@@ -120,16 +128,15 @@ func (f *finder) search(folder string, given bool) {
 		name, lower := path.Join(folder, entry.Name()), strings.ToLower(entry.Name())
 		switch {
 		case f.Skip != nil && f.Skip(name):
-		case isRead && slices.Contains(environmentFolders, lower):
-		case entry.IsDir() || entry.Type() == fs.ModeSymlink && slices.Contains(linkedTrees, lower):
-			if !slices.Contains(toolFolders, lower) {
+		case isRead && slices.Contains(tree.OwnFolders, lower):
+		case entry.IsDir() || entry.Type() == fs.ModeSymlink && f.reader.anyHas(func(c *Conventions) bool { return slices.Contains(c.LinkedTrees, lower) }):
+			if !slices.Contains(ToolFolders, lower) {
 				folders = append(folders, name)
 			}
-		case lower == "bun.lockb" && has("bun.lock"):
-		case path.Ext(lower) == ".in" && has(strings.TrimSuffix(lower, ".in")+".txt"):
-		case strings.HasPrefix(lower, "constraints"), strings.HasPrefix(lower, "._"):
+		case strings.HasPrefix(lower, "._"):
+		case f.reader.anyHas(func(c *Conventions) bool { return c.IsRedundant != nil && c.IsRedundant(lower, has) }):
 		default:
-			if format := formatNamed(name); format != nil {
+			if format := f.reader.formatNamed(name); format != nil {
 				f.readFile(name, format)
 			}
 		}
@@ -141,15 +148,19 @@ func (f *finder) search(folder string, given bool) {
 	}
 }
 
-func (f *finder) readInstalled(folder string, read func(*source)) {
-	s := &source{graph: newGraph(), files: f.files, path: folder}
+func (f *finder) newSource(name, text string, c *Conventions) *Source {
+	return &Source{Graph: newGraph(), Files: f.files, Path: name, Text: text, Monorepos: f.monorepos, conventions: c, reader: f.reader}
+}
+
+func (f *finder) readInstalled(folder string, c *Conventions, read func(*Source)) {
+	s := f.newSource(folder, "", c)
 	read(s)
 	f.found++
 	f.keep(s)
 }
 
-// readLinkedStores reads each node_modules that a link leads into and the search
-// did not, such as pnpm's store above a workspace. Other links lead to the user's own code.
+// readLinkedStores reads each installed tree that a link leads into and the search
+// did not. Other links lead to the user's own code.
 func (f *finder) readLinkedStores() {
 	resolve := func(name string) string {
 		name, _ = filepath.Abs(name) // a failure leaves a path that is passed over
@@ -163,55 +174,52 @@ func (f *finder) readLinkedStores() {
 				known[resolve(p.Location)] = true
 			}
 		}
-		target := resolve(f.links[i])
-		if end := strings.LastIndex(target, "/"+modulesFolder+"/"); end >= 0 && !known[target] && !known[target[:end+1]] {
-			known[target[:end+1]] = true
-			f.readInstalled(target[:end+1]+modulesFolder, readModules)
+		target, c := resolve(f.links[i].path), f.links[i].conventions
+		if store, read := c.StoreOf(target); store != "" && !known[target] && !known[store] {
+			known[store] = true
+			f.readInstalled(store, c, read)
 		}
 	}
 }
-
-// linkedTrees are the only links to folders that a search follows.
-var linkedTrees = []string{modulesFolder, ".venv", "venv"}
 
 // maxFolderDepth ends a loop of links.
 const maxFolderDepth = 128
 
 // readFile goes by the content if format is nil.
-func (f *finder) readFile(name string, format *format) {
+func (f *finder) readFile(name string, format *known) {
 	if f.found++; f.seen[name] {
 		return
 	}
 	f.seen[name] = true
 	if format != nil && format.read == nil {
-		f.report(newProblem(report.Unsupported, name, 0, "this kind of lockfile cannot be read: export it as a CycloneDX or SPDX file, "+
+		f.report(NewProblem(report.Unsupported, name, 0, "this kind of lockfile cannot be read: export it as a CycloneDX or SPDX file, "+
 			"or audit what it installed (for bun.lockb, run bun install --save-text-lockfile --lockfile-only)"))
 		return
 	}
-	text, err := readText(f.files, name)
+	text, err := ReadText(f.files, name)
 	if err != nil {
-		f.report(problemOf(name, err))
+		f.report(ProblemOf(name, err))
 		return
 	}
 	if format == nil {
-		format = formatOf(name, text)
+		format = f.reader.formatOf(name, text)
 	}
 	if format == nil {
-		f.report(newProblem(report.Unsupported, name, 0,
+		f.report(NewProblem(report.Unsupported, name, 0,
 			"it is in no known format: name a lockfile, a requirements file, a manifest, or a CycloneDX or SPDX file in JSON"))
 		return
 	}
-	s := &source{graph: newGraph(), files: f.files, path: name, text: text, monorepos: f.monorepos}
+	s := f.newSource(name, text, format.conventions)
 	if err := format.read(s); err != nil {
-		f.report(problemOf(name, err))
+		f.report(ProblemOf(name, err))
 		return
 	}
 	switch format.role {
-	case manifest:
+	case Manifest:
 		f.manifests = append(f.manifests, s)
 		return
-	case lockfile:
-		f.noteLock(s, format.ecosystem)
+	case Lockfile:
+		f.noteLock(s)
 	}
 	f.keep(s)
 }

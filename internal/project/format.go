@@ -3,104 +3,102 @@ package project
 import (
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
-
-	"github.com/customs/customs/report"
 )
 
-// A role says how a file stands to the others in its folder.
-type role int
+// A Role says how a file stands to the others in its folder.
+type Role int
 
+// The roles, from that whose files have the surest marks.
 const (
-	// A lockfile lists everything, and answers for the manifests of its workspaces.
-	lockfile role = iota
-	// A list stands by itself.
-	list
-	// A manifest names only direct dependencies.
-	manifest
+	// A Lockfile lists everything, and answers for the manifests of its workspaces.
+	Lockfile Role = iota
+	// A Manifest names only direct dependencies.
+	Manifest
+	// A List stands by itself.
+	List
 )
 
-type format struct {
+// A Format is one kind of file that lists packages.
+type Format struct {
 	// name matches a file's folder and name, in lower case.
 	name *regexp.Regexp
 	// content recognises a file that was named by the user, whatever it is called.
-	content   *regexp.Regexp
-	ecosystem report.Ecosystem
-	role      role
+	content    *regexp.Regexp
+	extensions []string
+	role       Role
 	// read is nil for a format that is known and not supported.
-	read func(*source) error
+	read func(*Source) error
 }
 
-func newFormat(name, content string, ecosystem report.Ecosystem, role role, read func(*source) error) *format {
-	f := &format{name: regexp.MustCompile(`(^|/)(` + name + `)$`), ecosystem: ecosystem, role: role, read: read}
+// NewFormat takes patterns for the name and the content, of which the latter may be empty. A nil read marks a format as known and not supported.
+func NewFormat(name, content string, role Role, read func(*Source) error) *Format {
+	f := &Format{name: regexp.MustCompile(`(^|/)(` + name + `)$`), role: role, read: read}
 	if content != "" {
 		f.content = regexp.MustCompile(`(?m)` + content)
 	}
 	return f
 }
 
-// formats is built on first use, to keep the start of other commands short.
-var formats = sync.OnceValue(func() []*format {
-	const npm, pypi = report.NPM, report.PyPI
-	return []*format{
-		newFormat(`(.*\.)?(cdx|bom|sbom|cyclonedx|spdx)\.json`, `"(bomFormat|spdxVersion|@graph)"\s*:`, "", list, readBill),
-		newFormat(`bun\.lock`, `"workspaces"\s*:\s*\{\s*""`, npm, lockfile, readBunLock),
-		newFormat(`package-lock\.json|npm-shrinkwrap\.json`, `"lockfileVersion"\s*:`, npm, lockfile, readNPMLock),
-		newFormat(`yarn\.lock`, `^(# yarn lockfile v1|__metadata:)`, npm, lockfile, readYarnLock),
-		newFormat(`pnpm-lock\.ya?ml`, `^lockfileVersion:`, npm, lockfile, readPNPMLock),
-		newFormat(`pipfile\.lock`, `"pipfile-spec"\s*:`, pypi, lockfile, readPipfileLock),
-		newFormat(`poetry\.lock`, `^content-hash\s*=`, pypi, lockfile, readPoetryLock),
-		newFormat(`pdm\.lock`, `^lock_version\s*=`, pypi, lockfile, readPDMLock),
-		newFormat(`pylock(\.[^./]+)?\.toml`, `^created-by\s*=`, pypi, lockfile, readPylock),
-		newFormat(`uv\.lock|[^/]+\.py\.lock`, `^source\s*=\s*\{\s*(registry|virtual|editable)\b`, pypi, lockfile, readUVLock),
-		newFormat(`package\.json`, `\A\s*\{[\s\S]*"(devD|d)ependencies"\s*:\s*\{`, npm, manifest, readPackageJSON),
-		newFormat(`pyproject\.toml`, `^\[(project|tool\.poetry)[\].]`, pypi, manifest, readPyproject),
-		newFormat(`pipfile`, `^\[(dev-)?packages\]`, pypi, manifest, readPipfile),
-		newFormat(`([^/]*[-_.])?requirements([-_./][^/]*)?\.(txt|in|pip|lock)`,
-			`\A(\s*#.*\n)*\s*(-[-a-z]+[ =]|[\w.-]+(\[.*\])?\s*[=~<>!]=)`, pypi, list, readRequirements),
-		newFormat(`bun\.lockb`, "", npm, lockfile, nil),
-		newFormat(`deno\.lock|shrinkwrap\.yaml|vlt-lock\.json`, "", npm, lockfile, nil),
-		newFormat(`pixi\.lock|conda-lock\.ya?ml`, "", pypi, lockfile, nil),
-	}
-})
-
-// formatNamed returns the format that a file's name promises, or nil.
-func formatNamed(file string) *format {
-	file = strings.ToLower(path.Join(path.Base(path.Dir(file)), path.Base(file)))
-	if !plausibleName(file) {
-		return nil
-	}
-	for _, f := range formats() {
-		if f.name.MatchString(file) {
-			return f
-		}
-	}
-	return nil
+// OrEnding lets the format have a file with one of these extensions that the user names, if no format's content fits.
+func (f *Format) OrEnding(extensions ...string) *Format {
+	f.extensions = extensions
+	return f
 }
 
-// plausibleName spares the patterns nearly every file of a large tree.
-func plausibleName(file string) bool {
-	switch path.Ext(file) {
-	case ".json", ".lock", ".lockb", ".yaml", ".yml", ".toml", ".txt", ".in", ".pip":
-		return true
+// A known format is one with its ecosystem's conventions, which are nil for a bill of materials.
+type known struct {
+	*Format
+	conventions *Conventions
+}
+
+// billFormat is built on first use, to keep the start of other commands short.
+var billFormat = sync.OnceValue(func() *Format {
+	return NewFormat(`(.*\.)?(cdx|bom|sbom|cyclonedx|spdx)\.json`, `"(bomFormat|spdxVersion|@graph)"\s*:`, List, readBill)
+})
+
+// format returns the first that fits, or nil. Those with the surest marks come first, and those that cannot be read last.
+func (r Reader) format(fits func(*Format) bool) (found *known) {
+	if fits(billFormat()) {
+		return &known{Format: billFormat()}
 	}
-	return strings.HasSuffix(file, "pipfile")
+	for _, c := range r {
+		for _, f := range c.Formats() {
+			if (found == nil || f.rank() < found.rank()) && fits(f) {
+				found = &known{f, c}
+			}
+		}
+	}
+	return found
+}
+
+func (f *Format) rank() Role {
+	if f.read == nil {
+		return List + 1
+	}
+	return f.role
+}
+
+// formatNamed returns the format that a file's name promises, or nil.
+func (r Reader) formatNamed(file string) *known {
+	file = strings.ToLower(path.Join(path.Base(path.Dir(file)), path.Base(file)))
+	// This spares the patterns nearly every file of a large tree.
+	ends := func(ending string) bool { return strings.HasSuffix(file, ending) }
+	if !ends(".json") && !r.anyHas(func(c *Conventions) bool { return slices.ContainsFunc(c.NameEndings, ends) }) {
+		return nil
+	}
+	return r.format(func(f *Format) bool { return f.name.MatchString(file) })
 }
 
 // formatOf returns the format that text looks like, or nil.
-func formatOf(file, text string) *format {
-	for _, f := range formats() {
-		if f.content != nil && f.content.MatchString(text) {
-			return f
-		}
+func (r Reader) formatOf(file, text string) *known {
+	if found := r.format(func(f *Format) bool { return f.content != nil && f.content.MatchString(text) }); found != nil {
+		return found
 	}
-	// A list of bare names has no mark but its extension.
-	if extension := strings.ToLower(path.Ext(file)); extension == ".txt" || extension == ".in" {
-		return formatNamed("requirements.txt")
-	}
-	return nil
+	return r.format(func(f *Format) bool { return slices.Contains(f.extensions, strings.ToLower(path.Ext(file))) })
 }
 
 // IsListing reports whether a file of that name is one that Read looks for.
-func IsListing(file string) bool { return formatNamed(file) != nil }
+func (r Reader) IsListing(file string) bool { return r.formatNamed(file) != nil }

@@ -1,4 +1,4 @@
-package project
+package project_test
 
 import (
 	"fmt"
@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
+	"github.com/customs/customs/internal/project"
 	"github.com/customs/customs/internal/registry/registrytest"
 	"github.com/customs/customs/internal/testtool"
 )
@@ -71,7 +73,7 @@ func (c managerCase) check(t *testing.T, folder string, listed []string, count i
 		t.Errorf("the manager lists %v, and not %d packages", listed, count)
 	}
 	for _, name := range c.written {
-		inv := Read(Disk, []string{filepath.Join(folder, name)}, Options{})
+		inv := ecosystems.Projects().Read(project.Disk, []string{filepath.Join(folder, name)}, project.Options{})
 		var got []string
 		for _, p := range inv.Packages {
 			if p.Name != "" && !strings.HasPrefix(p.Version, "0.") {
@@ -96,16 +98,16 @@ func (c managerCase) check(t *testing.T, folder string, listed []string, count i
 			}
 		}
 	}
-	if inv := Read(Disk, []string{folder}, Options{SkipInstalled: true}); inv.Problems != nil {
+	if inv := ecosystems.Projects().Read(project.Disk, []string{folder}, project.Options{SkipInstalled: true}); inv.Problems != nil {
 		t.Errorf("the whole folder:\n%s", describe(inv))
 	}
 }
 
-func (c managerCase) checkDetails(t *testing.T, name string, p Package, deep *registrytest.Archive, workspace, chain string) {
-	if p.Origin == Installed {
+func (c managerCase) checkDetails(t *testing.T, name string, p project.Package, deep *registrytest.Archive, workspace, chain string) {
+	if p.Origin == project.Installed {
 		return
 	}
-	text, _ := readText(Disk, p.File)
+	text, _ := project.ReadText(project.Disk, p.File)
 	if line := strings.Split(text, "\n")[p.Line-1]; !strings.Contains(line, deep.Name) {
 		t.Errorf("%s: line %d is %q", name, p.Line, line)
 	}
@@ -115,8 +117,8 @@ func (c managerCase) checkDetails(t *testing.T, name string, p Package, deep *re
 	if name == c.written[0] && p.Workspace != workspace {
 		t.Errorf("%s: the workspace is %s, want %s", name, p.Workspace, workspace)
 	}
-	hashed := slices.Contains(p.Hashes, "sha256:"+deep.SHA256()) || slices.Contains(p.Hashes, normalHash(deep.Integrity()))
-	if hashed == slices.Contains(c.unhashed, name) || p.Origin != Registry {
+	hashed := slices.Contains(p.Hashes, "sha256:"+deep.SHA256()) || slices.Contains(p.Hashes, project.NormalHash(deep.Integrity()))
+	if hashed == slices.Contains(c.unhashed, name) || p.Origin != project.Registry {
 		t.Errorf("%s: origin %s, hashes %v", name, p.Origin, p.Hashes)
 	}
 }
@@ -250,9 +252,9 @@ func TestManagersRecordOtherOrigins(t *testing.T) {
 		".yarnrc":             "registry \"REGISTRY\"\ndisable-self-update-check true\n",
 		".yarnrc.yml":         "npmRegistryServer: REGISTRY\nunsafeHttpWhitelist: [127.0.0.1]\nenableTelemetry: false\n",
 	}
-	const project = "[project]\nname = 'own'\nversion = '0.0.0'\nrequires-python = '>=3.9'\ndependencies = ['remote @ %s', %q]\n%s"
+	const manifest = "[project]\nname = 'own'\nversion = '0.0.0'\nrequires-python = '>=3.9'\ndependencies = ['remote @ %s', %q]\n%s"
 	python := func(packed, more string) map[string]string {
-		return map[string]string{"pyproject.toml": fmt.Sprintf(project, wheel.URL, packed, more), packedWheel.FileName: string(packedWheel.Data)}
+		return map[string]string{"pyproject.toml": fmt.Sprintf(manifest, wheel.URL, packed, more), packedWheel.FileName: string(packedWheel.Data)}
 	}
 	inFolder := "{path = '" + packedWheel.FileName + "'}\n"
 	for command, files := range map[string]map[string]string{
@@ -267,7 +269,7 @@ func TestManagersRecordOtherOrigins(t *testing.T) {
 			if files["package.json"] == "" {
 				want = []string{wheel.URL, packedWheel.FileName}
 			}
-			inv := Read(Disk, []string{folder}, Options{SkipInstalled: true})
+			inv := ecosystems.Projects().Read(project.Disk, []string{folder}, project.Options{SkipInstalled: true})
 			var got []string
 			for _, p := range inv.Packages {
 				got = append(got, strings.TrimPrefix(p.Location, filepath.ToSlash(folder)+"/"))

@@ -62,7 +62,7 @@ const (
 // A Package is one dependency, as one file names it.
 type Package struct {
 	Ecosystem report.Ecosystem
-	// Name is the real name behind any alias; on PyPI it is normalised.
+	// Name is the real name behind any alias, normalised.
 	Name string
 	// Version is empty when the file pins none. Range then says what it accepts,
 	// and is itself empty for any version.
@@ -74,10 +74,13 @@ type Package struct {
 	Indexes []string
 	// Hashes are those that the file accepts, each as "sha256:" and so on, then hexadecimal.
 	Hashes []string
-	// Archives are the files of a Python release, where the lockfile names them.
+	// Archives are the files of a release, where the lockfile names them.
 	Archives []Archive
-	// members are the files of an installed Python package.
-	members []string
+	// Members are the files of an installed package that has no folder to itself.
+	Members []string
+	// NestedFolder, within an installed package's folder, holds other packages.
+	NestedFolder string
+	conventions  *Conventions
 
 	// File and Line say where the package is listed. Paths use slashes, and start as the path given did.
 	File string
@@ -88,7 +91,7 @@ type Package struct {
 	Chain []string
 }
 
-// An Archive is one file of a Python release. Any field may be empty.
+// An Archive is one file of a release. Any field may be empty.
 type Archive struct{ Name, URL, Hash string }
 
 // String returns name@version, or the name and range of a package that is not pinned.
@@ -116,7 +119,7 @@ func (p *Package) PURL() string {
 // Identity is the same for two packages just when installing them fetches the same thing.
 func (p *Package) Identity() string {
 	parts := []string{string(p.Ecosystem), p.Name, p.Version, p.Range, string(p.Origin), p.Location, strings.Join(p.Indexes, " ")}
-	if parts = append(parts, p.Hashes...); p.members != nil {
+	if parts = append(parts, p.Hashes...); p.Members != nil {
 		parts = append(parts, p.File)
 	}
 	for _, archive := range p.Archives {
@@ -125,20 +128,14 @@ func (p *Package) Identity() string {
 	return strings.Join(parts, "\x00")
 }
 
-// NameInLocation returns the npm package that the address or folder names, which
+// NameInLocation returns the package that the address or folder names, which
 // need not be the one that it claims to be. What it does not tell is empty.
 func (p *Package) NameInLocation() (name, version string) {
-	if p.Origin == Installed && p.members == nil {
-		return moduleName(p.Location), ""
-	}
-	parts := tarballAddress.FindStringSubmatch(unescaped(p.Location))
-	if parts == nil || p.Origin != Remote {
+	if p.conventions == nil || p.conventions.NameInLocation == nil {
 		return "", ""
 	}
-	return parts[1] + parts[2], strings.TrimPrefix(parts[3], parts[2]+"-")
+	return p.conventions.NameInLocation(p)
 }
-
-var tarballAddress = regexp.MustCompile(`/(@[^/]+/)?([^/]+)/-/(?:@[^/]+/)?([^/]+)\.tgz`)
 
 // PURLs returns the package URLs, sorted and without repeats.
 func (inv *Inventory) PURLs() []string {
@@ -157,29 +154,29 @@ var credentials = regexp.MustCompile(`://[^/?#\s]*@`)
 // WithoutCredentials drops the user and password from the addresses in text.
 func WithoutCredentials(text string) string { return credentials.ReplaceAllString(text, "://") }
 
-func pythonName(name string) string { return release.Fold(name) }
-
-// normalHash returns "" for what is no hash.
-func normalHash(text string) string {
+// NormalHash returns "" for what is no hash.
+func NormalHash(text string) string {
 	hash, _ := release.ParseHash(text)
 	return string(hash)
 }
 
-// addHashes keeps a hash that it cannot read as it is: nothing will match it, as for the installer.
-func (p *Package) addHashes(hashes ...string) {
+// AddHashes keeps a hash that it cannot read as it is: nothing will match it, as for the installer.
+func (p *Package) AddHashes(hashes ...string) {
 	for _, hash := range hashes {
 		if hash != "" {
-			p.Hashes = append(p.Hashes, cmp.Or(normalHash(hash), hash))
+			p.Hashes = append(p.Hashes, cmp.Or(NormalHash(hash), hash))
 		}
 	}
 }
 
-func isWebAddress(text string) bool {
+// IsWebAddress reports whether text starts like an HTTP or HTTPS address.
+func IsWebAddress(text string) bool {
 	scheme, _, _ := strings.Cut(strings.ToLower(text), "://")
 	return len(scheme) < len(text) && (scheme == "http" || scheme == "https")
 }
 
-func unescaped(text string) string {
+// Unescaped undoes percent-encoding, if that is valid.
+func Unescaped(text string) string {
 	if plain, err := url.PathUnescape(text); err == nil {
 		return plain
 	}

@@ -1,4 +1,4 @@
-package project
+package project_test
 
 import (
 	"cmp"
@@ -15,12 +15,15 @@ import (
 	"unicode/utf16"
 
 	"golang.org/x/tools/txtar"
+
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
+	"github.com/customs/customs/internal/project"
 )
 
 var update = flag.Bool("update", false, "rewrite the want files in testdata")
 
 // describe prints an inventory, a line for each package and problem.
-func describe(inv *Inventory) string {
+func describe(inv *project.Inventory) string {
 	var text strings.Builder
 	for _, p := range inv.Packages {
 		fields := []string{fmt.Sprintf("%s:%d %s %s", p.File, p.Line, p.String(), p.Origin), p.Location}
@@ -30,7 +33,7 @@ func describe(inv *Inventory) string {
 		for _, archive := range p.Archives {
 			fields = append(fields, archive.Name)
 		}
-		fields = append(append(fields, p.Indexes...), p.members...)
+		fields = append(append(fields, p.Indexes...), p.Members...)
 		fields = append(fields, "in", p.Workspace, "by", strings.Join(p.Chain, " > "))
 		text.WriteString(strings.Join(strings.Fields(strings.Join(fields, " ")), " ") + "\n")
 	}
@@ -91,14 +94,14 @@ func TestFixtures(t *testing.T) {
 				continue
 			}
 			folder := []string{path.Dir(want.Name)}
-			got := describe(Read(filesOf(archive, asIs), folder, Options{}))
+			got := describe(ecosystems.Projects().Read(filesOf(archive, asIs), folder, project.Options{}))
 			if *update {
 				archive.Files[i].Data = []byte(got)
 			} else if got != string(want.Data) {
 				t.Errorf("%s %s: got\n%swant\n%s", name, folder, got, want.Data)
 			}
 			for way, save := range waysToSave {
-				if saved := describe(Read(filesOf(archive, save), folder, Options{})); saved != got {
+				if saved := describe(ecosystems.Projects().Read(filesOf(archive, save), folder, project.Options{})); saved != got {
 					t.Errorf("%s %s with %s: got\n%swant\n%s", name, folder, way, saved, got)
 				}
 			}
@@ -111,15 +114,15 @@ func TestFixtures(t *testing.T) {
 	}
 }
 
-func readOne(name string, data []byte) *Inventory {
-	return Read(fstest.MapFS{name: {Data: data}}, []string{name}, Options{})
+func readOne(name string, data []byte) *project.Inventory {
+	return ecosystems.Projects().Read(fstest.MapFS{name: {Data: data}}, []string{name}, project.Options{})
 }
 
 func TestNamedFilesAreKnownByContent(t *testing.T) {
 	for _, archive := range fixtures(t) {
 		for _, file := range archive.Files {
 			want := readOne(path.Base(file.Name), file.Data).PURLs()
-			if !IsListing(file.Name) || want == nil || strings.HasPrefix(path.Base(file.Name), "pylock") || path.Dir(file.Name) == "oldpoetry" {
+			if !ecosystems.Projects().IsListing(file.Name) || want == nil || strings.HasPrefix(path.Base(file.Name), "pylock") || path.Dir(file.Name) == "oldpoetry" {
 				continue
 			}
 			for _, name := range []string{"saved", strings.ToUpper(path.Base(file.Name))} {
@@ -138,11 +141,11 @@ func TestNamedFilesAreKnownByContent(t *testing.T) {
 
 func TestOptionsNarrowOnlyTheSearch(t *testing.T) {
 	files := filesOf(fixtures(t)["testdata/npm.txtar"], asIs)
-	options := Options{SkipInstalled: true, Skip: func(name string) bool { return path.Base(name) == "package.json" }}
-	if inv := Read(files, []string{"installed"}, options); inv.Files != nil {
+	options := project.Options{SkipInstalled: true, Skip: func(name string) bool { return path.Base(name) == "package.json" }}
+	if inv := ecosystems.Projects().Read(files, []string{"installed"}, options); inv.Files != nil {
 		t.Errorf("read %v", inv.Files)
 	}
-	if inv := Read(files, []string{"installed/node_modules", "installed/package.json"}, options); len(inv.Files) != 2 {
+	if inv := ecosystems.Projects().Read(files, []string{"installed/node_modules", "installed/package.json"}, options); len(inv.Files) != 2 {
 		t.Errorf("read %v", inv.Files)
 	}
 }
@@ -150,7 +153,7 @@ func TestOptionsNarrowOnlyTheSearch(t *testing.T) {
 func TestMarksOfAnInstallerHideNoLockfile(t *testing.T) {
 	for _, mark := range []string{"app/pyvenv.cfg", "app/conda-meta/x", "app/x.dist-info/x"} {
 		files := fstest.MapFS{mark: {}, "app/lib/requirements.txt": {Data: []byte("a==1")}}
-		if inv := Read(files, []string{"."}, Options{SkipInstalled: true}); len(inv.Packages) != 1 {
+		if inv := ecosystems.Projects().Read(files, []string{"."}, project.Options{SkipInstalled: true}); len(inv.Packages) != 1 {
 			t.Errorf("%s: %s", mark, describe(inv))
 		}
 	}
@@ -168,7 +171,7 @@ func TestLinksAreFollowedIntoAStoreOnce(t *testing.T) {
 		}
 	}
 	for _, folder := range []string{".", "web"} {
-		if inv := Read(Disk, []string{folder}, Options{}); len(inv.Packages) != 2 {
+		if inv := ecosystems.Projects().Read(project.Disk, []string{folder}, project.Options{}); len(inv.Packages) != 2 {
 			t.Errorf("%s: %s", folder, describe(inv))
 		}
 	}
@@ -177,7 +180,7 @@ func TestLinksAreFollowedIntoAStoreOnce(t *testing.T) {
 func FuzzRead(f *testing.F) {
 	for _, archive := range fixtures(f) {
 		for _, file := range archive.Files {
-			if IsListing(file.Name) {
+			if ecosystems.Projects().IsListing(file.Name) {
 				f.Add(path.Base(file.Name), file.Data)
 			}
 		}
@@ -187,7 +190,7 @@ func FuzzRead(f *testing.F) {
 		f.Add(name, []byte(`{"lockfileVersion": 1, "packages": {"a": ["a@1.0.0", "", {}]}, "default": {"a": {"version": "==1"}}}`))
 	}
 	f.Fuzz(func(t *testing.T, name string, data []byte) {
-		if !fs.ValidPath(name) || !IsListing(name) {
+		if !fs.ValidPath(name) || !ecosystems.Projects().IsListing(name) {
 			return
 		}
 		inv := readOne(name, data)

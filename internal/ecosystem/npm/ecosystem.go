@@ -7,6 +7,7 @@ import (
 
 	"github.com/customs/customs/internal/artifact"
 	"github.com/customs/customs/internal/ecosystem"
+	"github.com/customs/customs/internal/ecosystem/npm/lockfiles"
 	"github.com/customs/customs/internal/ecosystem/npm/naming"
 	"github.com/customs/customs/internal/ecosystem/npm/protocol"
 	"github.com/customs/customs/internal/engine/program"
@@ -24,6 +25,7 @@ var Ecosystem = &ecosystem.Ecosystem{
 		Installable: hasManifest, InstallScripts: installScripts, Dependencies: dependencies,
 	},
 	Registry: protocol.Registry,
+	Projects: lockfiles.Conventions,
 	OSVName:  "npm",
 	Popular:  popular,
 }

@@ -4,6 +4,7 @@ import (
 	_ "embed" // for the popular names
 
 	"github.com/customs/customs/internal/ecosystem"
+	"github.com/customs/customs/internal/ecosystem/pypi/lockfiles"
 	"github.com/customs/customs/internal/ecosystem/pypi/naming"
 	"github.com/customs/customs/internal/ecosystem/pypi/protocol"
 )
@@ -16,6 +17,7 @@ var Ecosystem = &ecosystem.Ecosystem{
 	Naming:   naming.Rules,
 	Layouts:  ecosystem.Layouts{Recognises: Recognises, Read: Read, Installable: Recognises, Dependencies: dependencies},
 	Registry: protocol.Registry,
+	Projects: lockfiles.Conventions,
 	OSVName:  "PyPI",
 	Popular:  popular,
 }

@@ -1,4 +1,4 @@
-package project
+package lockfiles
 
 import (
 	"cmp"
@@ -6,49 +6,50 @@ import (
 	"strings"
 
 	"github.com/customs/customs/internal/document"
-	"github.com/customs/customs/report"
+	"github.com/customs/customs/internal/project"
+	"github.com/customs/customs/internal/release"
 )
 
 // readPNPMLock reads every document of the file: the first may hold only pnpm's own tools.
-func readPNPMLock(s *source) error {
-	documents, err := document.ParseYAML(s.text)
+func readPNPMLock(s *project.Source) error {
+	documents, err := document.ParseYAML(s.Text)
 	if err != nil {
 		return err
 	}
 	if len(documents) == 0 {
-		return missing("lockfileVersion")
+		return project.Missing("lockfileVersion")
 	}
 	for _, root := range documents {
 		if root.Get("lockfileVersion") == nil {
-			return missing("lockfileVersion")
+			return project.Missing("lockfileVersion")
 		}
-		s.checkVersion(root.Get("lockfileVersion"), 5, 9)
-		s.readPNPMDocument(root)
+		s.CheckVersion(root.Get("lockfileVersion"), 5, 9)
+		readPNPMDocument(s, root)
 	}
 	return nil
 }
 
-func (s *source) readPNPMDocument(root *document.Node) {
+func readPNPMDocument(s *project.Source, root *document.Node) {
 	slashed := strings.HasPrefix(root.Text("lockfileVersion"), "5")
-	entries := map[*node][]*document.Node{}
+	entries := map[*project.Node][]*document.Node{}
 	for _, entry := range root.All("packages") {
-		n := s.addPNPMEntry(entry, slashed)
+		n := addPNPMEntry(s, entry, slashed)
 		entries[n] = append(entries[n], entry)
 	}
 	// From version 9 on, a package has a snapshot for each set of peers.
 	for _, snapshot := range root.All("snapshots") {
 		key, _, _ := strings.Cut(snapshot.Key, "(")
-		n := s.byKey[key]
+		n := s.ByKey[key]
 		if n == nil {
-			n = s.addPNPMEntry(snapshot, slashed)
+			n = addPNPMEntry(s, snapshot, slashed)
 		}
-		s.byKey[snapshot.Key] = n
+		s.ByKey[snapshot.Key] = n
 		entries[n] = append(entries[n], snapshot)
 	}
 	for n, list := range entries {
 		for _, entry := range list {
 			for _, d := range append(entry.All("dependencies"), entry.All("optionalDependencies")...) {
-				n.needs = append(n.needs, s.pnpmKey(d.Key, d.Text()))
+				n.Needs = append(n.Needs, pnpmKey(s, d.Key, d.Text()))
 			}
 		}
 	}
@@ -58,45 +59,45 @@ func (s *source) readPNPMDocument(root *document.Node) {
 		importers = []*document.Node{root}
 	}
 	for _, importer := range importers {
-		n := s.addWorkspace("importer", importer.Key)
+		n := s.AddWorkspace("importer", importer.Key)
 		for _, field := range append([]string{"configDependencies", "packageManagerDependencies"}, dependencyFields...) {
 			for _, d := range importer.All(field) {
-				s.names[d.Key] = true
+				s.Names[d.Key] = true
 				reference := cmp.Or(d.Text("version"), d.Text())
 				if target, ok := strings.CutPrefix(reference, "link:"); ok {
 					reference = path.Join(importer.Key, target)
 					if root.Get("importers", reference) == nil {
-						s.addLocked(reference, s.newPackage(report.NPM, d.Key, d.Line), "link:"+reference)
+						addLocked(s, reference, s.NewPackage(d.Key, d.Line), "link:"+reference)
 					}
-				} else if s.pnpmKey(d.Key, reference) == "" {
-					s.problem(d.Line, d.Key+"@"+reference, "is needed, and has no entry: have pnpm write the lockfile again")
+				} else if pnpmKey(s, d.Key, reference) == "" {
+					s.AddProblem(d.Line, d.Key+"@"+reference, "is needed, and has no entry: have pnpm write the lockfile again")
 				}
-				n.needs = append(n.needs, s.pnpmKey(d.Key, reference))
+				n.Needs = append(n.Needs, pnpmKey(s, d.Key, reference))
 			}
 		}
 	}
 }
 
 // pnpmKey tries the spellings of versions 9, 6 and 5, then that of an alias or address.
-func (s *source) pnpmKey(name, reference string) string {
-	return s.firstKnown(name+"@"+reference, "/"+name+"@"+reference, "/"+name+"/"+reference, reference)
+func pnpmKey(s *project.Source, name, reference string) string {
+	return s.FirstKnown(name+"@"+reference, "/"+name+"@"+reference, "/"+name+"/"+reference, reference)
 }
 
-func (s *source) addPNPMEntry(entry *document.Node, slashed bool) *node {
+func addPNPMEntry(s *project.Source, entry *document.Node, slashed bool) *project.Node {
 	key, _, _ := strings.Cut(strings.TrimPrefix(entry.Key, "/"), "(")
-	name, version := splitNPM(key)
+	name, version := release.SplitAt(key)
 	if slashed {
 		name = path.Dir(key)
 		version, _, _ = strings.Cut(path.Base(key), "_")
 	}
-	p := s.newPackage(report.NPM, name, entry.Line)
+	p := s.NewPackage(name, entry.Line)
 	p.Version = version
 	// The key of a registry's package is what gets fetched, whatever the fields say.
 	if !exactVersion.MatchString(version) || entry.Get("name") != nil && !strings.HasPrefix(entry.Key, "/") && entry.Get("resolution", "tarball") != nil {
 		p.Name, p.Version = cmp.Or(entry.Text("name"), name), entry.Text("version")
 	}
 	resolution := entry.Get("resolution")
-	p.addIntegrity(resolution.Text("integrity"))
+	addIntegrity(p, resolution.Text("integrity"))
 	address := resolution.Text("tarball")
 	switch kind := resolution.Text("type"); kind {
 	case "":
@@ -109,8 +110,8 @@ func (s *source) addPNPMEntry(entry *document.Node, slashed bool) *node {
 	case "directory":
 		address = "file:" + resolution.Text("directory")
 	default:
-		s.problem(entry.Line, entry.Key, "is of the type "+kind+", which is not an npm package: check it some other way")
-		return s.add(entry.Key, nil)
+		s.AddProblem(entry.Line, entry.Key, "is of the type "+kind+", which is not an npm package: check it some other way")
+		return s.Add(entry.Key, nil)
 	}
-	return s.addLocked(entry.Key, p, address)
+	return addLocked(s, entry.Key, p, address)
 }

@@ -1,10 +1,12 @@
-package project
+package lockfiles
 
 import (
 	"path"
 	"regexp"
 	"strings"
 
+	"github.com/customs/customs/internal/ecosystem/pypi/naming"
+	"github.com/customs/customs/internal/project"
 	"github.com/customs/customs/report"
 )
 
@@ -31,56 +33,56 @@ var (
 
 // A requirementsReader reads a file and all that it includes, which share their options.
 type requirementsReader struct {
-	top                      *source
+	top                      *project.Source
 	seen                     map[string]bool
 	index                    string
 	extraIndexes             []string
-	requirements, constraint []*Package
+	requirements, constraint []*project.Package
 	// neededBy holds the names in each package's "via" comments.
-	neededBy map[*Package][]string
+	neededBy map[*project.Package][]string
 }
 
-func readRequirements(s *source) error {
-	r := &requirementsReader{top: s, seen: map[string]bool{s.path: true}, neededBy: map[*Package][]string{}}
+func readRequirements(s *project.Source) error {
+	r := &requirementsReader{top: s, seen: map[string]bool{s.Path: true}, neededBy: map[*project.Package][]string{}}
 	r.read(s, &r.requirements)
 
-	constraints := map[string][]*Package{}
+	constraints := map[string][]*project.Package{}
 	for _, c := range r.constraint {
 		constraints[c.Name] = append(constraints[c.Name], c)
 	}
 	unpinned := false
 	for _, p := range r.requirements {
 		for _, p := range constrained(p, constraints[p.Name]) {
-			if p.Origin == Registry && (r.index != "" || r.extraIndexes != nil) {
+			if p.Origin == project.Registry && (r.index != "" || r.extraIndexes != nil) {
 				p.Indexes = append([]string{r.index}, r.extraIndexes...)
 			}
-			unpinned = unpinned || p.Origin == Registry && p.Version == ""
-			s.add(p.Name, p)
+			unpinned = unpinned || p.Origin == project.Registry && p.Version == ""
+			s.Add(p.Name, p)
 		}
 	}
 	for _, p := range r.requirements {
 		for _, name := range r.neededBy[p] {
-			if parent := s.byKey[name]; parent != nil {
-				parent.needs = append(parent.needs, p.Name)
+			if parent := s.ByKey[name]; parent != nil {
+				parent.Needs = append(parent.Needs, p.Name)
 			}
 		}
 	}
 	if unpinned {
-		s.note(report.Unlocked, "it does not pin every version, so only the packages that it names are covered, and the rest went unchecked: "+
+		s.AddNote(report.Unlocked, "it does not pin every version, so only the packages that it names are covered, and the rest went unchecked: "+
 			"compile it with pip-compile or uv, and audit that")
 	}
 	return nil
 }
 
 // constrained returns what p may come to. Markers can pin it differently for different machines.
-func constrained(p *Package, constraints []*Package) []*Package {
-	if p.Origin != Registry || p.Version != "" {
-		return []*Package{p}
+func constrained(p *project.Package, constraints []*project.Package) []*project.Package {
+	if p.Origin != project.Registry || p.Version != "" {
+		return []*project.Package{p}
 	}
-	var pinned []*Package
+	var pinned []*project.Package
 	for _, c := range constraints {
-		if c.Origin == Registry && c.Version == "" {
-			p.constrain(c.Range)
+		if c.Origin == project.Registry && c.Version == "" {
+			constrain(p, c.Range)
 			continue
 		}
 		choice := *c
@@ -88,13 +90,13 @@ func constrained(p *Package, constraints []*Package) []*Package {
 		pinned = append(pinned, &choice)
 	}
 	if pinned == nil {
-		return []*Package{p}
+		return []*project.Package{p}
 	}
 	return pinned
 }
 
-func (r *requirementsReader) read(s *source, into *[]*Package) {
-	lines := strings.Split(s.text, "\n")
+func (r *requirementsReader) read(s *project.Source, into *[]*project.Package) {
+	lines := strings.Split(s.Text, "\n")
 	for i := 0; i < len(lines); i++ {
 		number := i + 1
 		var joined strings.Builder
@@ -110,7 +112,7 @@ func (r *requirementsReader) read(s *source, into *[]*Package) {
 		if via := viaComment.FindStringSubmatch(pipComment.FindString(line)); via != nil && len(*into) > 0 {
 			last := (*into)[len(*into)-1]
 			for name := range strings.SplitSeq(via[1], ",") {
-				r.neededBy[last] = append(r.neededBy[last], pythonName(strings.TrimSpace(name)))
+				r.neededBy[last] = append(r.neededBy[last], naming.Normalise(strings.TrimSpace(name)))
 			}
 		}
 	}
@@ -131,7 +133,7 @@ func plainSpace(r rune) rune {
 	return r
 }
 
-func (r *requirementsReader) readLine(s *source, line string, number int, into *[]*Package) {
+func (r *requirementsReader) readLine(s *project.Source, line string, number int, into *[]*project.Package) {
 	wanted, options := line, ""
 	if at := firstPipOption.FindStringIndex(line); at != nil {
 		wanted, options = line[:at[0]], line[at[0]:]
@@ -142,7 +144,7 @@ func (r *requirementsReader) readLine(s *source, line string, number int, into *
 		words = rest
 		switch option {
 		case "":
-			s.problem(number, line, "has an option that pip does not take, or one without its value: mend the line")
+			s.AddProblem(number, line, "has an option that pip does not take, or one without its value: mend the line")
 			return
 		case "--hash":
 			hashes = append(hashes, value)
@@ -159,19 +161,19 @@ func (r *requirementsReader) readLine(s *source, line string, number int, into *
 		case "--extra-index-url":
 			r.extraIndexes = append(r.extraIndexes, value)
 		case "--find-links":
-			s.problems = append(s.problems, newProblem(report.Unsupported, s.path, number,
+			s.Problems = append(s.Problems, project.NewProblem(report.Unsupported, s.Path, number,
 				"pip may take any package from "+value+" in place of the index's, and those were not judged: scan them, or name each by its path or address"))
 		}
 	}
 	if wanted == "" {
 		return
 	}
-	parsed, ok := s.parseRequirement(wanted, number)
+	parsed, ok := parseRequirement(s, wanted, number)
 	switch {
 	case !ok:
-		s.problem(number, wanted, "is not a requirement: write one a line, such as name==1.0")
-	case !s.isOwn(parsed.Package):
-		parsed.addHashes(hashes...)
+		s.AddProblem(number, wanted, "is not a requirement: write one a line, such as name==1.0")
+	case !isOwn(s, parsed.Package):
+		parsed.AddHashes(hashes...)
 		*into = append(*into, parsed.Package)
 	}
 }
@@ -211,12 +213,12 @@ func fullOption(start string) string {
 	return matches[0]
 }
 
-func (r *requirementsReader) include(from *source, name string, line int, into *[]*Package) {
-	if isWebAddress(name) {
-		from.problem(line, name, "is a list on the network, which is not fetched: save it in the project, and include that")
+func (r *requirementsReader) include(from *project.Source, name string, line int, into *[]*project.Package) {
+	if project.IsWebAddress(name) {
+		from.AddProblem(line, name, "is a list on the network, which is not fetched: save it in the project, and include that")
 		return
 	}
-	file := from.resolve(name)
+	file := from.Resolve(name)
 	// One file can serve both as constraints and as requirements.
 	key := file
 	if into == &r.constraint {
@@ -226,17 +228,17 @@ func (r *requirementsReader) include(from *source, name string, line int, into *
 		return
 	}
 	r.seen[key] = true
-	text, err := readText(from.files, file)
+	text, err := project.ReadText(from.Files, file)
 	if err != nil {
-		problem := problemOf(file, err)
+		problem := project.ProblemOf(file, err)
 		if problem.Line == 0 {
-			problem.File, problem.Line, problem.Detail = from.path, line, name+": "+problem.Detail
+			problem.File, problem.Line, problem.Detail = from.Path, line, name+": "+problem.Detail
 		}
-		from.problems = append(from.problems, problem)
+		from.Problems = append(from.Problems, problem)
 		return
 	}
-	included := &source{files: from.files, path: file, text: text}
+	included := from.Another(file, text)
 	r.read(included, into)
-	r.top.included = append(r.top.included, file)
-	from.problems = append(from.problems, included.problems...)
+	r.top.Included = append(r.top.Included, file)
+	from.Problems = append(from.Problems, included.Problems...)
 }

@@ -1,28 +1,29 @@
-package project
+package lockfiles
 
 import (
 	"path"
 	"strings"
 
 	"github.com/customs/customs/internal/document"
-	"github.com/customs/customs/report"
+	"github.com/customs/customs/internal/project"
+	"github.com/customs/customs/internal/release"
 )
 
 // readBunLock reads bun.lock. Keys are install paths without node_modules, such as "a/@scope/b".
-func readBunLock(s *source) error {
-	root, err := document.ParseJSON(s.text)
+func readBunLock(s *project.Source) error {
+	root, err := document.ParseJSON(s.Text)
 	if err != nil {
 		return err
 	}
 	if root.Get("lockfileVersion") == nil {
-		return missing(`"lockfileVersion"`)
+		return project.Missing(`"lockfileVersion"`)
 	}
-	s.checkVersion(root.Get("lockfileVersion"), 0, 2)
+	s.CheckVersion(root.Get("lockfileVersion"), 0, 2)
 	entries := root.Get("packages")
-	link := func(n *node, from string, details *document.Node) {
+	link := func(n *project.Node, from string, details *document.Node) {
 		for _, dependency := range dependenciesOf(details) {
 			if key := nearestBunEntry(entries, from, dependency.Key); key != "" {
-				n.needs = append(n.needs, key)
+				n.Needs = append(n.Needs, key)
 			}
 		}
 	}
@@ -31,11 +32,11 @@ func readBunLock(s *source) error {
 		if member.Key == "" {
 			from = ""
 		}
-		link(s.addWorkspace("", member.Key), from, member)
+		link(s.AddWorkspace("", member.Key), from, member)
 	}
 	for _, entry := range entries.All() {
-		s.names[entry.Key] = true
-		n, details := s.addBunEntry(entry)
+		s.Names[entry.Key] = true
+		n, details := addBunEntry(s, entry)
 		link(n, entry.Key, details)
 	}
 	return nil
@@ -43,17 +44,17 @@ func readBunLock(s *source) error {
 
 // addBunEntry reads a list of "name@reference" and then, as the kind of package
 // needs them, an address, a map of details and a hash.
-func (s *source) addBunEntry(entry *document.Node) (n *node, details *document.Node) {
+func addBunEntry(s *project.Source, entry *document.Node) (n *project.Node, details *document.Node) {
 	fields := entry.All()
 	if !entry.Is(document.List) || len(fields) == 0 {
-		s.problem(entry.Line, entry.Key, notUnderstood)
-		return s.add(entry.Key, nil), nil
+		s.AddProblem(entry.Line, entry.Key, project.NotUnderstood)
+		return s.Add(entry.Key, nil), nil
 	}
-	name, address := splitNPM(fields[0].Text())
+	name, address := release.SplitAt(fields[0].Text())
 	if strings.HasPrefix(address, "workspace:") || address == "root:" {
-		return s.add(entry.Key, nil), nil
+		return s.Add(entry.Key, nil), nil
 	}
-	p := s.newPackage(report.NPM, name, entry.Line)
+	p := s.NewPackage(name, entry.Line)
 	if exactVersion.MatchString(address) {
 		p.Version, address = address, ""
 	}
@@ -64,10 +65,10 @@ func (s *source) addBunEntry(entry *document.Node) (n *node, details *document.N
 		case details == nil && p.Version != "":
 			address = text
 		case strings.HasPrefix(text, "sha"):
-			p.addIntegrity(text)
+			addIntegrity(p, text)
 		}
 	}
-	return s.addLocked(entry.Key, p, address), details
+	return addLocked(s, entry.Key, p, address), details
 }
 
 func nearestBunEntry(entries *document.Node, from, name string) string {

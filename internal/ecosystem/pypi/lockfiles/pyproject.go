@@ -1,4 +1,4 @@
-package project
+package lockfiles
 
 import (
 	"cmp"
@@ -8,57 +8,58 @@ import (
 	"strings"
 
 	"github.com/customs/customs/internal/document"
-	"github.com/customs/customs/report"
+	"github.com/customs/customs/internal/ecosystem/pypi/naming"
+	"github.com/customs/customs/internal/project"
 )
 
-func readPyproject(s *source) error {
-	root, err := document.ParseTOML(s.text)
+func readPyproject(s *project.Source) error {
+	root, err := document.ParseTOML(s.Text)
 	if err != nil {
 		return err
 	}
-	s.addRequirements(root, root.Get("project", "dependencies"), false)
+	addRequirements(s, root, root.Get("project", "dependencies"), false)
 	for _, group := range slices.Concat(root.All("project", "optional-dependencies"), root.All("dependency-groups"),
 		root.All("tool", "pdm", "dev-dependencies"), []*document.Node{root.Get("tool", "uv", "dev-dependencies"), root.Get("build-system", "requires")}) {
-		s.addRequirements(root, group, true)
+		addRequirements(s, root, group, true)
 	}
 
 	poetry := root.Get("tool", "poetry")
-	s.addPoetryTable(poetry, poetry.Get("dependencies"), false)
-	s.addPoetryTable(poetry, poetry.Get("dev-dependencies"), true)
+	addPoetryTable(s, poetry, poetry.Get("dependencies"), false)
+	addPoetryTable(s, poetry, poetry.Get("dev-dependencies"), true)
 	for _, group := range poetry.All("group") {
-		s.addPoetryTable(poetry, group.Get("dependencies"), true)
+		addPoetryTable(s, poetry, group.Get("dependencies"), true)
 	}
 	return nil
 }
 
 // addRequirements adds a list of PEP 508 lines, with what the tools' own tables say of their sources.
-func (s *source) addRequirements(root, list *document.Node, optional bool) {
+func addRequirements(s *project.Source, root, list *document.Node, optional bool) {
 	for _, item := range list.All() {
 		if item.Get("include-group") != nil {
 			continue
 		}
-		r, ok := s.parseRequirement(strings.TrimPrefix(item.Text(), "-e "), item.Line)
+		r, ok := parseRequirement(s, strings.TrimPrefix(item.Text(), "-e "), item.Line)
 		if !ok {
-			s.problem(item.Line, item.Text(), "is not a requirement: write it like name>=1.0")
+			s.AddProblem(item.Line, item.Text(), "is not a requirement: write it like name>=1.0")
 			continue
 		}
 		from := memberNamed(root.Get("tool", "uv", "sources"), r.Name)
 		if from.Is(document.List) && len(from.All()) > 0 {
 			from = from.All()[0]
 		}
-		if s.isOwn(r.Package) || r.Name == pythonName(root.Text("project", "name")) && r.Name != "" || from.Text("workspace") == "true" {
+		if isOwn(s, r.Package) || r.Name == naming.Normalise(root.Text("project", "name")) && r.Name != "" || from.Text("workspace") == "true" {
 			continue
 		}
-		if r.Origin == Registry && !s.locateByFields(r.Package, from) {
+		if r.Origin == project.Registry && !locateByFields(s, r.Package, from) {
 			r.Indexes = uvIndexes(root, from.Text("index"))
 		}
-		s.add(r.Name, r.Package).optional = optional || r.conditional
+		s.Add(r.Name, r.Package).Optional = optional || r.conditional
 	}
 }
 
 func memberNamed(table *document.Node, name string) *document.Node {
 	for _, member := range table.All() {
-		if pythonName(member.Key) == name {
+		if naming.Normalise(member.Key) == name {
 			return member
 		}
 	}
@@ -120,7 +121,7 @@ func poetryIndexes(poetry *document.Node, name string) []string {
 	return append(primary, supplemental...)
 }
 
-func (s *source) addPoetryTable(poetry, table *document.Node, optional bool) {
+func addPoetryTable(s *project.Source, poetry, table *document.Node, optional bool) {
 	for _, dependency := range table.All() {
 		choices := []*document.Node{dependency}
 		if dependency.Kind == document.List {
@@ -131,23 +132,23 @@ func (s *source) addPoetryTable(poetry, table *document.Node, optional bool) {
 				continue
 			}
 			conditional := choice.Get("python") != nil || choice.Get("markers") != nil || choice.Get("platform") != nil
-			s.addTableEntry(dependency.Key, choice, poetryIndexes(poetry, choice.Text("source")), optional || conditional)
+			addTableEntry(s, dependency.Key, choice, poetryIndexes(poetry, choice.Text("source")), optional || conditional)
 		}
 	}
 }
 
 // addTableEntry adds a dependency that is written as a version, or as a table of details.
-func (s *source) addTableEntry(name string, entry *document.Node, indexes []string, optional bool) {
-	p := s.newPackage(report.PyPI, name, entry.Line)
+func addTableEntry(s *project.Source, name string, entry *document.Node, indexes []string, optional bool) {
+	p := s.NewPackage(name, entry.Line)
 	wanted := cmp.Or(entry.Text("version"), entry.Text())
-	if !s.locateByFields(p, entry) {
-		if p.Indexes = indexes; !p.constrain(standardClauses(wanted)) {
-			s.problem(entry.Line, name+" "+wanted, "is no range of versions: write it like >=1.0")
+	if !locateByFields(s, p, entry) {
+		if p.Indexes = indexes; !constrain(p, standardClauses(wanted)) {
+			s.AddProblem(entry.Line, name+" "+wanted, "is no range of versions: write it like >=1.0")
 			return
 		}
 	}
-	if !s.isOwn(p) {
-		s.add(p.Name, p).optional = optional
+	if !isOwn(s, p) {
+		s.Add(p.Name, p).Optional = optional
 	}
 }
 
@@ -183,8 +184,8 @@ func standardClauses(wanted string) string {
 	return strings.Join(clauses, ",")
 }
 
-func readPipfile(s *source) error {
-	root, err := document.ParseTOML(s.text)
+func readPipfile(s *project.Source) error {
+	root, err := document.ParseTOML(s.Text)
 	if err != nil {
 		return err
 	}
@@ -193,7 +194,7 @@ func readPipfile(s *source) error {
 			continue
 		}
 		for _, entry := range category.All() {
-			s.addTableEntry(entry.Key, entry, pipenvIndexes(root.All("source"), entry), category.Key != "packages" || entry.Kind == document.Map)
+			addTableEntry(s, entry.Key, entry, pipenvIndexes(root.All("source"), entry), category.Key != "packages" || entry.Kind == document.Map)
 		}
 	}
 	return nil

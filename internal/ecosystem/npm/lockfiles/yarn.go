@@ -1,4 +1,4 @@
-package project
+package lockfiles
 
 import (
 	"cmp"
@@ -8,46 +8,47 @@ import (
 	"strings"
 
 	"github.com/customs/customs/internal/document"
-	"github.com/customs/customs/report"
+	"github.com/customs/customs/internal/project"
+	"github.com/customs/customs/internal/release"
 )
 
 // readYarnLock reads both generations. Keys are descriptors, such as "name@^1.0.0".
-func readYarnLock(s *source) error {
-	if strings.Contains("\n"+s.text, "\n__metadata:") {
+func readYarnLock(s *project.Source) error {
+	if strings.Contains("\n"+s.Text, "\n__metadata:") {
 		return readBerryLock(s)
 	}
-	root, err := parseClassicYarn(s.text)
+	root, err := parseClassicYarn(s.Text)
 	if err != nil {
 		return err
 	}
 	for _, entry := range root.All() {
 		descriptors := splitDescriptors(entry.Key)
-		p := s.newPackage(report.NPM, classicName(descriptors), entry.Line)
+		p := s.NewPackage(classicName(descriptors), entry.Line)
 		p.Version = entry.Text("version")
-		p.addIntegrity(entry.Text("integrity"))
+		addIntegrity(p, entry.Text("integrity"))
 		address := entry.Text("resolved")
-		if _, wanted := splitNPM(descriptors[0]); address == "" && localPath.MatchString(wanted) {
+		if _, wanted := release.SplitAt(descriptors[0]); address == "" && localPath.MatchString(wanted) {
 			address = wanted
 		}
-		n := s.addLocked(descriptors[0], p, address)
-		n.needs = descriptorsOf(entry)
-		s.addDescriptors(n, descriptors)
+		n := addLocked(s, descriptors[0], p, address)
+		n.Needs = descriptorsOf(entry)
+		addDescriptors(s, n, descriptors)
 	}
-	manifest := s.beside("package.json", document.ParseJSON)
-	s.addWorkspace("", ".").needs = descriptorsOf(manifest)
-	for _, folder := range findWorkspaces(s.files, path.Dir(s.path), workspacePatterns(manifest)) {
-		member := s.beside(path.Join(folder, "package.json"), document.ParseJSON)
-		s.names[member.Text("name")] = true
-		s.addWorkspace("", folder).needs = descriptorsOf(member)
+	manifest := s.Beside("package.json", document.ParseJSON)
+	s.AddWorkspace("", ".").Needs = descriptorsOf(manifest)
+	for _, folder := range findWorkspaces(s.Files, path.Dir(s.Path), workspacePatterns(manifest)) {
+		member := s.Beside(path.Join(folder, "package.json"), document.ParseJSON)
+		s.Names[member.Text("name")] = true
+		s.AddWorkspace("", folder).Needs = descriptorsOf(member)
 	}
 	return nil
 }
 
 // classicName sees through an alias, "alias@npm:name@^1.0.0".
 func classicName(descriptors []string) string {
-	name, wanted := splitNPM(descriptors[0])
+	name, wanted := release.SplitAt(descriptors[0])
 	if alias, ok := strings.CutPrefix(wanted, "npm:"); ok {
-		name, _ = splitNPM(alias)
+		name, _ = release.SplitAt(alias)
 	}
 	return name
 }
@@ -68,10 +69,10 @@ func descriptorsOf(entry *document.Node) []string {
 	return descriptors
 }
 
-func (s *source) addDescriptors(n *node, descriptors []string) {
+func addDescriptors(s *project.Source, n *project.Node, descriptors []string) {
 	for _, descriptor := range descriptors {
-		name, _ := splitNPM(descriptor)
-		s.names[name], s.byKey[descriptor] = true, n
+		name, _ := release.SplitAt(descriptor)
+		s.Names[name], s.ByKey[descriptor] = true, n
 	}
 }
 
@@ -124,34 +125,34 @@ func yarnWord(text string) (word, rest string) {
 }
 
 // readBerryLock takes no hashes: Berry's are of its own repacking, not of the archive.
-func readBerryLock(s *source) error {
-	documents, err := document.ParseYAML(s.text)
+func readBerryLock(s *project.Source) error {
+	documents, err := document.ParseYAML(s.Text)
 	if err != nil {
 		return err
 	}
-	settings := s.beside(".yarnrc.yml", firstYAML)
-	needs := map[*node][]*document.Node{}
+	settings := s.Beside(".yarnrc.yml", firstYAML)
+	needs := map[*project.Node][]*document.Node{}
 	byName := map[string]string{}
 	for _, root := range documents {
-		s.checkVersion(root.Get("__metadata", "version"), 1, 10)
+		s.CheckVersion(root.Get("__metadata", "version"), 1, 10)
 		for _, entry := range root.All() {
 			if entry.Key == "__metadata" {
 				continue
 			}
-			n, descriptors := s.addBerryEntry(entry), splitDescriptors(entry.Key)
-			if n.pkg != nil && n.pkg.Origin == Registry {
-				n.pkg.Indexes = berryRegistry(settings, n.pkg.Name)
+			n, descriptors := addBerryEntry(s, entry), splitDescriptors(entry.Key)
+			if n.Package != nil && n.Package.Origin == project.Registry {
+				n.Package.Indexes = berryRegistry(settings, n.Package.Name)
 			}
 			needs[n] = entry.All("dependencies")
-			s.addDescriptors(n, descriptors)
-			name, _ := splitNPM(descriptors[0])
+			addDescriptors(s, n, descriptors)
+			name, _ := release.SplitAt(descriptors[0])
 			byName[name] = descriptors[0]
 		}
 	}
 	for n, dependencies := range needs {
 		for _, d := range dependencies {
 			// A resolution or a path changes the descriptor, and leaves only the name to go by.
-			n.needs = append(n.needs, s.firstKnown(d.Key+"@"+d.Text(), d.Key+"@npm:"+d.Text(), byName[d.Key]))
+			n.Needs = append(n.Needs, s.FirstKnown(d.Key+"@"+d.Text(), d.Key+"@npm:"+d.Text(), byName[d.Key]))
 		}
 	}
 	return nil
@@ -160,25 +161,25 @@ func readBerryLock(s *source) error {
 // berryRegistry is needed as Berry reads no .npmrc, and records no address.
 func berryRegistry(settings *document.Node, name string) []string {
 	scope := strings.TrimPrefix(path.Dir(name), "@")
-	if registry := cmp.Or(settings.Text("npmScopes", scope, "npmRegistryServer"), settings.Text("npmRegistryServer")); isWebAddress(registry) {
+	if registry := cmp.Or(settings.Text("npmScopes", scope, "npmRegistryServer"), settings.Text("npmRegistryServer")); project.IsWebAddress(registry) {
 		return []string{registry}
 	}
 	return nil
 }
 
-func (s *source) addBerryEntry(entry *document.Node) *node {
-	name, reference := splitNPM(entry.Text("resolution"))
+func addBerryEntry(s *project.Source, entry *document.Node) *project.Node {
+	name, reference := release.SplitAt(entry.Text("resolution"))
 	// A patch is the project's own; what it is applied to is fetched.
 	if patched, ok := strings.CutPrefix(reference, "patch:"); ok {
 		patched, _, _ = strings.Cut(patched, "#")
-		name, reference = splitNPM(unescaped(patched))
+		name, reference = release.SplitAt(project.Unescaped(patched))
 	}
 	reference, query, _ := strings.Cut(reference, "::")
 	parameters, _ := url.ParseQuery(query) // what could be parsed is enough
 	if folder, ok := strings.CutPrefix(reference, "workspace:"); ok {
-		return s.addWorkspace(entry.Key, folder)
+		return s.AddWorkspace(entry.Key, folder)
 	}
-	p := s.newPackage(report.NPM, name, entry.Line)
+	p := s.NewPackage(name, entry.Line)
 	p.Version = entry.Text("version")
 	if version, ok := strings.CutPrefix(reference, "npm:"); ok {
 		p.Version, reference = version, parameters.Get("__archiveUrl")
@@ -186,5 +187,5 @@ func (s *source) addBerryEntry(entry *document.Node) *node {
 		_, from, _ := strings.Cut(parameters.Get("locator"), "@workspace:")
 		reference = protocol + ":" + path.Join(cmp.Or(from, "."), file)
 	}
-	return s.addLocked(entry.Key, p, reference)
+	return addLocked(s, entry.Key, p, reference)
 }

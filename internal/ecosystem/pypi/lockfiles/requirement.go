@@ -1,4 +1,4 @@
-package project
+package lockfiles
 
 import (
 	"net/url"
@@ -6,7 +6,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/customs/customs/report"
+	"github.com/customs/customs/internal/ecosystem/pypi/naming"
+	"github.com/customs/customs/internal/project"
 )
 
 var (
@@ -23,21 +24,21 @@ var (
 
 // A requirement is a PEP 508 line, or one of the paths and addresses that pip also takes.
 type requirement struct {
-	*Package
+	*project.Package
 	// conditional says that it has a marker. It is listed anyway: some machine installs it.
 	conditional bool
 }
 
 // parseRequirement reports false for what pip would refuse.
-func (s *source) parseRequirement(text string, line int) (requirement, bool) {
-	r := requirement{Package: s.newPackage(report.PyPI, "", line)}
+func parseRequirement(s *project.Source, text string, line int) (requirement, bool) {
+	r := requirement{Package: s.NewPackage("", line)}
 	text = strings.TrimSpace(text)
 	start := requirementStart.FindStringSubmatch(text)
 	beforeMarker, _, conditional := strings.Cut(text, ";")
 	address := text
 	switch {
 	case start != nil && strings.HasPrefix(text[len(start[0]):], "@"):
-		r.Name, address = pythonName(start[1]), text[len(start[0])+1:]
+		r.Name, address = naming.Normalise(start[1]), text[len(start[0])+1:]
 	case strings.ContainsAny(beforeMarker, `/\`) || strings.HasPrefix(text, ".") || pythonArchive.MatchString(strings.TrimSpace(beforeMarker)):
 		if !strings.Contains(beforeMarker, "://") {
 			address = beforeMarker
@@ -45,18 +46,18 @@ func (s *source) parseRequirement(text string, line int) (requirement, bool) {
 	case start == nil:
 		return r, false
 	default:
-		r.Name, r.conditional = pythonName(start[1]), conditional
-		return r, r.constrain(beforeMarker[len(start[0]):])
+		r.Name, r.conditional = naming.Normalise(start[1]), conditional
+		return r, constrain(r.Package, beforeMarker[len(start[0]):])
 	}
 	parts := markerAfterAddress.Split(address, 2)
 	r.conditional = conditional
 	address = strings.TrimSpace(parts[0])
-	s.locatePython(r.Package, address)
+	locate(s, r.Package, address)
 	return r, address != ""
 }
 
 // constrain adds version clauses, and reports whether they are well formed.
-func (p *Package) constrain(clauses string) bool {
+func constrain(p *project.Package, clauses string) bool {
 	clauses = strings.Join(strings.Fields(clauses), "")
 	if strings.HasPrefix(clauses, "(") && strings.HasSuffix(clauses, ")") {
 		clauses = clauses[1 : len(clauses)-1]
@@ -75,45 +76,45 @@ func (p *Package) constrain(clauses string) bool {
 	return true
 }
 
-// locatePython sets the origin from an address or path, and what that tells of name, version and hash.
-func (s *source) locatePython(p *Package, address string) {
+// locate sets the origin from an address or path, and what that tells of name, version and hash.
+func locate(s *project.Source, p *project.Package, address string) {
 	plain, fragment, _ := strings.Cut(address, "#")
 	fields, _ := url.ParseQuery(fragment) // what could be parsed is enough
 	if egg := requirementStart.FindStringSubmatch(fields.Get("egg")); egg != nil && p.Name == "" {
-		p.Name = pythonName(egg[1])
+		p.Name = naming.Normalise(egg[1])
 	}
 	for key := range fields {
-		p.addHashes(normalHash(key + ":" + fields.Get(key)))
+		p.AddHashes(project.NormalHash(key + ":" + fields.Get(key)))
 	}
 	switch {
 	case pythonRepository.MatchString(address):
-		p.Origin, p.Location = Repository, address
+		p.Origin, p.Location = project.Repository, address
 		return
-	case isWebAddress(plain):
-		p.Origin, p.Location = Remote, plain
+	case project.IsWebAddress(plain):
+		p.Origin, p.Location = project.Remote, plain
 	default:
 		plain = strings.Replace(plain, "file:///${PROJECT_ROOT}", ".", 1)
-		p.Origin, p.Location = Local, s.resolve(trailingExtras.ReplaceAllString(plain, ""))
+		p.Origin, p.Location = project.Local, s.Resolve(trailingExtras.ReplaceAllString(plain, ""))
 	}
 	file, _, _ := strings.Cut(p.Location, "?")
-	if file = unescaped(path.Base(file)); pythonArchive.MatchString(file) {
+	if file = project.Unescaped(path.Base(file)); pythonArchive.MatchString(file) {
 		parts := archiveName.FindStringSubmatch(pythonArchive.ReplaceAllString(file, ""))
-		if parts != nil && p.Version == "" && (p.Name == "" || p.Name == pythonName(parts[1])) {
-			p.Name, p.Version = pythonName(parts[1]), parts[2]
+		if parts != nil && p.Version == "" && (p.Name == "" || p.Name == naming.Normalise(parts[1])) {
+			p.Name, p.Version = naming.Normalise(parts[1]), parts[2]
 		}
 	}
 }
 
 // isOwn reports whether p is the project itself, as in "-e .".
-func (s *source) isOwn(p *Package) bool {
-	folder := path.Dir(s.path)
-	return p.Origin == Local && (p.Location == folder || p.Location == path.Join(folder, ".."))
+func isOwn(s *project.Source, p *project.Package) bool {
+	folder := path.Dir(s.Path)
+	return p.Origin == project.Local && (p.Location == folder || p.Location == path.Join(folder, ".."))
 }
 
 // requirementName returns the name that a PEP 508 line starts with, or "".
 func requirementName(text string) string {
 	if start := requirementStart.FindStringSubmatch(strings.TrimSpace(text)); start != nil {
-		return pythonName(start[1])
+		return naming.Normalise(start[1])
 	}
 	return ""
 }
