@@ -120,6 +120,7 @@ func SequenceOperation(m *interp.Machine, n *ir.Node, operator ir.Operator, a, b
 	return value.Unknown, false
 }
 
+// Repeat returns a text or list that many times over.
 func Repeat(m *interp.Machine, v value.Value, times int) value.Value {
 	const maxRepeatedItems = 1 << 12
 	times = min(max(times, 0), interp.MaxTextBytes+1)

@@ -17,8 +17,7 @@ func WithFallback(m *interp.Machine, v, fallback value.Value) value.Value {
 	return v.With(fallback.Taint)
 }
 
-// The methods here serve several dialects. Their receiver is a list or a record.
-
+// AppendItems adds the arguments to the end of the receiver.
 func AppendItems(m *interp.Machine, c *interp.Call) value.Value {
 	list := c.This.Object()
 	for _, arg := range c.Args {
@@ -31,6 +30,7 @@ func AppendItems(m *interp.Machine, c *interp.Call) value.Value {
 	return m.Length(c.This)
 }
 
+// ExtendList adds the items of the argument to the end of the receiver.
 func ExtendList(m *interp.Machine, c *interp.Call) value.Value {
 	m.NoteStore(c.This.Object(), c.Arg(0).Carried())
 	m.Extend(c.Node, c.This.Object(), c.Arg(0))
@@ -79,12 +79,14 @@ func TakeItem(position int) interp.Builtin {
 	}
 }
 
+// InsertItem takes a position and an item.
 func InsertItem(m *interp.Machine, c *interp.Call) value.Value {
 	at, _ := c.Arg(0).Int()
 	Splice(m, c.This.Object(), at, 0, []value.Value{c.Arg(1)})
 	return value.Null
 }
 
+// ReverseList reverses the receiver in place.
 func ReverseList(m *interp.Machine, c *interp.Call) value.Value {
 	if list := c.This.Object(); m.MayChange(list) {
 		list.Items = slices.Clone(list.Items)
@@ -94,8 +96,10 @@ func ReverseList(m *interp.Machine, c *interp.Call) value.Value {
 	return c.This.With(value.Scrambled)
 }
 
+// CopyReceiver is CopyOf as a method.
 func CopyReceiver(m *interp.Machine, c *interp.Call) value.Value { return CopyOf(m, c, c.This) }
 
+// CopyOf returns a shallow copy of a container, and any other value as it is.
 func CopyOf(m *interp.Machine, c *interp.Call, v value.Value) value.Value {
 	switch o := v.Object(); {
 	case o.IsSequence():
@@ -119,6 +123,7 @@ func ListFrom(m *interp.Machine, c *interp.Call, iterable value.Value) value.Val
 	return list.Value().With(iterable.Taint)
 }
 
+// FindItem returns the position of the argument in the receiver, or -1.
 func FindItem(m *interp.Machine, c *interp.Call) value.Value {
 	if i, known := m.PositionOf(c.This.Object(), c.Arg(0)); known {
 		return value.Int(i).With(c.Taint().Only(value.ConditionLabels))
@@ -174,14 +179,17 @@ func entriesOf(m *interp.Machine, record value.Value, entry func(key, v value.Va
 	return list.Value()
 }
 
+// KeyList lists the keys of a record.
 func KeyList(m *interp.Machine, record value.Value) value.Value {
 	return entriesOf(m, record, func(key, _ value.Value) value.Value { return key })
 }
 
+// ValueList lists the values of a record.
 func ValueList(m *interp.Machine, record value.Value) value.Value {
 	return entriesOf(m, record, func(_, v value.Value) value.Value { return v })
 }
 
+// PairList lists a record's keys, each with its value.
 func PairList(m *interp.Machine, record value.Value) value.Value {
 	return entriesOf(m, record, func(key, v value.Value) value.Value { return m.ListOf(key, v) })
 }
@@ -200,6 +208,7 @@ func GetEntry(m *interp.Machine, c *interp.Call) value.Value {
 	return WithFallback(m, m.Index(c.Node, c.This, key), fallback)
 }
 
+// SetDefault returns the entry of a key, which it first sets if there is none.
 func SetDefault(m *interp.Machine, c *interp.Call) value.Value {
 	o := c.This.Object()
 	if name, known := m.KeyName(c.Arg(0)); !known || o.Find(name) < 0 && o.Shape != value.EnvironmentShape {
@@ -209,6 +218,7 @@ func SetDefault(m *interp.Machine, c *interp.Call) value.Value {
 	return m.Index(c.Node, c.This, c.Arg(0))
 }
 
+// SetEntry takes a key and its new value.
 func SetEntry(m *interp.Machine, c *interp.Call) value.Value {
 	m.SetIndex(nil, c.This, c.Arg(0), c.Arg(1))
 	return c.This
@@ -245,6 +255,7 @@ func absorb(m *interp.Machine, c *interp.Call) value.Value {
 	return m.CallUnknown(c)
 }
 
+// Fold calls a function with the sum so far and each item. An undefined sum starts as the first item.
 func Fold(m *interp.Machine, c *interp.Call, function, iterable, sum value.Value) value.Value {
 	MapItems(m, c, iterable, func(item, position value.Value) (value.Value, bool) {
 		switch {

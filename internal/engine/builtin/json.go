@@ -47,6 +47,7 @@ func parseJSON(m *interp.Machine, c *interp.Call) value.Value {
 	return DecodeJSON(m, m.ContentOf(c.Arg(0)))
 }
 
+// DecodeJSON returns the value that a known text spells, and else an unknown with its labels.
 func DecodeJSON(m *interp.Machine, text value.Value) value.Value {
 	const maxParsedBytes = 1 << 18
 	if !text.IsKnownText() || len(text.Text()) > maxParsedBytes || !json.Valid([]byte(text.Text())) || !m.Allocate(len(text.Text())*interp.ValueBytes) {

@@ -10,11 +10,12 @@ import (
 // JoinPath joins the parts of a path. One that starts with a slash starts it anew.
 func JoinPath(m *interp.Machine, parts []value.Value) value.Value { return JoinParts(m, parts, true) }
 
-// AppendPath is joinPath for APIs to which a leading slash is only a separator.
+// AppendPath is JoinPath for APIs to which a leading slash is only a separator.
 func AppendPath(m *interp.Machine, parts []value.Value) value.Value {
 	return JoinParts(m, parts, false)
 }
 
+// JoinParts is JoinPath if rootRestarts, and else AppendPath.
 func JoinParts(m *interp.Machine, parts []value.Value, rootRestarts bool) value.Value {
 	joined := value.String("")
 	for i, part := range parts {

@@ -55,6 +55,7 @@ func PatternFor(m *interp.Machine, v, subject value.Value) (*regexp.Regexp, bool
 	return compileRegexp(m, v)
 }
 
+// ReplaceMatches replaces the first count matches in the receiver with the second argument, or with what that returns.
 func ReplaceMatches(m *interp.Machine, c *interp.Call, pattern *regexp.Regexp, count int) value.Value {
 	text, replacement := c.This.Text(), c.Arg(1)
 	var parts []value.Value

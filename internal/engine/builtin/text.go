@@ -13,6 +13,7 @@ import (
 // The methods here serve several dialects. Their receiver is always text, and
 // may have holes, through which they see as through any word.
 
+// Receiver is a method that changes nothing that matters here.
 func Receiver(_ *interp.Machine, c *interp.Call) value.Value { return c.This }
 
 func firstArgument(_ *interp.Machine, c *interp.Call) value.Value {
@@ -41,10 +42,12 @@ func question(ask func(text, other string) value.Value) interp.Builtin {
 	}
 }
 
+// TextTest makes a method of a question about the receiver and one other text.
 func TextTest(holds func(text, other string) bool) interp.Builtin {
 	return question(func(text, other string) value.Value { return value.Bool(holds(text, other)) })
 }
 
+// TextSearch makes a method of a search, which answers in characters.
 func TextSearch(find func(text, other string) int) interp.Builtin {
 	return question(func(text, other string) value.Value {
 		if at := find(text, other); at >= 0 {
@@ -64,6 +67,7 @@ func ChangeCase(change func(string) string) interp.Builtin {
 	})
 }
 
+// Strip makes a method that trims those ends of the receiver.
 func Strip(left, right bool) interp.Builtin {
 	return func(m *interp.Machine, c *interp.Call) value.Value {
 		cut := " \t\r\n\f\v"
@@ -81,6 +85,7 @@ func Strip(left, right bool) interp.Builtin {
 	}
 }
 
+// SplitText cuts the receiver at a separator.
 func SplitText(m *interp.Machine, c *interp.Call) value.Value {
 	text, separator := c.This.Text(), c.Option(0, "sep")
 	if list := lastSplit.Of(m).of(c.This, separator); list != nil && len(c.Args)+len(c.Keywords) <= 1 {
@@ -128,6 +133,7 @@ func (s *split) of(text, separator value.Value) *value.Object {
 	return nil
 }
 
+// ListLike lists parts as texts of the same kind as v.
 func ListLike(m *interp.Machine, v value.Value, parts []string) value.Value {
 	if !m.Allocate(len(parts) * interp.ValueBytes) {
 		return value.Unknown
@@ -139,6 +145,7 @@ func ListLike(m *interp.Machine, v value.Value, parts []string) value.Value {
 	return m.NewList(items).Value()
 }
 
+// ReplaceText takes the old text, the new, and optionally a count.
 func ReplaceText(m *interp.Machine, c *interp.Call) value.Value {
 	count, limited := c.Arg(2).Int()
 	if !limited {
@@ -147,6 +154,7 @@ func ReplaceText(m *interp.Machine, c *interp.Call) value.Value {
 	return Substitute(m, c.This, c.Arg(0), c.Arg(1), count)
 }
 
+// Substitute replaces the first count occurrences of old, or all if count is negative.
 func Substitute(m *interp.Machine, text, old, replacement value.Value, count int) value.Value {
 	if !old.IsKnownText() {
 		return text.With(value.Uncertain)
@@ -167,6 +175,7 @@ func JoinArgument(m *interp.Machine, c *interp.Call) value.Value {
 	return JoinAll(m, c, c.Arg(0), c.This)
 }
 
+// JoinReceiver is items.join(separator).
 func JoinReceiver(m *interp.Machine, c *interp.Call) value.Value {
 	separator := c.Arg(0)
 	if separator.Kind == value.UndefinedKind {
@@ -175,6 +184,7 @@ func JoinReceiver(m *interp.Machine, c *interp.Call) value.Value {
 	return JoinAll(m, c, c.This, separator)
 }
 
+// JoinAll joins the items of an iterable.
 func JoinAll(m *interp.Machine, c *interp.Call, iterable, separator value.Value) value.Value {
 	all := m.ItemsOf(c.Node, iterable)
 	parts := all.Known

@@ -29,7 +29,7 @@ func (Detector) Salvage(m *interp.Machine, c *interp.Call, code value.Value) val
 	return value.String(text).With((&effect.Origin{Labels: catalog.Decoded, Site: m.Site(c.Node), Decoders: decoders}).Taint())
 }
 
-// IsPacked implements detectorX.
+// IsPacked implements interp.Detector.
 func (Detector) IsPacked(site effect.Site, code value.Value) bool {
 	return code.Has(catalog.Scrambled) && holdsData(site.Unit.Source)
 }

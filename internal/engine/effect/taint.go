@@ -41,6 +41,7 @@ var untracedTaints = func() []Taint {
 	return taints
 }()
 
+// Untraced returns the taint of labels that keep no origin.
 func Untraced(labels catalog.Labels) *Taint {
 	if labels == 0 {
 		return nil
@@ -48,6 +49,7 @@ func Untraced(labels catalog.Labels) *Taint {
 	return &untracedTaints[labels/catalog.EnvVariable]
 }
 
+// Taint returns the taint of a value that has just been obtained here.
 func (o *Origin) Taint() *Taint { return &Taint{labels: o.Labels, origins: []*Origin{o}} }
 
 // Labels returns all of the labels.
@@ -78,6 +80,7 @@ func (t *Taint) Origin(label catalog.Labels) *Origin {
 	return nil
 }
 
+// Traced returns the labels that keep their origin.
 func (t *Taint) Traced() catalog.Labels { return t.Labels() & catalog.Traced }
 
 func (t *Taint) covers(other *Taint) bool {
@@ -132,6 +135,7 @@ func (t *Taint) Only(labels catalog.Labels) *Taint {
 	return &Taint{labels: kept, weak: t.weak & kept, origins: origins}
 }
 
+// Without drops the labels given.
 func (t *Taint) Without(labels catalog.Labels) *Taint { return t.Only(^labels) }
 
 // Weakened marks the traced labels among those given as guesses.

@@ -26,7 +26,7 @@ const (
 	Native Trait = "native"
 	// Wired is a process whose input comes from the network.
 	Wired Trait = "wired"
-	// AnswerUnused is a request whose answer is thrown away.
+	// AnswerUnused is a request whose answer is thrown away. Rule files know it as unheard.
 	AnswerUnused Trait = "unheard"
 	// Repeated is an effect inside a loop that has no known end.
 	Repeated Trait = "repeated"

@@ -29,6 +29,7 @@ func (m *Machine) APIValue(n *ir.Node, api *catalog.API) value.Value {
 	return m.APIObject(api).Value()
 }
 
+// CallAPIWith calls an API with positional arguments.
 func (m *Machine) CallAPIWith(n *ir.Node, api *catalog.API, receiver value.Value, args ...value.Value) value.Value {
 	c := m.NewCall(n)
 	c.This, c.Args = receiver, append(c.Args, args...)
@@ -76,6 +77,7 @@ func (m *Machine) CallPicked(c *Call) value.Value {
 	return function
 }
 
+// NewHandle returns a value of a catalog type, which stands for an address or path if subject is one.
 func (m *Machine) NewHandle(kind *catalog.API, subject value.Value, taint *effect.Taint) *value.Object {
 	handle := m.NewObject(value.HandleShape)
 	handle.API, handle.Rest, handle.HasRest = kind, subject.OrUnknown(), !subject.IsNullish()
@@ -83,6 +85,7 @@ func (m *Machine) NewHandle(kind *catalog.API, subject value.Value, taint *effec
 	return handle
 }
 
+// Remember gives a handle a new subject, if there is one, and further labels.
 func (m *Machine) Remember(handle *value.Object, subject value.Value, taint *effect.Taint) {
 	if !subject.IsNullish() {
 		handle.Rest, handle.HasRest = subject, true
@@ -104,6 +107,7 @@ func (m *Machine) Pick(c *Call, selector catalog.Selector) value.Value {
 	return value.Undefined
 }
 
+// PickOne returns the argument at one position or under one name, or undefined.
 func (m *Machine) PickOne(c *Call, choice catalog.Choice) value.Value {
 	switch {
 	case choice.Position >= len(c.Args):

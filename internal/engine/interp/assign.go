@@ -224,6 +224,7 @@ func adopt(o *value.Object, v value.Value) {
 	}
 }
 
+// SetIndex does target[key] = v. n is the target, if the code names one.
 func (m *Machine) SetIndex(n *ir.Node, target, key, v value.Value) {
 	o := target.Object()
 	if target.Kind == value.BytesKind && n != nil && m.Allocate(len(target.Text())*ValueBytes) { // a Buffer turns mutable on demand

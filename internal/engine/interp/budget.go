@@ -65,6 +65,7 @@ func (m *Machine) renew(steps int) {
 	m.poll()
 }
 
+// Spend counts work that is not a step of the code.
 func (m *Machine) Spend(steps int) { m.steps += steps }
 
 // grant adds steps, even to a run that has overspent: padding must not starve
@@ -106,6 +107,7 @@ func (m *Machine) Earn(steps int) {
 	}
 }
 
+// Spent reports whether the current run is out of steps.
 func (m *Machine) Spent() bool {
 	m.poll()
 	return m.steps > m.limit && (m.Doubts != m.creditDoubts || m.steps > m.limit+m.credit)

@@ -18,7 +18,7 @@ type Call struct {
 	This     value.Value
 	Args     []value.Value
 	Keywords []value.Slot
-	// More stands for the arguments in a spread of unknown length, if hasMore.
+	// More stands for the arguments in a spread of unknown length, if HasMore.
 	More    value.Value
 	HasMore bool
 	// bound says that this goes in the first parameter.
@@ -27,6 +27,7 @@ type Call struct {
 	constructs bool
 }
 
+// NewCall returns an empty call, to be given back with EndCall.
 func (m *Machine) NewCall(n *ir.Node) *Call {
 	last := len(m.spareCalls) - 1
 	if last < 0 {
@@ -38,6 +39,7 @@ func (m *Machine) NewCall(n *ir.Node) *Call {
 	return c
 }
 
+// EndCall lets a call be used again.
 func (m *Machine) EndCall(c *Call) { m.spareCalls = append(m.spareCalls, c) }
 
 // Arg returns a positional argument, or undefined.
@@ -51,6 +53,7 @@ func (c *Call) Arg(i int) value.Value {
 	return value.Undefined
 }
 
+// Keyword returns the argument of that name.
 func (c *Call) Keyword(name string) (value.Value, bool) {
 	for i := range c.Keywords {
 		if c.Keywords[i].Name == name {
@@ -80,6 +83,7 @@ func (c *Call) ArgumentTaint() *effect.Taint {
 	return taint
 }
 
+// Taint is that of the receiver and all arguments.
 func (c *Call) Taint() *effect.Taint { return c.This.Carried().Union(c.ArgumentTaint()) }
 
 func (m *Machine) evalCall(n *ir.Node) value.Value {
@@ -132,6 +136,7 @@ func (m *Machine) evalArguments(c *Call, arguments []*ir.Node) {
 	}
 }
 
+// Spread adds the items of an iterable as arguments.
 func (c *Call) Spread(all Items) {
 	for _, item := range all.Known {
 		c.Args = append(c.Args, item.With(all.Taint))

@@ -19,6 +19,7 @@ type callback struct {
 	guard    *effect.Taint
 }
 
+// IsCallback reports whether v is code that its receiver could call.
 func IsCallback(v value.Value) bool {
 	o := v.Object()
 	return o != nil && (o.Shape == value.FunctionShape || o.Shape == value.BoundShape || o.Shape == value.APIShape && o.API.Effect == catalog.CodeEval ||

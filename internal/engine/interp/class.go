@@ -81,6 +81,7 @@ func (m *Machine) Accessor(o *value.Object, name string, function value.Value, s
 	return property.Value()
 }
 
+// PrototypeOf returns what the instances of a constructor inherit from.
 func (m *Machine) PrototypeOf(function *value.Object) *value.Object {
 	if function.Shape == value.ClassShape {
 		return function
@@ -186,6 +187,7 @@ func (m *Machine) bindSelf(member, receiver value.Value) value.Value {
 	return m.Bound(member, receiver)
 }
 
+// Super returns the bases of the running method's class, bound to its receiver.
 func (m *Machine) Super() value.Value {
 	f := m.Frame.closure
 	if f == nil || f.home == nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/customs/customs/internal/engine/value"
 )
 
+// Compare applies an operator that answers true or false.
 func (m *Machine) Compare(operator ir.Operator, a, b value.Value) value.Value {
 	taint := a.Taint.Only(value.ConditionLabels).Union(b.Taint.Only(value.ConditionLabels))
 	if a.Has(catalog.HostName | catalog.HostUser) { // as in a test for a sandbox

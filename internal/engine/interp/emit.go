@@ -96,6 +96,7 @@ func (m *Machine) callsKept() []effect.Step {
 	return slices.Concat(m.Calls[:maxCallsKept/2], m.Calls[len(m.Calls)-maxCallsKept/2:])
 }
 
+// Site returns where a node of the running code is shown.
 func (m *Machine) Site(n *ir.Node) effect.Site {
 	if m.Unit.Anchor.Unit != nil {
 		return m.Unit.Anchor
@@ -103,6 +104,7 @@ func (m *Machine) Site(n *ir.Node) effect.Site {
 	return effect.Site{Unit: &m.Unit.Unit, Span: n.Span}
 }
 
+// Operand describes v for rules and reports.
 func (m *Machine) Operand(v value.Value) effect.Operand {
 	operand := effect.Operand{Taint: m.DeepTaint(v)}
 	if v.IsText() || v.IsNumeric() || v.Identity() != 0 {

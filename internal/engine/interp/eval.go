@@ -259,6 +259,7 @@ func (m *Machine) evalDeclare(n *ir.Node) value.Value {
 	return value.Unknown
 }
 
+// RegexpType returns the catalog's type for regular expressions.
 func (m *Machine) RegexpType() *catalog.API {
 	return m.Unit.Dialect.API("<regexp>")
 }

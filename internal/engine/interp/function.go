@@ -34,6 +34,7 @@ type closure struct {
 // A Binding says what a method gets as its first argument, where that is its receiver.
 type Binding uint8
 
+// The bindings.
 const (
 	bindsInstance Binding = iota
 	BindsClass
@@ -272,7 +273,7 @@ func (m *Machine) runUncalled(f *closure) {
 	}
 }
 
-// Site implements definition.
+// Site implements value.Definition.
 func (f *closure) Site() effect.Site { return effect.Site{Unit: &f.unit.Unit, Span: f.Node.Span} }
 
 // ClosureOf returns the code of a function or class, or nil.

@@ -7,6 +7,7 @@ import (
 // maxGapsOfACause keeps a report short. Blocking gaps are counted apart.
 const maxGapsOfACause = 20
 
+// AddGap records something that was not judged, unless there are many like it.
 func (m *Machine) AddGap(cause report.Cause, blocking bool, file, detail string) {
 	gap := report.Gap{Cause: cause, Blocking: blocking, File: file, Detail: detail}
 	alike := 0

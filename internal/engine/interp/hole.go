@@ -36,6 +36,7 @@ func (m *Machine) Named(shown string) value.Value {
 	return v
 }
 
+// Placeholder returns the word that stands for an unknown within a text.
 func (m *Machine) Placeholder(v value.Value) string {
 	taint := v.Carried()
 	if v.Identity() == 0 {

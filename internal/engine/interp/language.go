@@ -48,69 +48,69 @@ type ModuleSystem interface {
 	Submodule(m *Machine, n *ir.Node, mod *Module, name string) (value.Value, bool)
 }
 
-// PlainObjects is an objectModel that adds nothing. Languages embed it.
+// PlainObjects is an ObjectModel that adds nothing. Languages embed it.
 type PlainObjects struct{}
 
-// Text implements objectModel.
+// Text implements ObjectModel.
 func (PlainObjects) Text(*Machine, *value.Object) (value.Value, bool) { return value.Unknown, false }
 
-// Number implements objectModel.
+// Number implements ObjectModel.
 func (PlainObjects) Number(*Machine, value.Value) (float64, bool) { return 0, false }
 
-// TypeName implements objectModel.
+// TypeName implements ObjectModel.
 func (PlainObjects) TypeName(value.Value) value.Value { return value.Unknown }
 
-// Literal implements objectModel.
+// Literal implements ObjectModel.
 func (PlainObjects) Literal(*Machine, string) value.Value { return value.Unknown }
 
-// Operate implements objectModel.
+// Operate implements ObjectModel.
 func (PlainObjects) Operate(*Machine, *ir.Node, ir.Operator, value.Value, value.Value) (value.Value, bool) {
 	return value.Unknown, false
 }
 
-// Member implements objectModel.
+// Member implements ObjectModel.
 func (PlainObjects) Member(*Machine, value.Value, string) (value.Value, bool) {
 	return value.Unknown, false
 }
 
-// Delegate implements objectModel.
+// Delegate implements ObjectModel.
 func (PlainObjects) Delegate(*value.Object) (value.Value, bool) { return value.Unknown, false }
 
-// Store implements objectModel.
+// Store implements ObjectModel.
 func (PlainObjects) Store(*Machine, *value.Object, string, value.Value) bool { return false }
 
-// Item implements objectModel.
+// Item implements ObjectModel.
 func (PlainObjects) Item(*Machine, *ir.Node, value.Value, value.Value) (value.Value, bool) {
 	return value.Unknown, false
 }
 
-// Enter implements objectModel.
+// Enter implements ObjectModel.
 func (PlainObjects) Enter(_ *Machine, _ *ir.Node, v value.Value) value.Value { return v }
 
-// Constructed implements objectModel.
+// Constructed implements ObjectModel.
 func (PlainObjects) Constructed(*Machine, *ir.Node, value.Value) {}
 
-// Defined implements objectModel.
+// Defined implements ObjectModel.
 func (PlainObjects) Defined(*Machine, *ir.Node, *value.Object, []value.Slot) {}
 
-// LibraryModules is a moduleSystem in which only the library can be imported. Languages embed it.
+// LibraryModules is a ModuleSystem in which only the library can be imported. Languages embed it.
 type LibraryModules struct{}
 
-// Define implements moduleSystem.
+// Define implements ModuleSystem.
 func (LibraryModules) Define(*Machine, *Module) {}
 
-// Begin implements moduleSystem.
+// Begin implements ModuleSystem.
 func (LibraryModules) Begin(*Machine, *Module, *ir.Tree) {}
 
-// Evaluate implements moduleSystem.
+// Evaluate implements ModuleSystem.
 func (l LibraryModules) Evaluate(m *Machine, n *ir.Node) value.Value { return l.Import(m, n, n.Text) }
 
-// Import implements moduleSystem.
+// Import implements ModuleSystem.
 func (LibraryModules) Import(m *Machine, n *ir.Node, name string) value.Value {
 	return m.OwnOrLibrary(n, m.Unit.Dialect.Library.Module(name), value.Unknown, false)
 }
 
-// Submodule implements moduleSystem.
+// Submodule implements ModuleSystem.
 func (LibraryModules) Submodule(*Machine, *ir.Node, *Module, string) (value.Value, bool) {
 	return value.Unknown, false
 }

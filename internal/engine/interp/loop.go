@@ -184,6 +184,7 @@ func (m *Machine) lumped(all Items, from int) Items {
 	return Items{Rest: m.anyOf(rest).With(all.Rest.Carried()).With(m.TaintOfAll(rest)), Open: true, Taint: all.Taint}
 }
 
+// TaintOfAll joins what the values carry.
 func (m *Machine) TaintOfAll(values []value.Value) (taint *effect.Taint) {
 	for _, v := range values {
 		taint = taint.Union(v.Carried())
@@ -207,6 +208,7 @@ func (m *Machine) unknownItems(taint *effect.Taint) Items {
 	return Items{Rest: m.Fresh(taint), Open: true}
 }
 
+// ItemsOf returns what a loop over v would visit.
 func (m *Machine) ItemsOf(n *ir.Node, v value.Value) Items {
 	o := v.Object()
 	switch {
@@ -252,6 +254,7 @@ func (m *Machine) itemsOfChoice(n *ir.Node, v value.Value) Items {
 	return all
 }
 
+// KeysOf returns the positions and names under which v holds something.
 func (m *Machine) KeysOf(v value.Value) Items {
 	o := v.Object()
 	if o == nil || o.Shape == value.ChoiceShape || o.Shape == value.HandleShape || o.Shape == value.EnvironmentShape || o.Shape == value.APIShape {

@@ -1,3 +1,6 @@
+// Package interp is the abstract interpreter: it works out what code in the IR
+// would do, without running it. It has no access to the host, and is told of
+// languages, APIs and threats through a Setup. docs/architecture.md explains the design.
 package interp
 
 import (

@@ -78,7 +78,7 @@ func (m *Machine) runTree(tree *ir.Tree, unit *Unit, in *scope) value.Value {
 	return result
 }
 
-// Site implements definition.
+// Site implements value.Definition.
 func (mod *Module) Site() effect.Site { return effect.Site{Unit: &mod.Unit.Unit} }
 
 // ModuleOf returns the module whose variables o holds, or nil.

@@ -6,6 +6,7 @@ import (
 	"github.com/customs/customs/internal/engine/value"
 )
 
+// NewObject returns an empty object.
 func (m *Machine) NewObject(s value.Shape) *value.Object {
 	m.serials++
 	o := m.heap.objects.New(&objectPool)
@@ -23,6 +24,7 @@ func (m *Machine) NewList(items []value.Value) *value.Object {
 	return list
 }
 
+// ListOf returns a list of a copy of items.
 func (m *Machine) ListOf(items ...value.Value) value.Value {
 	return m.NewList(append(m.roomForValues(len(items)), items...)).Value()
 }
@@ -34,6 +36,7 @@ func (m *Machine) OpenList(item value.Value) value.Value {
 	return list.Value()
 }
 
+// StringList returns a list of texts, which may hold placeholders.
 func (m *Machine) StringList(texts []string) value.Value {
 	items := make([]value.Value, len(texts))
 	for i, text := range texts {
@@ -79,6 +82,7 @@ const (
 	MaxDoubtfulItems = 48
 )
 
+// Push adds v to the end of a list, or to its unknown items if it is long.
 func (m *Machine) Push(list *value.Object, v value.Value) {
 	switch {
 	case !m.MayChange(list):

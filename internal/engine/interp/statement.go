@@ -16,6 +16,7 @@ type flow struct {
 
 type flowKind uint8
 
+// The ways in which a statement can end.
 const (
 	onward flowKind = iota
 	continuing
@@ -33,6 +34,7 @@ func (m *Machine) takeFlow() flow {
 	return f
 }
 
+// Jump ends the running statement in that way.
 func (m *Machine) Jump(kind flowKind, label string) value.Value {
 	m.flow = flow{kind, label}
 	return value.Unknown

@@ -29,6 +29,7 @@ func onPackedBytes(method Builtin) Builtin {
 	}
 }
 
+// HostOf returns the host that an address names, or "".
 func (m *Machine) HostOf(address value.Value) string {
 	if !address.IsText() {
 		return ""
@@ -36,6 +37,7 @@ func (m *Machine) HostOf(address value.Value) string {
 	return catalog.NewText(m.Shown(address)).Host
 }
 
+// BufferOf returns bytes that can change.
 func (m *Machine) BufferOf(content value.Value) value.Value {
 	buffer := m.NewList(value.Characters(value.Bytes(content.Text())))
 	buffer.Shape = value.BufferShape

@@ -6,6 +6,7 @@ import (
 	"strings"
 )
 
+// Characters splits a known text into characters, or bytes into numbers.
 func Characters(text Value) []Value {
 	s := text.Text()
 	list := make([]Value, 0, len(s))
@@ -28,6 +29,7 @@ func Characters(text Value) []Value {
 	return list
 }
 
+// ToInt32 wraps a number as bit operations do.
 func ToInt32(n float64) int32 {
 	if math.Abs(n) < 1<<62 {
 		return int32(int64(n))
@@ -38,6 +40,7 @@ func ToInt32(n float64) int32 {
 	return int32(int64(math.Mod(n, 1<<32)))
 }
 
+// FormatNumber writes a number as most languages print it.
 func FormatNumber(n float64) string {
 	switch {
 	case math.IsInf(n, 0):

@@ -24,6 +24,7 @@ func PathOf(v Value) Value {
 // A Shape says what kind of thing an object is.
 type Shape uint8
 
+// The shapes.
 const (
 	// RecordShape is a dictionary or a plain object.
 	RecordShape Shape = iota
@@ -66,7 +67,7 @@ type Object struct {
 	Serial uint32
 	Table
 	Items []Value
-	// Rest is what was stored under keys that are not known, if hasRest. In a
+	// Rest is what was stored under keys that are not known, if HasRest. In a
 	// handle it is the address or path that the handle stands for.
 	Rest    Value
 	HasRest bool
@@ -88,10 +89,12 @@ type definition interface {
 	Site() effect.Site
 }
 
+// IsSequence reports whether o is a list or a buffer. It may be nil.
 func (o *Object) IsSequence() bool {
 	return o != nil && (o.Shape == ListShape || o.Shape == BufferShape)
 }
 
+// IsCallable reports whether o is known to be a function, class or API. It may be nil.
 func (o *Object) IsCallable() bool {
 	return o != nil && (o.Shape == FunctionShape || o.Shape == BoundShape || o.Shape == ClassShape || o.Shape == APIShape)
 }

@@ -12,6 +12,7 @@ import (
 // NumberKey marks a dictionary key that is a number, in languages where 1 and "1" differ.
 const NumberKey = "\x00#"
 
+// KeyValue returns the key that a name in a table stands for.
 func KeyValue(name string) Value {
 	if digits, ok := strings.CutPrefix(name, NumberKey); ok {
 		n, _ := strconv.ParseFloat(digits, 64)
@@ -32,6 +33,7 @@ type Table struct {
 	Born uint32
 }
 
+// A Slot is one named value.
 type Slot struct {
 	Name  string
 	Value Value
@@ -41,6 +43,7 @@ type Slot struct {
 
 const maxUnindexedSlots = 12
 
+// SieveBit returns the bit that a name sets in a table's Sieve.
 func SieveBit(name string) uint64 {
 	if name == "" {
 		return 1
@@ -56,6 +59,7 @@ func (t *Table) Find(name string) int {
 	return t.Search(name)
 }
 
+// Search is Find, for a caller that has tested the sieve.
 func (t *Table) Search(name string) int {
 	if t.index != nil {
 		return int(t.index[t.probe(name)]) - 1
@@ -68,6 +72,7 @@ func (t *Table) Search(name string) int {
 	return -1
 }
 
+// Get returns the value of a name.
 func (t *Table) Get(name string) (Value, bool) {
 	if i := t.Find(name); i >= 0 {
 		return t.Slots[i].Value, true

@@ -10,8 +10,10 @@ import (
 	"github.com/customs/customs/internal/engine/effect"
 )
 
+// IsSpecific reports whether v names a text or an object, and so can lead to an effect.
 func (v Value) IsSpecific() bool { return v.Kind == ObjectKind || v.IsText() && v.Text() != "" }
 
+// OrUnknown takes a missing argument for an unknown one.
 func (v Value) OrUnknown() Value {
 	if v.Kind == UndefinedKind {
 		return Unknown
@@ -19,8 +21,10 @@ func (v Value) OrUnknown() Value {
 	return v
 }
 
+// A Kind says how much is known of a value, and of what type it is.
 type Kind uint8
 
+// The kinds.
 const (
 	unknownKind Kind = iota
 	NullKind
@@ -46,12 +50,14 @@ type Value struct {
 	Taint *effect.Taint
 }
 
+// The values that hold nothing.
 var (
 	Unknown   = Value{}
 	Null      = Value{Kind: NullKind}
 	Undefined = Value{Kind: UndefinedKind}
 )
 
+// Bool returns a constant.
 func Bool(b bool) Value {
 	if b {
 		return Value{Kind: BoolKind, Bits: math.Float64bits(1)}
@@ -59,18 +65,24 @@ func Bool(b bool) Value {
 	return Value{Kind: BoolKind}
 }
 
+// Number returns a constant.
 func Number(n float64) Value { return Value{Kind: NumberKind, Bits: math.Float64bits(n)} }
 
+// Int returns a constant.
 func Int(n int) Value { return Number(float64(n)) }
 
+// String returns a constant.
 func String(s string) Value { return Text(StringKind, s) }
 
+// Bytes returns a constant.
 func Bytes(s string) Value { return Text(BytesKind, s) }
 
+// Text returns a string, bytes or a string with holes.
 func Text(k Kind, s string) Value {
 	return Value{Kind: k, Bits: uint64(len(s)), ref: unsafe.Pointer(unsafe.StringData(s))}
 }
 
+// Value returns a reference to o.
 func (o *Object) Value() Value { return Value{Kind: ObjectKind, ref: unsafe.Pointer(o)} }
 
 // Identified returns an unknown that equals every other with that identity.
@@ -84,17 +96,22 @@ func (v Value) Identity() uint64 {
 	return v.Bits
 }
 
+// IsUnknown reports whether nothing but labels is known of v.
 func (v Value) IsUnknown() bool { return v.Kind == unknownKind }
 
+// IsNullish reports whether v is null or undefined.
 func (v Value) IsNullish() bool { return v.Kind == NullKind || v.Kind == UndefinedKind }
 
+// IsNumeric reports whether v is a known number or boolean.
 func (v Value) IsNumeric() bool { return v.Kind == NumberKind || v.Kind == BoolKind }
 
-// IsText includes strings with holes, which isKnownText does not.
+// IsText includes strings with holes, which IsKnownText does not.
 func (v Value) IsText() bool { return v.Kind >= StringKind && v.Kind <= PartialKind }
 
+// IsKnownText reports whether v is a string or bytes without holes.
 func (v Value) IsKnownText() bool { return v.Kind == StringKind || v.Kind == BytesKind }
 
+// IsConstant reports whether v is known exactly, and is no object.
 func (v Value) IsConstant() bool { return v.Kind > unknownKind && v.Kind < PartialKind }
 
 // Text is empty for a value that is not text.
@@ -105,7 +122,7 @@ func (v Value) Text() string {
 	return unsafe.String((*byte)(v.ref), int(v.Bits))
 }
 
-// Number is only meaningful if isNumeric.
+// Number is only meaningful if IsNumeric.
 func (v Value) Number() float64 { return math.Float64frombits(v.Bits) }
 
 // Int returns a whole number that is safe to use as an index or count.
@@ -117,6 +134,7 @@ func (v Value) Int() (int, bool) {
 	return int(n), true
 }
 
+// MaxExactInteger is the largest whole number below which none is skipped.
 const MaxExactInteger = 1 << 53
 
 // Object is nil for a value that is not one.
@@ -151,11 +169,13 @@ func (v Value) With(taint *effect.Taint) Value {
 	return v
 }
 
+// Bare drops the taint.
 func (v Value) Bare() Value {
 	v.Taint = nil
 	return v
 }
 
+// Has reports whether v itself has any of the labels.
 func (v Value) Has(labels catalog.Labels) bool { return v.Taint.Labels()&labels != 0 }
 
 // Carried returns the taint of the value and of all that was stored in it.

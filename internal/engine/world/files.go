@@ -72,6 +72,7 @@ func OwnFile(m *interp.Machine, key string) (name string, native, found bool) {
 	return "", false, false
 }
 
+// ReadFile returns the content of a file: the package's own, one that it wrote, or else an unknown.
 func ReadFile(m *interp.Machine, c *interp.Call, file value.Value) value.Value {
 	if file.As(value.ChoiceShape) != nil {
 		return m.EachChoice(file, func(one value.Value) value.Value { return ReadFile(m, c, one) })

@@ -43,6 +43,7 @@ func joinPaths(m *interp.Machine, c *interp.Call) value.Value {
 	return AsResult(m, c, builtin.JoinParts(m, parts, !c.API.Options.Has(catalog.Appends)))
 }
 
+// ParentFolder returns the folder that holds a file.
 func ParentFolder(m *interp.Machine, c *interp.Call, file value.Value) value.Value {
 	text := strings.ReplaceAll(file.Text(), `\`, "/")
 	if slash := strings.LastIndexByte(strings.TrimSuffix(text, "/"), '/'); slash >= 0 {

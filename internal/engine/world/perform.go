@@ -10,7 +10,7 @@ import (
 	"github.com/customs/customs/report"
 )
 
-// Perform implements worldX.
+// Perform implements interp.World.
 func (World) Perform(m *interp.Machine, c *interp.Call) value.Value {
 	api := c.API
 	target := m.Pick(c, api.Target)

@@ -33,7 +33,7 @@ func openFile(m *interp.Machine, c *interp.Call) value.Value {
 // ContentField keeps what a file or an in-memory stream holds.
 const ContentField = "<content>"
 
-// Content implements worldX.
+// Content implements interp.World.
 func (World) Content(m *interp.Machine, v value.Value) value.Value {
 	handle := v.As(value.HandleShape)
 	if handle == nil {

@@ -36,7 +36,7 @@ func hostState(m *interp.Machine) *host {
 	return host
 }
 
-// Evaluate implements worldX.
+// Evaluate implements interp.World.
 func (World) Evaluate(m *interp.Machine, n *ir.Node) value.Value {
 	switch n.Op {
 	case ir.Command:
@@ -50,12 +50,12 @@ func (World) Evaluate(m *interp.Machine, n *ir.Node) value.Value {
 	}
 }
 
-// Variable implements worldX.
+// Variable implements interp.World.
 func (World) Variable(m *interp.Machine, n *ir.Node, name string) value.Value {
 	return readVariable(m, n, name)
 }
 
-// VariableTest implements worldX.
+// VariableTest implements interp.World.
 func (World) VariableTest(name string) value.Value {
 	return value.Value{Taint: variableLabels(name).Only(value.ConditionLabels)}
 }

@@ -46,12 +46,12 @@ func (modules) Define(m *interp.Machine, loaded *interp.Module) {
 	m.AddSlot(&variables.Table, "import.meta", meta.Value())
 }
 
-// Begin implements moduleSystem.
+// Begin implements interp.ModuleSystem.
 func (modules) Begin(m *interp.Machine, mod *interp.Module, _ *ir.Tree) {
 	m.Frame.This = exportsOf(mod)
 }
 
-// Evaluate implements moduleSystem.
+// Evaluate implements interp.ModuleSystem.
 func (j modules) Evaluate(m *interp.Machine, n *ir.Node) value.Value {
 	imported := j.Import(m, n, n.Text)
 	if n.Has(ir.Outermost) {
@@ -63,13 +63,13 @@ func (j modules) Evaluate(m *interp.Machine, n *ir.Node) value.Value {
 	return imported
 }
 
-// Import implements moduleSystem.
+// Import implements interp.ModuleSystem.
 func (modules) Import(m *interp.Machine, n *ir.Node, name string) value.Value {
 	own, found := importOwn(m, n, name)
 	return m.OwnOrLibrary(n, m.Unit.Dialect.Library.Module(strings.ReplaceAll(strings.TrimPrefix(name, "node:"), "/", ".")), own, found)
 }
 
-// Submodule implements moduleSystem.
+// Submodule implements interp.ModuleSystem.
 func (modules) Submodule(*interp.Machine, *ir.Node, *interp.Module, string) (value.Value, bool) {
 	return value.Unknown, false
 }

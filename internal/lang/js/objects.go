@@ -13,7 +13,7 @@ import (
 // objects holds JavaScript's conversions, and the members that its objects are born with.
 type objects struct{ interp.PlainObjects }
 
-// Text implements objectModel.
+// Text implements interp.ObjectModel.
 func (objects) Text(m *interp.Machine, o *value.Object) (value.Value, bool) {
 	switch {
 	case o.Shape == value.FunctionShape:
@@ -27,7 +27,7 @@ func (objects) Text(m *interp.Machine, o *value.Object) (value.Value, bool) {
 	return value.Unknown, false
 }
 
-// Number implements objectModel.
+// Number implements interp.ObjectModel.
 func (objects) Number(m *interp.Machine, v value.Value) (float64, bool) {
 	if list := v.As(value.ListShape); list != nil && len(list.Items) <= 1 {
 		v = m.ToText(v)
@@ -59,7 +59,7 @@ func parseNumber(text string) float64 {
 	return math.NaN()
 }
 
-// TypeName implements objectModel.
+// TypeName implements interp.ObjectModel.
 func (objects) TypeName(v value.Value) value.Value {
 	switch o := v.Object(); {
 	case v.Kind == value.UndefinedKind:
@@ -78,7 +78,7 @@ func (objects) TypeName(v value.Value) value.Value {
 	return value.String("object")
 }
 
-// Operate implements objectModel.
+// Operate implements interp.ObjectModel.
 func (objects) Operate(m *interp.Machine, _ *ir.Node, operator ir.Operator, a, b value.Value) (value.Value, bool) {
 	if operator == ir.Add && (a.IsText() || b.IsText() || a.Object() != nil || b.Object() != nil) {
 		return m.Concat(a, b), true
@@ -86,7 +86,7 @@ func (objects) Operate(m *interp.Machine, _ *ir.Node, operator ir.Operator, a, b
 	return value.Unknown, false
 }
 
-// Member implements objectModel.
+// Member implements interp.ObjectModel.
 func (objects) Member(m *interp.Machine, v value.Value, name string) (value.Value, bool) {
 	switch o := v.Object(); {
 	case name == "length" && o.IsSequence():
@@ -116,7 +116,7 @@ func (objects) Delegate(o *value.Object) (value.Value, bool) {
 	return wrapped, wrapped.As(value.APIShape) != nil
 }
 
-// Store implements objectModel.
+// Store implements interp.ObjectModel.
 func (objects) Store(m *interp.Machine, o *value.Object, name string, v value.Value) bool {
 	switch name {
 	case "length":

@@ -19,7 +19,7 @@ type modules struct{}
 // searchPath holds the package's folders that its code has added to sys.path.
 var searchPath = interp.NewState[[]string]()
 
-// Define implements moduleSystem.
+// Define implements interp.ModuleSystem.
 func (modules) Define(m *interp.Machine, mod *interp.Module) {
 	name := strings.ReplaceAll(strings.TrimSuffix(strings.TrimSuffix(mod.Unit.File, ".py"), "/__init__"), "/", ".")
 	if mod.Main {
@@ -29,14 +29,14 @@ func (modules) Define(m *interp.Machine, mod *interp.Module) {
 	m.AddSlot(&mod.Object.Table, "__file__", value.String(interp.PackageRoot+mod.Unit.File))
 }
 
-// Begin implements moduleSystem.
+// Begin implements interp.ModuleSystem.
 func (modules) Begin(m *interp.Machine, _ *interp.Module, tree *ir.Tree) {
 	if statements := tree.Root.Kids; len(statements) > 0 && statements[0].Op == ir.String {
 		m.Define("__doc__", value.String(statements[0].Text))
 	}
 }
 
-// Evaluate implements moduleSystem.
+// Evaluate implements interp.ModuleSystem.
 func (p modules) Evaluate(m *interp.Machine, n *ir.Node) value.Value {
 	imported := p.Import(m, n, n.Text)
 	if outermost, _, dotted := strings.Cut(n.Text, "."); dotted && n.Has(ir.Outermost) {
@@ -48,7 +48,7 @@ func (p modules) Evaluate(m *interp.Machine, n *ir.Node) value.Value {
 	return imported
 }
 
-// Import implements moduleSystem. The module may be a file that the package has just written.
+// Import implements interp.ModuleSystem. The module may be a file that the package has just written.
 func (modules) Import(m *interp.Machine, n *ir.Node, name string) value.Value {
 	const maxLayers = 5 // a written module may write and import itself
 	if content, written := world.WrittenAs(m, name+".py"); written && m.Unit.Depth < maxLayers {
@@ -58,7 +58,7 @@ func (modules) Import(m *interp.Machine, n *ir.Node, name string) value.Value {
 	return m.OwnOrLibrary(n, libraryModule(m, name), own, found)
 }
 
-// Submodule implements moduleSystem.
+// Submodule implements interp.ModuleSystem.
 func (modules) Submodule(m *interp.Machine, n *ir.Node, mod *interp.Module, name string) (value.Value, bool) {
 	if file := mod.Unit.File; strings.HasSuffix(file, "/") || strings.HasPrefix(path.Base(file), "__init__.") {
 		return importOwn(m, n, file, "."+name)

@@ -91,7 +91,7 @@ func (objects) Literal(m *interp.Machine, literal string) value.Value {
 	return m.NewHandle(m.Unit.Dialect.API("<integer>"), value.Bytes(string(n.Bytes())), nil).Value()
 }
 
-// Enter implements objectModel.
+// Enter implements interp.ObjectModel.
 func (objects) Enter(m *interp.Machine, n *ir.Node, v value.Value) value.Value {
 	queueSpecial(m, n, v, "__exit__")
 	for _, name := range []string{"__enter__", "__aenter__"} {
@@ -105,7 +105,7 @@ func (objects) Enter(m *interp.Machine, n *ir.Node, v value.Value) value.Value {
 	return v
 }
 
-// Text implements objectModel.
+// Text implements interp.ObjectModel.
 func (objects) Text(m *interp.Machine, o *value.Object) (value.Value, bool) {
 	if o.Shape != value.InstanceShape || m.Nesting >= interp.MaxNesting {
 		return builtin.ListText(m, o)
@@ -117,7 +117,7 @@ func (objects) Text(m *interp.Machine, o *value.Object) (value.Value, bool) {
 	return m.ToText(text), true
 }
 
-// Operate implements objectModel.
+// Operate implements interp.ObjectModel.
 func (objects) Operate(m *interp.Machine, n *ir.Node, operator ir.Operator, a, b value.Value) (value.Value, bool) {
 	if a.As(value.InstanceShape) != nil {
 		if v, found := callSpecial(m, n, a, operatorMethods[operator], b); found {
@@ -127,19 +127,19 @@ func (objects) Operate(m *interp.Machine, n *ir.Node, operator ir.Operator, a, b
 	return builtin.SequenceOperation(m, n, operator, a, b)
 }
 
-// Item implements objectModel.
+// Item implements interp.ObjectModel.
 func (objects) Item(m *interp.Machine, n *ir.Node, v, key value.Value) (value.Value, bool) {
 	return callSpecial(m, n, v, "__getitem__", key)
 }
 
-// Constructed implements objectModel.
+// Constructed implements interp.ObjectModel.
 func (objects) Constructed(m *interp.Machine, n *ir.Node, instance value.Value) {
 	callSpecial(m, n, instance, "__post_init__")
 	queueSpecial(m, n, instance, "__new__")
 	queueSpecial(m, n, instance, "__del__")
 }
 
-// Member implements objectModel.
+// Member implements interp.ObjectModel.
 func (objects) Member(m *interp.Machine, v value.Value, name string) (value.Value, bool) {
 	if strings.HasPrefix(name, "__") {
 		if special, found := specialAttribute(m, v, name); found {

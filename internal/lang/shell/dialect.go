@@ -10,12 +10,12 @@ import (
 // objects has the operators of PowerShell.
 type objects struct{ interp.PlainObjects }
 
-// Text implements objectModel.
+// Text implements interp.ObjectModel.
 func (objects) Text(m *interp.Machine, o *value.Object) (value.Value, bool) {
 	return builtin.ListText(m, o)
 }
 
-// Operate implements objectModel.
+// Operate implements interp.ObjectModel.
 func (objects) Operate(m *interp.Machine, n *ir.Node, operator ir.Operator, a, b value.Value) (value.Value, bool) {
 	return builtin.SequenceOperation(m, n, operator, a, b)
 }

@@ -23,13 +23,12 @@ var Language = &lang.Language{
 	Programs:   "toy: {model: interpreter, args: {script: 0}, runs: toy}\n",
 }
 
-const (
-	name    ir.Language = "toy"
-	library             = `
+const name ir.Language = "toy"
+
+const library = `
 builtins.send: {effect: net.send, target: 0}
 builtins.settings: {model: environment, property: true}
 `
-)
 
 func parse(source, _ string) *ir.Tree {
 	tree := &ir.Tree{Language: name, Source: source}
