@@ -24,6 +24,8 @@ type Entry struct {
 	Span ir.Span
 	// Main says that the file is started as a program, not imported.
 	Main bool
+	// Launch says that the code runs on every start of one of the package's commands.
+	Launch bool
 	// Trigger says in a few words what runs it, as the first step of a trace.
 	Trigger string
 }
