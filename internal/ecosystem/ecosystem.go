@@ -3,6 +3,7 @@
 package ecosystem
 
 import (
+	"github.com/customs/customs/internal/gate"
 	"github.com/customs/customs/internal/project"
 	"github.com/customs/customs/internal/registry"
 	"github.com/customs/customs/internal/release"
@@ -18,6 +19,9 @@ type Ecosystem struct {
 	Registry *registry.Protocol
 	// Projects is how to read lockfiles, manifests and installed trees.
 	Projects *project.Conventions
+	// Gate is how to stand between its installers and its registry, and Feed how to hear of new releases. Both need Registry.
+	Gate *gate.Protocol
+	Feed *Feed
 
 	// OSVName is what OSV's records and archives call it.
 	OSVName string

@@ -7,19 +7,18 @@ import (
 	"io"
 	"net/http"
 	"strconv"
-	"strings"
 
-	"github.com/customs/customs/internal/render"
+	"github.com/customs/customs/internal/escape"
 )
 
 // maxDocumentBytes is several times the largest listing in use.
 const maxDocumentBytes = 256 << 20
 
-// An object is a JSON object whose members pass through as they came.
-type object map[string]json.RawMessage
+// An Object is a JSON object whose members pass through as they came.
+type Object map[string]json.RawMessage
 
-// encode takes only what always has a JSON form.
-func encode[T any](value T) []byte {
+// Encode takes only what always has a JSON form.
+func Encode[T any](value T) []byte {
 	var data bytes.Buffer
 	encoder := json.NewEncoder(&data)
 	encoder.SetEscapeHTML(false)
@@ -27,7 +26,8 @@ func encode[T any](value T) []byte {
 	return bytes.TrimSpace(data.Bytes())
 }
 
-func readDocument(response *http.Response) ([]byte, error) {
+// ReadDocument reads and closes an upstream's answer.
+func ReadDocument(response *http.Response) ([]byte, error) {
 	defer response.Body.Close()
 	body, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxDocumentBytes))
 	if err != nil {
@@ -36,28 +36,26 @@ func readDocument(response *http.Response) ([]byte, error) {
 	return body, nil
 }
 
-func reply(w http.ResponseWriter, status int, contentType string, body []byte) {
+// Reply sends a whole answer.
+func Reply(w http.ResponseWriter, status int, contentType string, body []byte) {
 	w.Header().Set("Content-Type", contentType)
 	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
 	w.WriteHeader(status)
 	_, _ = w.Write(body) // a client that has gone needs no answer
 }
 
-// refuse puts the reason where each client will show it: npm prints "error", uv
-// the problem's "detail", and pip nothing but the status line.
-func refuse(w http.ResponseWriter, r *http.Request, status int, reason string) {
-	reason = "customs: " + render.Escape(reason)
-	if strings.HasPrefix(r.UserAgent(), "pip/") && status != http.StatusNotFound {
-		if connection, _, err := http.NewResponseController(w).Hijack(); err == nil {
-			defer io.Closer(connection).Close()
-			phrase := strconv.QuoteToASCII(reason)
-			_, _ = fmt.Fprintf(connection, "HTTP/1.1 %d %.500s\r\nConnection: close\r\nContent-Length: 0\r\n\r\n", status, phrase[1:len(phrase)-1])
+// Refuse answers with the reason where the client will show it.
+func (g *Gate) Refuse(w http.ResponseWriter, r *http.Request, status int, reason string) {
+	reason = "customs: " + escape.Text(reason)
+	for _, protocol := range g.protocols {
+		if protocol.Refuse != nil && protocol.Refuse(w, r, status, reason) {
 			return
 		}
 	}
-	contentType := "application/json"
-	if strings.HasPrefix(r.UserAgent(), "uv/") {
-		contentType = "application/problem+json"
-	}
-	reply(w, status, contentType, encode(object{"error": encode(reason), "detail": encode(reason), "status": encode(status)}))
+	Reply(w, status, "application/json", Problem(status, reason))
+}
+
+// Problem returns the body of a refusal. npm prints its "error", and uv its "detail".
+func Problem(status int, reason string) []byte {
+	return Encode(Object{"error": Encode(reason), "detail": Encode(reason), "status": Encode(status)})
 }

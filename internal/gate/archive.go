@@ -11,7 +11,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/customs/customs"
 	"github.com/customs/customs/internal/registry"
 	"github.com/customs/customs/report"
 )
@@ -22,16 +21,17 @@ const reportLifetime = time.Minute
 // An Archive is a download that matches the hash its upstream lists. Concurrent
 // requests share it. It is valid until the function that was given it returns.
 type Archive struct {
-	// Package is named as the upstream lists it, and on PyPI normalised.
+	// Package is named as the upstream lists it, and normalised.
 	Package report.Package
 	// Name is the file's, and Upstream the registry's address without credentials.
 	Name, Upstream string
 	// SHA256, in hexadecimal, is that of the bytes that would be delivered.
 	SHA256 string
 	Size   int64
+	// Download holds the bytes.
+	Download *registry.Archive
 
-	download *registry.Archive
-	scanner  *customs.Scanner
+	scan func(context.Context, *Archive) *report.Report
 
 	mu      sync.Mutex
 	report  *report.Report
@@ -40,10 +40,10 @@ type Archive struct {
 
 // Open returns the bytes.
 func (a *Archive) Open() (io.ReadSeekCloser, error) {
-	if a.download.Path != "" {
-		return os.Open(a.download.Path)
+	if a.Download.Path != "" {
+		return os.Open(a.Download.Path)
 	}
-	return inMemory{bytes.NewReader(a.download.Data)}, nil
+	return inMemory{bytes.NewReader(a.Download.Data)}, nil
 }
 
 type inMemory struct{ *bytes.Reader }
@@ -57,12 +57,7 @@ func (a *Archive) Report(ctx context.Context) *report.Report {
 	if time.Since(a.scanned) < reportLifetime {
 		return a.report
 	}
-	r := customs.Release{Ecosystem: a.Package.Ecosystem, Name: a.Package.Name, Version: a.Package.Version, Registry: a.Upstream, Path: a.download.Path}
-	if r.Path != "" {
-		a.report = a.scanner.ScanRelease(ctx, r)
-	} else {
-		a.report = a.scanner.ScanArchive(ctx, r, a.Name, a.download.Data)
-	}
+	a.report = a.scan(ctx, a)
 	if ctx.Err() == nil {
 		a.scanned = time.Now()
 	}
@@ -71,15 +66,12 @@ func (a *Archive) Report(ctx context.Context) *report.Report {
 
 func listingKey(p report.Package) string { return string(p.Ecosystem) + ":" + p.Name }
 
-// locate returns a file as its upstream lists it, which is the only way that an address comes to be fetched.
-func (g *Gate) locate(ctx context.Context, p report.Package, name string) (registry.Candidate, error) {
-	list := func(ctx context.Context) (listing, error) {
-		if p.Ecosystem == report.PyPI {
-			return g.fetchProject(ctx, p)
-		}
-		document, err := g.fetchPackument(ctx, p, true)
-		return document.files, err
-	}
+// Remember keeps a listing for the requests for its files that follow.
+func (g *Gate) Remember(p report.Package, files Listing) { g.listings.put(listingKey(p), files) }
+
+// Locate returns a file as its upstream lists it, which is the only way that an address comes to be fetched.
+func (g *Gate) Locate(ctx context.Context, p report.Package, name string) (registry.Candidate, error) {
+	list := func(ctx context.Context) (Listing, error) { return g.list(ctx, p) }
 	// The second try is for a file published since the listing was kept.
 	for range 2 {
 		files, release, err := g.listings.get(ctx, listingKey(p), list)
@@ -92,35 +84,35 @@ func (g *Gate) locate(ctx context.Context, p report.Package, name string) (regis
 	return registry.Candidate{}, fmt.Errorf("%s was %w in the registry's listing: if it was removed, find out why", name, registry.ErrNotFound)
 }
 
-// admit calls use with a file's archive if the host allows it, and otherwise answers the request.
-func (g *Gate) admit(w http.ResponseWriter, r *http.Request, p report.Package, file registry.Candidate, use func(*Archive)) {
+// Admit calls use with a file's archive if the host allows it, and otherwise answers the request.
+func (g *Gate) Admit(w http.ResponseWriter, r *http.Request, p report.Package, file registry.Candidate, use func(*Archive)) {
 	p.Version = file.Version
 	archive, release, err := g.archives.get(r.Context(), fmt.Sprint(p, file.Name, file.URL, file.Hashes), func(ctx context.Context) (*Archive, error) {
 		return g.download(ctx, p, file)
 	})
 	defer release()
 	if err != nil {
-		g.fail(w, r, p, err)
+		g.Fail(w, r, p, err)
 		return
 	}
-	err = g.options.Decide(r, archive)
+	err = g.Options.Decide(r, archive)
 	if _, refused := errors.AsType[*Refusal](err); refused {
-		refuse(w, r, http.StatusForbidden, fmt.Sprintf("blocked %s@%s: %v", p.Name, p.Version, err))
+		g.Refuse(w, r, http.StatusForbidden, fmt.Sprintf("blocked %s@%s: %v", p.Name, p.Version, err))
 	} else if err != nil {
-		refuse(w, r, http.StatusServiceUnavailable, fmt.Sprintf("%s@%s could not be judged: %v", p.Name, p.Version, err))
+		g.Refuse(w, r, http.StatusServiceUnavailable, fmt.Sprintf("%s@%s could not be judged: %v", p.Name, p.Version, err))
 	} else {
 		use(archive)
 	}
 }
 
 func (g *Gate) download(ctx context.Context, p report.Package, file registry.Candidate) (*Archive, error) {
-	download, err := g.options.Registry.Download(ctx, p.Ecosystem, file.File, g.options.MaxBytes)
+	download, err := g.Options.Registry.Download(ctx, p.Ecosystem, file.File, g.Options.MaxBytes)
 	if err != nil {
 		return nil, err
 	}
 	a := &Archive{
 		Package: p, Name: download.Name, Upstream: registry.Redact(file.Index), SHA256: download.SHA256, Size: int64(len(download.Data)),
-		download: download, scanner: g.options.Scanner,
+		Download: download, scan: g.Options.Scan,
 	}
 	if info, err := os.Stat(download.Path); err == nil {
 		a.Size = info.Size()
@@ -128,18 +120,19 @@ func (g *Gate) download(ctx context.Context, p report.Package, file registry.Can
 	return a, nil
 }
 
-func (g *Gate) deliver(w http.ResponseWriter, r *http.Request, p report.Package, file registry.Candidate) {
-	g.admit(w, r, p, file, func(archive *Archive) {
+// Deliver answers with a file's archive, if the host allows it.
+func (g *Gate) Deliver(w http.ResponseWriter, r *http.Request, p report.Package, file registry.Candidate) {
+	g.Admit(w, r, p, file, func(archive *Archive) {
 		content, err := archive.Open()
 		if err != nil {
-			refuse(w, r, http.StatusServiceUnavailable, "the download was lost: try again")
+			g.Refuse(w, r, http.StatusServiceUnavailable, "the download was lost: try again")
 			return
 		}
 		defer io.Closer(content).Close()
 		w.Header().Set("Content-Type", "application/octet-stream")
 		http.ServeContent(w, r, "", time.Time{}, content)
-		if r.Method == http.MethodGet && g.options.Delivered != nil {
-			g.options.Delivered(r, archive)
+		if r.Method == http.MethodGet && g.Options.Delivered != nil {
+			g.Options.Delivered(r, archive)
 		}
 	})
 }

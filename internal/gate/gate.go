@@ -1,8 +1,8 @@
-// Package gate is an npm registry and a Python index that stands before the
-// user's own, and delivers an archive only once its host has allowed those very
-// bytes. A request names a package, never an address, so it is no open proxy.
+// Package gate is a registry that stands before the user's own, and delivers an
+// archive only once its host has allowed those very bytes. A request names a
+// package, never an address, so it is no open proxy.
 //
-// npm's protocol is served at the root and the simple API below /simple/.
+// Each ecosystem's Protocol says which routes it serves.
 // Mount a Gate below a prefix with http.StripPrefix.
 package gate
 
@@ -12,13 +12,12 @@ import (
 	"errors"
 	"net/http"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/customs/customs"
 	"github.com/customs/customs/internal/artifact"
-	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/registry"
 	"github.com/customs/customs/internal/release"
 	"github.com/customs/customs/report"
@@ -28,8 +27,8 @@ import (
 type Options struct {
 	// Registry knows the upstreams and their credentials. It is required.
 	Registry *registry.Client
-	// Scanner serves Archive.Report. A host that never calls that needs none.
-	Scanner *customs.Scanner
+	// Scan serves Archive.Report. A host that never calls that needs none.
+	Scan func(context.Context, *Archive) *report.Report
 	// Decide is asked on every request for an archive, and is required. Nil
 	// delivers the archive. A *Refusal blocks it, and any other error answers 503.
 	Decide func(*http.Request, *Archive) error
@@ -38,7 +37,7 @@ type Options struct {
 	// Failed, if set, is told when an upstream fails or sends the wrong bytes.
 	Failed   func(report.Package, error)
 	Cooldown Cooldown
-	// KeepAddresses leaves the upstream's addresses in npm's listings, so that
+	// KeepAddresses leaves the upstream's addresses in listings that have any, so that
 	// archives go round the gate. It is for a client that only resolves.
 	KeepAddresses bool
 	// MaxBytes bounds one download; 0 means the scanner's default.
@@ -61,21 +60,28 @@ const (
 
 // A Gate is safe for concurrent use.
 type Gate struct {
-	options  Options
-	listings *pool[listing]
-	archives *pool[*Archive]
+	Options   Options
+	protocols []*Protocol
+	// archiveRoutes are those of the protocols, in their order.
+	archiveRoutes []*regexp.Regexp
+	listings      *pool[Listing]
+	archives      *pool[*Archive]
 }
 
-// A listing holds a package's files by name.
-type listing map[string]registry.Candidate
+// A Listing holds a package's files by name.
+type Listing map[string]registry.Candidate
 
 // New returns a Gate. Close it once it has stopped serving.
-func New(options Options) *Gate {
+func New(options Options, protocols []*Protocol) *Gate {
 	options.MaxBytes = cmp.Or(options.MaxBytes, artifact.DefaultLimits().MaxBytes)
+	var archiveRoutes []*regexp.Regexp
+	for _, protocol := range protocols {
+		archiveRoutes = append(archiveRoutes, regexp.MustCompile(protocol.ArchiveRoute))
+	}
 	return &Gate{
-		options:  options,
-		listings: newPool(listedFilesKept, listingLifetime, func(l listing) int64 { return int64(len(l)) + 1 }, func(listing) {}),
-		archives: newPool(archiveBytesKept, archiveLifetime, func(a *Archive) int64 { return a.Size }, func(a *Archive) { a.download.Close() }),
+		Options: options, protocols: protocols, archiveRoutes: archiveRoutes,
+		listings: newPool(listedFilesKept, listingLifetime, func(l Listing) int64 { return int64(len(l)) + 1 }, func(Listing) {}),
+		archives: newPool(archiveBytesKept, archiveLifetime, func(a *Archive) int64 { return a.Size }, func(a *Archive) { a.Download.Close() }),
 	}
 }
 
@@ -90,48 +96,44 @@ func (g *Gate) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Cache-Control", "no-store")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	route := strings.TrimPrefix(r.URL.Path, "/")
-	// npm has a package called simple.
-	project, isPython := strings.CutPrefix(route, "simple/")
-	switch {
+	switch protocol := g.protocolAt(route); {
 	case r.Method == http.MethodConnect || r.URL.IsAbs():
-		refuse(w, r, http.StatusForbidden, "this is a registry, not a proxy")
-	case strings.HasPrefix(route, "-/"):
-		g.passThrough(w, r, route)
+		g.Refuse(w, r, http.StatusForbidden, "this is a registry, not a proxy")
+	case protocol == nil:
+		g.Refuse(w, r, http.StatusNotFound, "this gate serves no ecosystem at that path")
+	case protocol.ServeOther != nil && protocol.ServeOther(g, w, r, route):
 	case r.Method != http.MethodGet && r.Method != http.MethodHead:
 		w.Header().Set("Allow", "GET, HEAD")
-		refuse(w, r, http.StatusMethodNotAllowed, "this gate only delivers packages: publish to the registry itself")
-	case isPython && !strings.HasPrefix(project, "-/"):
-		g.servePyPI(w, r, project)
+		g.Refuse(w, r, http.StatusMethodNotAllowed, "this gate only delivers packages: publish to the registry itself")
 	default:
-		g.serveNPM(w, r, route)
+		protocol.Serve(g, w, r, route)
 	}
 }
 
-// Origin returns the upstream's address for the archive at a path of the gate.
-func (g *Gate) Origin(ctx context.Context, route string) (string, error) {
-	route = strings.TrimPrefix(route, "/")
-	name, _, isNPM := strings.Cut(route, "/-/")
-	p := report.Package{Ecosystem: report.NPM, Name: name}
-	if !isNPM {
-		p = report.Package{Ecosystem: report.PyPI, Name: path.Base(path.Dir(route))}
+// Origin returns the upstream's address for the archive at a path of the gate, and false if the path is no archive's.
+func (g *Gate) Origin(ctx context.Context, route string) (address string, isArchive bool, err error) {
+	for i, pattern := range g.archiveRoutes {
+		if parts := pattern.FindStringSubmatch(strings.TrimPrefix(route, "/")); parts != nil {
+			file, err := g.Locate(ctx, report.Package{Ecosystem: g.protocols[i].Ecosystem, Name: parts[1]}, path.Base(route))
+			return file.URL, true, err
+		}
 	}
-	file, err := g.locate(ctx, p, path.Base(route))
-	return file.URL, err
+	return "", false, nil
 }
 
-// fail answers 424 for an upstream's fault. That has been retried already, and
+// Fail answers 424 for an upstream's fault. That has been retried already, and
 // after a 5xx clients would go on for minutes.
-func (g *Gate) fail(w http.ResponseWriter, r *http.Request, p report.Package, err error) {
+func (g *Gate) Fail(w http.ResponseWriter, r *http.Request, p report.Package, err error) {
 	switch {
 	case r.Context().Err() != nil:
-		refuse(w, r, http.StatusServiceUnavailable, "the request was cancelled")
+		g.Refuse(w, r, http.StatusServiceUnavailable, "the request was cancelled")
 	case errors.Is(err, registry.ErrNotFound) && p.Version == "":
-		refuse(w, r, http.StatusNotFound, err.Error())
+		g.Refuse(w, r, http.StatusNotFound, err.Error())
 	default:
-		if g.options.Failed != nil {
-			g.options.Failed(p, err)
+		if g.Options.Failed != nil {
+			g.Options.Failed(p, err)
 		}
-		refuse(w, r, http.StatusFailedDependency, "cannot fetch "+release.Spec{Package: p}.String()+": "+err.Error())
+		g.Refuse(w, r, http.StatusFailedDependency, "cannot fetch "+release.Spec{Package: p}.String()+": "+err.Error())
 	}
 }
 
@@ -141,7 +143,7 @@ type Cooldown struct {
 	// MinAge is 0 for no cooldown.
 	MinAge time.Duration
 	// Exempt are packages that are never hidden: in any version, unless one is given.
-	// A name may end in *, and an empty ecosystem stands for both.
+	// A name may end in *, and an empty ecosystem stands for any.
 	Exempt []report.Package
 	// HeldBack, if set, is told of each release that is hidden.
 	HeldBack func(p report.Package, published time.Time)
@@ -149,9 +151,10 @@ type Cooldown struct {
 	Undated func(report.Package)
 }
 
-func (c Cooldown) hides(p report.Package, published time.Time) bool {
+// Hides reports whether a release is too young.
+func (c Cooldown) Hides(naming *release.Naming, p report.Package, published time.Time) bool {
 	if c.MinAge == 0 || time.Since(published) >= c.MinAge && !published.IsZero() ||
-		slices.ContainsFunc(c.Exempt, func(e report.Package) bool { return exempts(e, p) }) {
+		slices.ContainsFunc(c.Exempt, func(e report.Package) bool { return exempts(naming, e, p) }) {
 		return false
 	}
 	switch {
@@ -163,10 +166,10 @@ func (c Cooldown) hides(p report.Package, published time.Time) bool {
 	return !published.IsZero()
 }
 
-func exempts(e, p report.Package) bool {
-	name := ecosystems.Naming(p.Ecosystem).Normalise(e.Name)
+func exempts(naming *release.Naming, e, p report.Package) bool {
+	name := naming.Normalise(e.Name)
 	prefix, isPattern := strings.CutSuffix(name, "*")
 	return (e.Ecosystem == "" || e.Ecosystem == p.Ecosystem) &&
 		(name == p.Name || isPattern && strings.HasPrefix(p.Name, prefix)) &&
-		(e.Version == "" || ecosystems.Naming(p.Ecosystem).Compare(e.Version, p.Version) == 0)
+		(e.Version == "" || naming.Compare(e.Version, p.Version) == 0)
 }

@@ -18,6 +18,7 @@ import (
 
 	"github.com/customs/customs"
 	"github.com/customs/customs/internal/config"
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/gate"
 	"github.com/customs/customs/internal/project"
 	"github.com/customs/customs/internal/registry"
@@ -101,13 +102,21 @@ func (g *gates) open(prefix, upstream string) {
 	if g.err = cmp.Or(g.err, err, g.listen()); g.err != nil {
 		return
 	}
-	m := &mount{prefix: prefix, upstream: upstream, registry: client, Gate: gate.New(gate.Options{
-		Registry: client, Scanner: g.scanner, Decide: g.decide, Failed: s.ledger.noteFailure,
+	m := &mount{prefix: prefix, upstream: upstream, registry: client, Gate: ecosystems.NewGate(gate.Options{
+		Registry: client, Scan: g.scan, Decide: g.decide, Failed: s.ledger.noteFailure,
 		KeepAddresses: g.keepAddresses, MaxBytes: s.Scanner.Limits.MaxBytes,
 		Cooldown: gate.Cooldown{MinAge: s.MinAge, Exempt: s.Exempt, HeldBack: s.ledger.noteHeldBack, Undated: s.ledger.noteUndated},
 	})}
 	g.mounts = append(g.mounts, m)
 	g.mux.Handle(prefix+"/", http.StripPrefix(prefix, m))
+}
+
+func (g *gates) scan(ctx context.Context, a *gate.Archive) *report.Report {
+	r := customs.Release{Ecosystem: a.Package.Ecosystem, Name: a.Package.Name, Version: a.Package.Version, Registry: a.Upstream, Path: a.Download.Path}
+	if r.Path != "" {
+		return g.scanner.ScanRelease(ctx, r)
+	}
+	return g.scanner.ScanArchive(ctx, r, a.Name, a.Download.Data)
 }
 
 func (g *gates) decide(request *http.Request, archive *gate.Archive) error {
@@ -219,12 +228,11 @@ func (g *gates) restore(ctx context.Context, text string, asWritten bool) (_ str
 	return text, failure
 }
 
-var archiveRoute = regexp.MustCompile(`/-/.+\.tgz$|^/simple/[^/]+/[^/]+$`)
-
 func (m *mount) original(ctx context.Context, route string, asWritten bool) (string, error) {
-	if plain, err := url.PathUnescape(route); err == nil && archiveRoute.MatchString(plain) {
-		address, err := m.Origin(ctx, plain)
-		return project.WithoutCredentials(address), err
+	if plain, err := url.PathUnescape(route); err == nil {
+		if address, isArchive, err := m.Origin(ctx, plain); isArchive {
+			return project.WithoutCredentials(address), err
+		}
 	}
 	switch {
 	case m.upstream == "":

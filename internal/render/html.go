@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/customs/customs/internal/escape"
 	"github.com/customs/customs/report"
 )
 
@@ -78,13 +79,13 @@ func (w *htmlWriter) Close() error {
 // FindingHTML draws a finding of r, with each step of its trace beside its code.
 func FindingHTML(r *report.Report, f report.Finding) (template.HTML, error) {
 	var text strings.Builder
-	err := templates().ExecuteTemplate(&text, "finding", (&page{defanger: newDefanger(addresses(r))}).findingView(f))
+	err := templates().ExecuteTemplate(&text, "finding", (&page{Defanger: escape.NewDefanger(addresses(r))}).findingView(f))
 	return template.HTML(text.String()), err
 }
 
 func viewOf(r *report.Report) reportView {
 	const maxDrawn, maxLayerText = 20, 4000
-	p := &page{defanger: newDefanger(addresses(r))}
+	p := &page{Defanger: escape.NewDefanger(addresses(r))}
 	view := reportView{
 		Class: string(r.Verdict), Standing: standing(r), Target: Escape(r.Target), Summary: p.safe(r.Summary),
 		MoreFindings: max(len(r.Findings)-maxDrawn, 0), LiftAdvice: liftAdvice, Lift: strings.Join(liftLines(r), "\n"),
@@ -107,7 +108,7 @@ func viewOf(r *report.Report) reportView {
 	for _, layer := range first(r.Layers, maxListed) {
 		lines := strings.Split(layer.Text[:min(len(layer.Text), maxLayerText)], "\n")
 		for i, line := range lines {
-			lines[i] = p.escape(strings.TrimRight(line, "\r"))
+			lines[i] = p.Escape(strings.TrimRight(line, "\r"))
 		}
 		if layer.Truncated || len(layer.Text) > maxLayerText {
 			lines = append(lines, "…")

@@ -8,6 +8,7 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"github.com/customs/customs/internal/escape"
 	"github.com/customs/customs/report"
 )
 
@@ -44,7 +45,7 @@ func escapeHidden(data []byte) []byte {
 			continue
 		}
 		r, size := utf8.DecodeRune(data[i:])
-		if isHidden(r) {
+		if escape.IsHidden(r) {
 			out = append(out, data[copied:i]...)
 			for _, unit := range utf16.AppendRune(nil, r) {
 				out = fmt.Appendf(out, `\u%04x`, unit)

@@ -5,6 +5,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/customs/customs/internal/escape"
 	"github.com/customs/customs/report"
 )
 
@@ -54,7 +55,7 @@ func (w *markdownWriter) sections(room int) (sections []string) {
 }
 
 func markdownSection(r *report.Report, withStages bool) string {
-	p := &page{defanger: newDefanger(addresses(r))}
+	p := &page{Defanger: escape.NewDefanger(addresses(r))}
 	p.line()
 	p.line("### ", markdownText(standing(r)), ": ", markdownCode((&page{}).safe(r.Target)))
 	if r.Summary != "" && !isNote(r) {
@@ -67,7 +68,7 @@ func markdownSection(r *report.Report, withStages bool) string {
 			p.line("- **", markdownText(p.safe(f.Label)), "** ", markdownText(p.safe(f.Text)))
 		}
 	}
-	traces := &page{defanger: p.defanger, Style: Style{Width: 110}}
+	traces := &page{Defanger: p.Defanger, Style: Style{Width: 110}}
 	for _, finding := range first(r.Findings, maxFindings) {
 		traces.finding(finding)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/customs/customs/internal/escape"
 	"github.com/customs/customs/report"
 )
 
@@ -147,7 +148,7 @@ func liftLines(r *report.Report) []string {
 		return nil
 	}
 	printable := strings.Map(func(c rune) rune {
-		if c != '\n' && isHidden(c) {
+		if c != '\n' && escape.IsHidden(c) {
 			return '?'
 		}
 		return c

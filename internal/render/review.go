@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/customs/customs/internal/escape"
 	"github.com/customs/customs/report"
 )
 
@@ -51,7 +52,7 @@ func WriteReview(out io.Writer, style Style, format string, r *report.Report) er
 }
 
 func writeStages(out io.Writer, style Style, r *report.Report) error {
-	review, p := r.Reviews[0], &page{Style: style, defanger: newDefanger(r.Indicators)}
+	review, p := r.Reviews[0], &page{Style: style, Defanger: escape.NewDefanger(r.Indicators)}
 	p.headline(r)
 	p.prose("  ", r.Summary)
 	for _, stage := range stagesOf(review) {
@@ -64,13 +65,13 @@ func writeStages(out io.Writer, style Style, r *report.Report) error {
 }
 
 // passage is prose that is never shortened.
-func (p *page) passage(lead, text string) { p.text.WriteString(p.Wrap(lead, p.escape(text))) }
+func (p *page) passage(lead, text string) { p.text.WriteString(p.Wrap(lead, p.Escape(text))) }
 
 func (p *page) stage(s stage) {
 	p.section(p.safe(s.Title))
 	for _, part := range s.Parts {
 		if s.IsCritique && part.Label != "" {
-			p.line("  ", p.paint(cyan, p.escape(part.Label)))
+			p.line("  ", p.paint(cyan, p.Escape(part.Label)))
 		}
 		label := part.Label
 		for _, point := range part.Points {
@@ -105,7 +106,7 @@ func (p *page) panel(r *report.Report) {
 			p.prose("    note: ", note)
 		}
 		for line := range strings.Lines(review.Prompt) {
-			p.line(p.paint(blue, "    | "), p.escape(strings.TrimSuffix(line, "\n")))
+			p.line(p.paint(blue, "    | "), p.Escape(strings.TrimSuffix(line, "\n")))
 		}
 	}
 	p.prose("  ", strings.TrimSpace(r.Panel.Calibration+" "+Usage(r.Panel.Usage, r.Panel.DryRun)))

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/customs/customs/internal/escape"
 	"github.com/customs/customs/report"
 )
 
@@ -109,7 +110,7 @@ func (w *sarifWriter) Write(r *report.Report) error {
 	if !r.Complete && !isExcused(r) {
 		w.run.Invocations[0].Successful = false
 	}
-	p := &page{defanger: newDefanger(addresses(r))}
+	p := &page{Defanger: escape.NewDefanger(addresses(r))}
 	for i, f := range r.Findings {
 		verdict := report.VerdictFor(f.Scores.Malware, true)
 		// A model can raise or lower the verdict that the worst finding alone would give.
@@ -157,7 +158,7 @@ func (w *sarifWriter) addRule(id, description string, severity report.Severity) 
 
 // add repeats a result for each place that lists the package, as viewers show only a result's first location.
 func (w *sarifWriter) add(r *report.Report, result sarifResult, at report.Location, identity, message string) {
-	p := &page{defanger: newDefanger(addresses(r))}
+	p := &page{Defanger: escape.NewDefanger(addresses(r))}
 	emit := func(location sarifLocation, message string) {
 		sum := sha256.Sum256([]byte(r.Target + "\x00" + result.Rule + "\x00" + identity + "\x00" + location.Physical.Artifact.URI))
 		result.Fingerprints = map[string]string{"customs/v1": fmt.Sprintf("%x", sum[:16])}

@@ -106,9 +106,9 @@ func (p *page) escapeStages(stages []stage) []stage {
 		stages[i].Title = p.safe(stages[i].Title)
 		for j := range stages[i].Parts {
 			part := &stages[i].Parts[j]
-			part.Label = p.escape(part.Label)
+			part.Label = p.Escape(part.Label)
 			for k, point := range part.Points {
-				part.Points[k] = p.escape(point)
+				part.Points[k] = p.Escape(point)
 			}
 		}
 	}

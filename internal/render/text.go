@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/customs/customs/internal/escape"
 	"github.com/customs/customs/report"
 )
 
@@ -36,7 +37,7 @@ type textWriter struct {
 func newTextWriter(out io.Writer, style Style) Writer { return &textWriter{out: out, style: style} }
 
 func (w *textWriter) Write(r *report.Report) error {
-	p := &page{Style: w.style, defanger: newDefanger(addresses(r))}
+	p := &page{Style: w.style, Defanger: escape.NewDefanger(addresses(r))}
 	long := r.Verdict != report.Clean || len(r.Reviews) > 0 || r.Change != nil
 	w.summary.addJudged(r)
 	if r.Advisories != nil {
@@ -112,7 +113,7 @@ func (w *textWriter) writeTotals() error {
 // package, so each passes through safe, Escape or cells on its way here.
 type page struct {
 	Style
-	defanger
+	escape.Defanger
 	text strings.Builder
 }
 
@@ -121,10 +122,10 @@ func (p *page) line(parts ...string) {
 }
 
 func (p *page) safe(text string) string {
-	if cells := p.cells(text); len(cells) > maxProse {
+	if cells := p.Cells(text); len(cells) > maxProse {
 		return strings.Join(cells[:maxProse], "") + "…"
 	}
-	return p.escape(text)
+	return p.Escape(text)
 }
 
 func (p *page) prose(lead, text string) { p.text.WriteString(p.Wrap(lead, p.safe(text))) }
@@ -266,7 +267,7 @@ func (p *page) layers(layers []report.Layer) {
 				cut = true
 				break
 			}
-			code, _, _ := window(p.cells(line), 0, 0, p.codeWidth(len("    | ")))
+			code, _, _ := window(p.Cells(line), 0, 0, p.codeWidth(len("    | ")))
 			p.line(p.paint(blue, "    | "), code)
 		}
 		if cut {

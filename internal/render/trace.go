@@ -100,7 +100,7 @@ func (p *page) marked(step report.Step) (cells []string, start, end int) {
 	line := strings.TrimRight(step.Code, " \t\r\n")
 	indentation := len(line) - len(strings.TrimLeft(line, " \t"))
 	line = line[indentation:]
-	cells = p.cells(line)
+	cells = p.Cells(line)
 	start = min(max(step.CodeColumn-1-indentation, 0), len(cells))
 
 	covered := 0

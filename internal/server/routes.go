@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/gate"
 	"github.com/customs/customs/internal/server/access"
 	"github.com/customs/customs/internal/server/api"
@@ -45,7 +46,7 @@ func (s *Server) routes() http.Handler {
 	c := &checkpoint{
 		store: s.store, pool: s.pool, knowledge: s.knowledge, failOn: o.FailOn, log: s.log, metrics: s.metrics, slots: make(chan struct{}, o.Scanner.Jobs),
 	}
-	s.gate = gate.New(gate.Options{
+	s.gate = ecosystems.NewGate(gate.Options{
 		Registry: s.registry, Decide: c.decide, Delivered: c.record, MaxBytes: o.Scanner.Limits.MaxBytes, Cooldown: gate.Cooldown{MinAge: o.MinAge},
 	})
 	// One install makes thousands of requests.

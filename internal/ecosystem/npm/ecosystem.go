@@ -26,6 +26,8 @@ var Ecosystem = &ecosystem.Ecosystem{
 	},
 	Registry: protocol.Registry,
 	Projects: lockfiles.Conventions,
+	Gate:     protocol.Gate,
+	Feed:     protocol.Feed,
 	OSVName:  "npm",
 	Popular:  popular,
 }

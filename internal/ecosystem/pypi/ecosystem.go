@@ -18,6 +18,8 @@ var Ecosystem = &ecosystem.Ecosystem{
 	Layouts:  ecosystem.Layouts{Recognises: Recognises, Read: Read, Installable: Recognises, Dependencies: dependencies},
 	Registry: protocol.Registry,
 	Projects: lockfiles.Conventions,
+	Gate:     protocol.Gate,
+	Feed:     protocol.Feed,
 	OSVName:  "PyPI",
 	Popular:  popular,
 }

@@ -1,14 +1,14 @@
-// Package feed follows npm's change feed and PyPI's update feed.
+// Package feed follows registries' feeds of new releases.
 package feed
 
 import (
 	"context"
 	"fmt"
-	"io"
 	"log/slog"
-	"net/http"
 	"time"
 
+	"github.com/customs/customs/internal/ecosystem"
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/registry"
 	"github.com/customs/customs/internal/server/metrics"
 	"github.com/customs/customs/internal/server/store"
@@ -25,15 +25,6 @@ type Watcher struct {
 	Registry *registry.Client
 	Log      *slog.Logger
 	Metrics  *metrics.Set
-}
-
-// A page is what a feed held beyond a cursor.
-type page struct {
-	position string
-	// more says that there may be another page already, and lost that entries have dropped out unread.
-	more, lost bool
-	releases   []store.Submission
-	changes    []store.ChangeJob
 }
 
 // Run follows the feed until ctx ends.
@@ -57,41 +48,30 @@ func (w *Watcher) Run(ctx context.Context) {
 func (w *Watcher) Poll(ctx context.Context) (more bool, err error) {
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
 	defer cancel()
+	e, err := ecosystems.Named(w.Ecosystem)
+	if err != nil {
+		return false, err
+	} else if e.Feed == nil {
+		return false, fmt.Errorf("%s has no feed to follow", w.Ecosystem)
+	}
 	from, err := w.Store.Cursor(ctx, w.Ecosystem, registry.Redact(w.Address))
 	if err != nil {
 		return false, err
 	}
-	read, started := w.readChanges, time.Now()
-	if w.Ecosystem == report.PyPI {
-		read = w.readUpdates
-	}
-	p, err := read(ctx, from)
+	started := time.Now()
+	p, err := e.Feed.Read(ctx, ecosystem.Poll{Address: w.Address, Position: from.Position, CaughtUp: from.CaughtUp, Registry: w.Registry, Log: w.Log})
 	if err != nil {
 		return false, err
 	}
 	to := from
-	if to.Position = p.position; !p.more {
+	if to.Position = p.Position; !p.More {
 		to.CaughtUp = started
 	}
-	if p.lost {
+	if p.Lost {
 		to.Gaps++
 		w.Log.Warn("releases may have been missed, as the feed no longer holds any that was read before: poll it more often",
 			"ecosystem", w.Ecosystem, "since", from.CaughtUp)
 	}
-	err = w.Store.Advance(ctx, from, to, p.releases, p.changes)
-	return p.more && err == nil, err
-}
-
-func fetch(ctx context.Context, client *registry.Client, ecosystem report.Ecosystem, address, accept string) ([]byte, error) {
-	const maxBytes = 256 << 20
-	response, err := client.Get(ctx, ecosystem, address, accept)
-	if err != nil {
-		return nil, err
-	}
-	defer response.Body.Close()
-	body, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxBytes))
-	if err != nil {
-		return nil, fmt.Errorf("the answer from %s broke off: %w", registry.Redact(address), err)
-	}
-	return body, nil
+	err = w.Store.Advance(ctx, from, to, submissions(p.Releases), jobs(e, p.Changes))
+	return p.More && err == nil, err
 }

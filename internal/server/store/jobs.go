@@ -50,9 +50,11 @@ type (
 		// Former is the verdict before, if there was one.
 		Former report.Verdict `json:"former,omitempty"`
 	}
-	// A ChangeJob finds the releases behind a row of npm's feed, which gives only a name.
+	// A ChangeJob finds the releases behind a row of a feed that gives only a name.
 	ChangeJob struct {
-		Name string `json:"name"`
+		// Ecosystem is empty for the first in the list that has such a feed.
+		Ecosystem report.Ecosystem `json:"ecosystem,omitempty"`
+		Name      string           `json:"name"`
 		// Revision is that of the package's document after the change, or 0.
 		Revision int `json:"revision"`
 		// Since is the earliest time of publication that counts as new.

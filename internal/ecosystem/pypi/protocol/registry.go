@@ -37,7 +37,7 @@ func parsePlatform(text string) (takes func(file string) bool, err error) {
 }
 
 func resolve(ctx context.Context, c *registry.Client, indexes []string, name, wanted string) (*registry.Listing, error) {
-	candidates, err := ListFiles(ctx, c, indexes, name)
+	candidates, err := listFiles(ctx, c, indexes, name)
 	if err != nil {
 		return nil, err
 	}
@@ -77,8 +77,8 @@ func resolve(ctx context.Context, c *registry.Client, indexes []string, name, wa
 	return listing, nil
 }
 
-// ListFiles returns a project's files from those indexes that the user's installer would consult.
-func ListFiles(ctx context.Context, c *registry.Client, indexes []string, name string) (found []registry.Candidate, err error) {
+// listFiles returns a project's files from those indexes that the user's installer would consult.
+func listFiles(ctx context.Context, c *registry.Client, indexes []string, name string) (found []registry.Candidate, err error) {
 	s, err := c.Settings(report.PyPI)
 	if err != nil {
 		return nil, err

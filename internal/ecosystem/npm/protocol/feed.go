@@ -1,8 +1,7 @@
-package feed
+package protocol
 
 import (
 	"context"
-	"database/sql"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,12 +12,14 @@ import (
 	"strings"
 	"time"
 
+	"github.com/customs/customs/internal/ecosystem"
 	"github.com/customs/customs/internal/ecosystem/npm/naming"
-	"github.com/customs/customs/internal/ecosystem/npm/protocol"
 	"github.com/customs/customs/internal/registry"
-	"github.com/customs/customs/internal/server/store"
 	"github.com/customs/customs/report"
 )
+
+// Feed follows a CouchDB change feed.
+var Feed = &ecosystem.Feed{Read: readChanges, NewReleases: newReleases}
 
 const (
 	changesPerPage = "500"
@@ -36,23 +37,23 @@ func (s *sequence) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-func (w *Watcher) readChanges(ctx context.Context, from store.Cursor) (page, error) {
-	address, err := url.Parse(w.Address)
+func readChanges(ctx context.Context, poll ecosystem.Poll) (ecosystem.Page, error) {
+	address, err := url.Parse(poll.Address)
 	if err != nil {
-		return page{}, err
+		return ecosystem.Page{}, err
 	}
-	query, since := address.Query(), from.CaughtUp.Add(-feedDelay)
+	query, since := address.Query(), poll.CaughtUp.Add(-feedDelay)
 	query.Set("limit", changesPerPage)
-	if from.Position != "" {
-		query.Set("since", from.Position)
+	if poll.Position != "" {
+		query.Set("since", poll.Position)
 	} else if !query.Has("since") { // start from the latest change, not the registry's first
 		query.Set("descending", "true")
 		query.Set("limit", "1")
 	}
 	address.RawQuery = query.Encode()
-	body, err := fetch(ctx, w.Registry, report.NPM, address.String(), "application/json")
+	body, err := ecosystem.FetchFeed(ctx, poll.Registry, report.NPM, address.String(), "application/json")
 	if err != nil {
-		return page{}, err
+		return ecosystem.Page{}, err
 	}
 	var document struct {
 		Results []struct {
@@ -66,22 +67,22 @@ func (w *Watcher) readChanges(ctx context.Context, from store.Cursor) (page, err
 		err = errors.New("it has no last_seq")
 	}
 	if err != nil {
-		return page{}, fmt.Errorf("%s did not answer as a change feed does (%w): its path usually ends in _changes", registry.Redact(w.Address), err)
+		return ecosystem.Page{}, fmt.Errorf("%s did not answer as a change feed does (%w): its path usually ends in _changes", registry.Redact(poll.Address), err)
 	}
-	p := page{position: string(document.Last)}
-	p.more = len(document.Results) > 0 && p.position != from.Position
+	p := ecosystem.Page{Position: string(document.Last)}
+	p.More = len(document.Results) > 0 && p.Position != poll.Position
 	for _, row := range document.Results {
 		if row.Deleted || strings.HasPrefix(row.ID, "_design/") {
 			continue
 		} else if !naming.ValidName(row.ID) {
-			w.Log.Warn("the feed names something that is no package", "name", row.ID)
+			poll.Log.Warn("the feed names something that is no package", "name", row.ID)
 			continue
 		}
-		change := store.ChangeJob{Name: row.ID, Since: since}
+		change := ecosystem.Change{Name: row.ID, Since: since}
 		if len(row.Changes) > 0 {
 			change.Revision = revisionNumber(row.Changes[0].Rev)
 		}
-		p.changes = append(p.changes, change)
+		p.Changes = append(p.Changes, change)
 	}
 	return p, nil
 }
@@ -93,15 +94,14 @@ func revisionNumber(revision string) int {
 	return number
 }
 
-// NewReleases returns the versions that a change may have added: the one last
-// published, and all others since the change's time. It also reports whether the
-// registry's answer is older than the change, and so worth asking for again.
-func NewReleases(ctx context.Context, client *registry.Client, change store.ChangeJob) (releases []store.Submission, stale bool, err error) {
+// newReleases returns the versions that a change may have added: the one last
+// published, and all others since the change's time.
+func newReleases(ctx context.Context, client *registry.Client, change ecosystem.Change) (releases []ecosystem.NewRelease, stale bool, err error) {
 	registries, err := client.Registries(ctx, report.NPM, change.Name)
 	if err != nil {
 		return nil, false, err
 	}
-	body, err := fetch(ctx, client, report.NPM, protocol.PackumentURL(registries[0], change.Name), "application/json")
+	body, err := ecosystem.FetchFeed(ctx, client, report.NPM, PackumentURL(registries[0], change.Name), "application/json")
 	if err != nil {
 		return nil, false, err
 	}
@@ -122,9 +122,9 @@ func NewReleases(ctx context.Context, client *registry.Client, change store.Chan
 	}
 	for i, version := range versions {
 		if (i == last || published[i].After(change.Since)) && naming.IsExact(version) {
-			releases = append(releases, store.Submission{
+			releases = append(releases, ecosystem.NewRelease{
 				Package: report.Package{Ecosystem: report.NPM, Name: change.Name, Version: version},
-				Former:  sql.NullString{String: before(version, versions[:i]), Valid: true},
+				Former:  before(version, versions[:i]), KnowsFormer: true,
 			})
 		}
 	}

@@ -1,4 +1,4 @@
-package gate
+package protocol
 
 import (
 	"cmp"
@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/customs/customs/internal/ecosystem/npm/naming"
-	"github.com/customs/customs/internal/ecosystem/npm/protocol"
+	"github.com/customs/customs/internal/gate"
 	"github.com/customs/customs/internal/registry"
 	"github.com/customs/customs/internal/release"
 	"github.com/customs/customs/report"
@@ -26,8 +26,27 @@ const (
 	shortPackument = "application/vnd.npm.install-v1+json"
 )
 
-// serveNPM answers NAME, NAME/VERSION and NAME/-/ARCHIVE.
-func (g *Gate) serveNPM(w http.ResponseWriter, r *http.Request, route string) {
+// Gate serves npm's protocol at the root.
+var Gate = &gate.Protocol{
+	Ecosystem: report.NPM, Serve: serve, ServeOther: serveOther, List: listTarballs,
+	ArchiveRoute: `^(.*?)/-/.+\.tgz$`,
+}
+
+func listTarballs(ctx context.Context, g *gate.Gate, p report.Package) (gate.Listing, error) {
+	document, err := fetchPackument(ctx, g, p, true)
+	return document.files, err
+}
+
+func serveOther(g *gate.Gate, w http.ResponseWriter, r *http.Request, route string) bool {
+	isOther := strings.HasPrefix(route, "-/")
+	if isOther {
+		passThrough(g, w, r, route)
+	}
+	return isOther
+}
+
+// serve answers NAME, NAME/VERSION and NAME/-/ARCHIVE.
+func serve(g *gate.Gate, w http.ResponseWriter, r *http.Request, route string) {
 	name, rest, _ := strings.Cut(route, "/")
 	if strings.HasPrefix(name, "@") {
 		base, below, _ := strings.Cut(rest, "/")
@@ -35,46 +54,46 @@ func (g *Gate) serveNPM(w http.ResponseWriter, r *http.Request, route string) {
 	}
 	p := report.Package{Ecosystem: report.NPM, Name: name}
 	if !naming.ValidName(name) {
-		refuse(w, r, http.StatusNotFound, "that is not the name of an npm package")
+		g.Refuse(w, r, http.StatusNotFound, "that is not the name of an npm package")
 		return
 	}
 	if !strings.HasPrefix(rest, "-/") {
-		g.servePackument(w, r, p, rest)
+		servePackument(g, w, r, p, rest)
 		return
 	}
-	file, err := g.locate(r.Context(), p, path.Base(rest))
+	file, err := g.Locate(r.Context(), p, path.Base(rest))
 	if err != nil {
-		g.fail(w, r, p, err)
+		g.Fail(w, r, p, err)
 		return
 	}
-	g.deliver(w, r, p, file)
+	g.Deliver(w, r, p, file)
 }
 
-func (g *Gate) servePackument(w http.ResponseWriter, r *http.Request, p report.Package, version string) {
+func servePackument(g *gate.Gate, w http.ResponseWriter, r *http.Request, p report.Package, version string) {
 	// The short form has no times.
-	short := strings.Contains(r.Header.Get("Accept"), shortPackument) && g.options.Cooldown.MinAge == 0 && version == ""
-	document, err := g.fetchPackument(r.Context(), p, short)
+	short := strings.Contains(r.Header.Get("Accept"), shortPackument) && g.Options.Cooldown.MinAge == 0 && version == ""
+	document, err := fetchPackument(r.Context(), g, p, short)
 	if err != nil {
-		g.fail(w, r, p, err)
+		g.Fail(w, r, p, err)
 		return
 	}
-	g.listings.put(listingKey(p), document.files)
+	g.Remember(p, document.files)
 	document.hide(func(version string, published time.Time) bool {
-		return g.options.Cooldown.hides(report.Package{Ecosystem: report.NPM, Name: p.Name, Version: version}, published)
+		return g.Options.Cooldown.Hides(naming.Rules, report.Package{Ecosystem: report.NPM, Name: p.Name, Version: version}, published)
 	})
-	if own := ownAddress(r); !g.options.KeepAddresses {
+	if own := ownAddress(r); !g.Options.KeepAddresses {
 		for version, manifest := range document.versions {
-			dist := decode[object](manifest["dist"])
-			dist["tarball"] = encode(protocol.TarballURL(own, p.Name, version))
-			manifest["dist"] = encode(dist)
+			dist := decode[gate.Object](manifest["dist"])
+			dist["tarball"] = gate.Encode(TarballURL(own, p.Name, version))
+			manifest["dist"] = gate.Encode(dist)
 		}
 	}
 	if version == "" {
-		reply(w, http.StatusOK, fullPackument, document.encode())
+		gate.Reply(w, http.StatusOK, fullPackument, document.encode())
 	} else if manifest := document.versions[cmp.Or(document.tags[version], version)]; manifest != nil {
-		reply(w, http.StatusOK, fullPackument, encode(manifest))
+		gate.Reply(w, http.StatusOK, fullPackument, gate.Encode(manifest))
 	} else {
-		refuse(w, r, http.StatusNotFound, p.Name+" has no such version")
+		g.Refuse(w, r, http.StatusNotFound, p.Name+" has no such version")
 	}
 }
 
@@ -99,16 +118,16 @@ func decode[M ~map[string]V, V any](data json.RawMessage) M {
 	return members
 }
 
-// A packument is a registry's document on a package.
-type packument struct {
-	members  object
-	versions map[string]object
+// A relayedPackument keeps every member of the registry's document, to pass them on.
+type relayedPackument struct {
+	members  gate.Object
+	versions map[string]gate.Object
 	tags     map[string]string
-	files    listing
+	files    gate.Listing
 }
 
-func (g *Gate) fetchPackument(ctx context.Context, p report.Package, short bool) (document packument, err error) {
-	upstreams, err := g.options.Registry.Registries(ctx, p.Ecosystem, p.Name)
+func fetchPackument(ctx context.Context, g *gate.Gate, p report.Package, short bool) (document relayedPackument, err error) {
+	upstreams, err := g.Options.Registry.Registries(ctx, p.Ecosystem, p.Name)
 	if err != nil {
 		return document, err
 	}
@@ -116,36 +135,36 @@ func (g *Gate) fetchPackument(ctx context.Context, p report.Package, short bool)
 	if short {
 		accept = shortPackument + ", " + fullPackument + ";q=0.8"
 	}
-	response, err := g.options.Registry.Get(ctx, report.NPM, protocol.PackumentURL(upstream, p.Name), accept)
+	response, err := g.Options.Registry.Get(ctx, report.NPM, PackumentURL(upstream, p.Name), accept)
 	if err != nil {
 		return document, err
 	}
-	body, err := readDocument(response)
+	body, err := gate.ReadDocument(response)
 	if err != nil {
 		return document, err
 	}
 	if err := json.Unmarshal(body, &document.members); err != nil || document.members == nil {
 		return document, fmt.Errorf("%s did not answer as an npm registry does: check its address", registry.Redact(upstream))
 	}
-	document.versions = decode[map[string]object](document.members["versions"])
-	document.tags, document.files = decode[map[string]string](document.members["dist-tags"]), listing{}
+	document.versions = decode[map[string]gate.Object](document.members["versions"])
+	document.tags, document.files = decode[map[string]string](document.members["dist-tags"]), gate.Listing{}
 	for _, version := range slices.Sorted(maps.Keys(document.versions)) {
 		dist := decode[map[string]string](document.versions[version]["dist"])
-		address, badAddress := response.Request.URL.Parse(cmp.Or(dist["tarball"], protocol.TarballURL(upstream, p.Name, version)))
+		address, badAddress := response.Request.URL.Parse(cmp.Or(dist["tarball"], TarballURL(upstream, p.Name, version)))
 		hashes, badHash := release.ParseHashes(cmp.Or(dist["integrity"], dist["shasum"]))
 		if document.versions[version] == nil || badAddress != nil || badHash != nil {
 			delete(document.versions, version)
 			continue
 		}
-		name := protocol.TarballName(p.Name, version)
+		name := TarballName(p.Name, version)
 		document.files[name] = registry.Candidate{File: registry.File{Name: name, URL: address.String(), Hashes: hashes}, Index: upstream, Version: version}
 	}
 	return document, nil
 }
 
 // hide removes versions. Their tags go with them, but for latest, which falls to the highest stable version below.
-func (p *packument) hide(hides func(version string, published time.Time) bool) {
-	times, count := decode[object](p.members["time"]), len(p.versions)
+func (p *relayedPackument) hide(hides func(version string, published time.Time) bool) {
+	times, count := decode[gate.Object](p.members["time"]), len(p.versions)
 	for version := range p.versions {
 		var published time.Time
 		_ = json.Unmarshal(times[version], &published) // it then counts as undated
@@ -165,12 +184,12 @@ func (p *packument) hide(hides func(version string, published time.Time) bool) {
 			p.tags["latest"] = version
 		}
 	}
-	p.members["time"], p.members["dist-tags"] = encode(times), encode(p.tags)
+	p.members["time"], p.members["dist-tags"] = gate.Encode(times), gate.Encode(p.tags)
 }
 
-func (p *packument) encode() []byte {
-	p.members["versions"] = encode(p.versions)
-	return encode(p.members)
+func (p *relayedPackument) encode() []byte {
+	p.members["versions"] = gate.Encode(p.versions)
+	return gate.Encode(p.members)
 }
 
 // passedRoutes are those of npm's own that deliver no code and change nothing.
@@ -181,26 +200,26 @@ var passedRoutes = []string{
 
 const maxAuditBytes = 16 << 20
 
-func (g *Gate) passThrough(w http.ResponseWriter, r *http.Request, route string) {
+func passThrough(g *gate.Gate, w http.ResponseWriter, r *http.Request, route string) {
 	if !slices.Contains(passedRoutes, r.Method+" "+route) {
-		refuse(w, r, http.StatusNotFound, "this gate only delivers packages: ask the registry itself")
+		g.Refuse(w, r, http.StatusNotFound, "this gate only delivers packages: ask the registry itself")
 		return
 	}
-	response, err := g.forward(r, route, http.MaxBytesReader(w, r.Body, maxAuditBytes))
+	response, err := forward(g, r, route, http.MaxBytesReader(w, r.Body, maxAuditBytes))
 	var body []byte
 	if err == nil {
-		body, err = readDocument(response)
+		body, err = gate.ReadDocument(response)
 	}
 	if err != nil {
-		refuse(w, r, http.StatusFailedDependency, err.Error())
+		g.Refuse(w, r, http.StatusFailedDependency, err.Error())
 		return
 	}
-	reply(w, response.StatusCode, "application/json", body)
+	gate.Reply(w, response.StatusCode, "application/json", body)
 }
 
 // forward leaves the client's credentials behind: they are for the gate's host.
-func (g *Gate) forward(r *http.Request, route string, body io.Reader) (*http.Response, error) {
-	upstreams, err := g.options.Registry.Registries(r.Context(), report.NPM, "")
+func forward(g *gate.Gate, r *http.Request, route string, body io.Reader) (*http.Response, error) {
+	upstreams, err := g.Options.Registry.Registries(r.Context(), report.NPM, "")
 	if err != nil {
 		return nil, err
 	}
@@ -214,5 +233,5 @@ func (g *Gate) forward(r *http.Request, route string, body io.Reader) (*http.Res
 	for _, name := range []string{"Content-Type", "Content-Encoding"} {
 		request.Header[name] = r.Header[name]
 	}
-	return g.options.Registry.Do(report.NPM, request)
+	return g.Options.Registry.Do(report.NPM, request)
 }

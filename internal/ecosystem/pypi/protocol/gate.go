@@ -1,20 +1,22 @@
-package gate
+package protocol
 
 import (
 	"cmp"
 	"context"
 	"fmt"
 	"html"
+	"io"
 	"maps"
 	"net/http"
 	"net/url"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/customs/customs/internal/ecosystem/pypi/naming"
-	"github.com/customs/customs/internal/ecosystem/pypi/protocol"
+	"github.com/customs/customs/internal/gate"
 	"github.com/customs/customs/internal/registry"
 	"github.com/customs/customs/internal/release"
 	"github.com/customs/customs/report"
@@ -22,59 +24,91 @@ import (
 
 const simpleJSON = "application/vnd.pypi.simple.v1+json"
 
-// servePyPI answers NAME/, NAME/FILE and NAME/FILE.metadata.
-func (g *Gate) servePyPI(w http.ResponseWriter, r *http.Request, route string) {
-	project, name, hasSlash := strings.Cut(route, "/")
+const simpleRoute = "simple/"
+
+// Gate serves the simple API below /simple/.
+var Gate = &gate.Protocol{
+	Ecosystem: report.PyPI, Claims: claims, Serve: serve, List: fetchProject, Refuse: refuse,
+	ArchiveRoute: `^` + simpleRoute + `([^/]+)/[^/]+$`,
+}
+
+// claims leaves npm the archives of its package called simple.
+func claims(route string) bool {
+	return strings.HasPrefix(route, simpleRoute) && !strings.HasPrefix(route, simpleRoute+"-/")
+}
+
+// refuse knows that pip shows nothing but the status line, and uv only a body that is marked as a problem.
+func refuse(w http.ResponseWriter, r *http.Request, status int, reason string) bool {
+	if strings.HasPrefix(r.UserAgent(), "uv/") {
+		gate.Reply(w, status, "application/problem+json", gate.Problem(status, reason))
+		return true
+	}
+	if !strings.HasPrefix(r.UserAgent(), "pip/") || status == http.StatusNotFound {
+		return false
+	}
+	connection, _, err := http.NewResponseController(w).Hijack()
+	if err != nil {
+		return false
+	}
+	defer io.Closer(connection).Close()
+	phrase := strconv.QuoteToASCII(reason)
+	_, _ = fmt.Fprintf(connection, "HTTP/1.1 %d %.500s\r\nConnection: close\r\nContent-Length: 0\r\n\r\n", status, phrase[1:len(phrase)-1])
+	return true
+}
+
+// serve answers NAME/, NAME/FILE and NAME/FILE.metadata.
+func serve(g *gate.Gate, w http.ResponseWriter, r *http.Request, route string) {
+	project, name, hasSlash := strings.Cut(strings.TrimPrefix(route, simpleRoute), "/")
 	p := report.Package{Ecosystem: report.PyPI, Name: naming.Normalise(project)}
 	switch {
 	case !naming.ValidName(project):
-		refuse(w, r, http.StatusNotFound, "that is not the name of a Python project")
+		g.Refuse(w, r, http.StatusNotFound, "that is not the name of a Python project")
 	case !hasSlash: // the page's links are relative
 		w.Header().Set("Location", p.Name+"/")
 		w.WriteHeader(http.StatusMovedPermanently)
 	case name == "":
-		g.serveProject(w, r, p)
+		serveProject(g, w, r, p)
 	default:
 		name, isMetadata := strings.CutSuffix(name, ".metadata")
-		if file, err := g.locate(r.Context(), p, name); err != nil {
-			g.fail(w, r, p, err)
+		if file, err := g.Locate(r.Context(), p, name); err != nil {
+			g.Fail(w, r, p, err)
 		} else if isMetadata {
-			g.serveMetadata(w, r, p, file)
+			serveMetadata(g, w, r, p, file)
 		} else {
-			g.deliver(w, r, p, file)
+			g.Deliver(w, r, p, file)
 		}
 	}
 }
 
 // fetchProject lets the first index have a file name that several list.
-func (g *Gate) fetchProject(ctx context.Context, p report.Package) (listing, error) {
-	upstreams, err := g.options.Registry.Registries(ctx, p.Ecosystem, p.Name)
+func fetchProject(ctx context.Context, g *gate.Gate, p report.Package) (gate.Listing, error) {
+	upstreams, err := g.Options.Registry.Registries(ctx, p.Ecosystem, p.Name)
 	if err != nil {
 		return nil, err
 	}
-	candidates, err := protocol.ListFiles(ctx, g.options.Registry, upstreams, p.Name)
-	files := listing{}
+	candidates, err := listFiles(ctx, g.Options.Registry, upstreams, p.Name)
+	files := gate.Listing{}
 	for _, file := range slices.Backward(candidates) {
 		files[file.Name] = file
 	}
 	return files, err
 }
 
-func (g *Gate) serveProject(w http.ResponseWriter, r *http.Request, p report.Package) {
-	all, err := g.fetchProject(r.Context(), p)
+func serveProject(g *gate.Gate, w http.ResponseWriter, r *http.Request, p report.Package) {
+	all, err := fetchProject(r.Context(), g, p)
 	if err != nil {
-		g.fail(w, r, p, err)
+		g.Fail(w, r, p, err)
 		return
 	}
-	g.listings.put(listingKey(p), all)
+	g.Remember(p, all)
 	files := slices.DeleteFunc(slices.Collect(maps.Values(all)), func(file registry.Candidate) bool {
-		return g.options.Cooldown.hides(report.Package{Ecosystem: report.PyPI, Name: p.Name, Version: file.Version}, file.Uploaded)
+		return g.Options.Cooldown.Hides(naming.Rules, report.Package{Ecosystem: report.PyPI, Name: p.Name, Version: file.Version}, file.Uploaded)
 	})
 	slices.SortFunc(files, func(a, b registry.Candidate) int { return strings.Compare(a.Name, b.Name) })
 	if strings.Contains(r.Header.Get("Accept"), simpleJSON) {
-		reply(w, http.StatusOK, simpleJSON, projectJSON(p.Name, files))
+		gate.Reply(w, http.StatusOK, simpleJSON, projectJSON(p.Name, files))
 	} else {
-		reply(w, http.StatusOK, "text/html; charset=utf-8", projectHTML(files))
+		gate.Reply(w, http.StatusOK, "text/html; charset=utf-8", projectHTML(files))
 	}
 }
 
@@ -110,8 +144,8 @@ func projectJSON(name string, files []registry.Candidate) []byte {
 		entries, versions = append(entries, e), append(versions, file.Version)
 	}
 	slices.Sort(versions)
-	return encode(object{
-		"meta": encode(object{"api-version": encode(api)}), "name": encode(name), "versions": encode(slices.Compact(versions)), "files": encode(entries),
+	return gate.Encode(gate.Object{
+		"meta": gate.Encode(gate.Object{"api-version": gate.Encode(api)}), "name": gate.Encode(name), "versions": gate.Encode(slices.Compact(versions)), "files": gate.Encode(entries),
 	})
 }
 
@@ -141,26 +175,26 @@ var requiresAddress = regexp.MustCompile(`(?im)^requires-dist:[^;\n]*@`)
 
 // serveMetadata spares a resolver the download. Metadata that would send it to
 // an address, and so round the gate, comes only if the archive itself is allowed.
-func (g *Gate) serveMetadata(w http.ResponseWriter, r *http.Request, p report.Package, file registry.Candidate) {
+func serveMetadata(g *gate.Gate, w http.ResponseWriter, r *http.Request, p report.Package, file registry.Candidate) {
 	address, err := url.Parse(file.URL)
 	if err != nil || !file.Metadata {
-		refuse(w, r, http.StatusNotFound, "the index offers no metadata for that file")
+		g.Refuse(w, r, http.StatusNotFound, "the index offers no metadata for that file")
 		return
 	}
 	if address.Path += ".metadata"; address.RawPath != "" {
 		address.RawPath += ".metadata"
 	}
-	response, err := g.options.Registry.Get(r.Context(), report.PyPI, address.String(), "*/*")
+	response, err := g.Options.Registry.Get(r.Context(), report.PyPI, address.String(), "*/*")
 	var body []byte
 	if err == nil {
-		body, err = readDocument(response)
+		body, err = gate.ReadDocument(response)
 	}
-	send := func(*Archive) { reply(w, http.StatusOK, "text/plain; charset=utf-8", body) }
+	send := func(*gate.Archive) { gate.Reply(w, http.StatusOK, "text/plain; charset=utf-8", body) }
 	switch {
 	case err != nil:
-		g.fail(w, r, p, err)
+		g.Fail(w, r, p, err)
 	case requiresAddress.Match(body):
-		g.admit(w, r, p, file, send)
+		g.Admit(w, r, p, file, send)
 	default:
 		send(nil)
 	}
