@@ -4,6 +4,7 @@ package ecosystem
 
 import (
 	"github.com/customs/customs/internal/gate"
+	"github.com/customs/customs/internal/guard/manager"
 	"github.com/customs/customs/internal/project"
 	"github.com/customs/customs/internal/registry"
 	"github.com/customs/customs/internal/release"
@@ -22,6 +23,8 @@ type Ecosystem struct {
 	// Gate is how to stand between its installers and its registry, and Feed how to hear of new releases. Both need Registry.
 	Gate *gate.Protocol
 	Feed *Feed
+	// Managers are those that guard can cover. They need Projects and Gate.
+	Managers *manager.Family
 
 	// OSVName is what OSV's records and archives call it.
 	OSVName string

@@ -12,7 +12,6 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
@@ -20,16 +19,17 @@ import (
 	"github.com/customs/customs/internal/config"
 	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/gate"
+	"github.com/customs/customs/internal/guard/manager"
 	"github.com/customs/customs/internal/project"
 	"github.com/customs/customs/internal/registry"
 	"github.com/customs/customs/report"
 )
 
 // gates are a session's gates, on one loopback port that opens when the first is needed:
-// npm's at the root, and one for each Python index below a path that cannot be guessed.
+// one at the root for the user's own registries, or one for each index below a path that cannot be guessed.
 type gates struct {
 	session *session
-	// keepAddresses applies to an npm gate that is opened later.
+	// keepAddresses applies to a gate that is opened later.
 	keepAddresses bool
 	// err is the first failure to open one.
 	err error
@@ -43,7 +43,7 @@ type gates struct {
 
 type mount struct {
 	*gate.Gate
-	// prefix is its path, and upstream the index as the user wrote it. Both are empty for npm.
+	// prefix is its path, and upstream the index as the user wrote it. Both are empty at the root.
 	prefix, upstream string
 	registry         *registry.Client
 }
@@ -63,9 +63,9 @@ func (g *gates) listen() error {
 	g.host, g.mux = listener.Addr().String(), http.NewServeMux()
 	g.server = &http.Server{Handler: g, ReadHeaderTimeout: time.Minute, ErrorLog: log.New(io.Discard, "", 0)}
 	// A proxy could not reach the gate.
-	env := g.session.env
-	direct := strings.TrimPrefix(cmp.Or(env.get("no_proxy"), env.get("NO_PROXY"))+",127.0.0.1", ",")
-	g.session.env = append(env.with("NO_PROXY", direct), "no_proxy="+direct)
+	env := g.session.Env
+	direct := strings.TrimPrefix(cmp.Or(env.Get("no_proxy"), env.Get("NO_PROXY"))+",127.0.0.1", ",")
+	g.session.Env = append(env.With("NO_PROXY", direct), "no_proxy="+direct)
 	go func() { _ = g.server.Serve(listener) }() // it ends with close
 	return nil
 }
@@ -124,9 +124,9 @@ func (g *gates) decide(request *http.Request, archive *gate.Archive) error {
 	if err := request.Context().Err(); err != nil {
 		return err
 	}
-	// A lockfile would list such a dependency, but uv may build it before there is one.
+	// A lockfile would list such a dependency, unless it is built before there is one.
 	s := g.session
-	hasLockfile := s.Ecosystem == report.NPM && s.command.mode != gated && s.command.mode != run
+	hasLockfile := !s.BuildsToResolve && s.Parsed.Mode != manager.Gated && s.Parsed.Mode != manager.Run
 	if source := reachesPastGate(&r); source != "" && !hasLockfile {
 		addGap(&r, "it depends on "+source+", which the installer would fetch round the gate: scan that yourself")
 	}
@@ -136,28 +136,26 @@ func (g *gates) decide(request *http.Request, archive *gate.Archive) error {
 	return nil
 }
 
-// npm returns the address of the gate for npm's registries.
-func (g *gates) npm() string {
+// Root returns the address of the gate for the user's own registries.
+func (g *gates) Root() string {
 	if len(g.mounts) == 0 {
 		g.open("", "")
 	}
 	return "http://" + g.host + "/"
 }
 
-func indexKey(address string) string { return strings.TrimRight(registry.Redact(address), "/") }
-
 // find returns nil for an index that has no gate.
 func (g *gates) find(address string) *mount {
 	for _, m := range g.mounts {
-		if indexKey(m.upstream) == indexKey(address) {
+		if manager.IndexKey(m.upstream) == manager.IndexKey(address) {
 			return m
 		}
 	}
 	return nil
 }
 
-// standIn returns the address of the gate for an index. It keeps a final slash, and a name as in uv's NAME=ADDRESS.
-func (g *gates) standIn(index string) string {
+// StandIn returns the address of the gate for an index. It keeps a final slash, and a name as in uv's NAME=ADDRESS.
+func (g *gates) StandIn(index string) string {
 	start := max(0, strings.Index(index, "=http")+1)
 	name, address := index[:start], index[start:]
 	if !strings.ContainsAny(address, `/\`) { // none, or the name of one in the settings
@@ -178,30 +176,27 @@ func (g *gates) standIn(index string) string {
 	if strings.Contains(address, "@") {
 		m.upstream = bare
 	}
-	return name + "http://" + g.host + m.prefix + "/simple" + address[len(bare):]
+	return name + "http://" + g.host + m.prefix + g.session.IndexPath + address[len(bare):]
 }
 
-func (g *gates) standIns(indexes []string) string {
+func (g *gates) StandIns(indexes []string) string {
 	var addresses []string
 	for _, index := range indexes {
-		addresses = append(addresses, g.standIn(index))
+		addresses = append(addresses, g.StandIn(index))
 	}
 	return strings.Join(addresses, " ")
 }
 
-// replaceQuoted replaces an address in quotes if it is that of an index with a gate.
-func (g *gates) replaceQuoted(quoted []byte) []byte {
-	address := string(quoted[1 : len(quoted)-1])
-	if g.find(address) == nil {
-		return quoted
-	}
-	return slices.Concat(quoted[:1], []byte(g.standIn(address)), quoted[:1])
-}
+// Has reports whether an index has a gate.
+func (g *gates) Has(index string) bool { return g.find(index) != nil }
 
-// fill returns a setup with the gates' addresses in it.
-func (g *gates) fill(template setup, main, extras string) setup {
+// Err returns the first failure to open a gate.
+func (g *gates) Err() error { return g.err }
+
+// Fill returns a setup with the gates' addresses in it.
+func (g *gates) Fill(template manager.Setup, main, extras string) manager.Setup {
 	replacer := strings.NewReplacer("{gate}", main, "{extras}", extras, "{proxy}", "http://"+g.host)
-	filled := setup{Env: map[string]string{}}
+	filled := manager.Setup{Env: map[string]string{}}
 	for _, arg := range template.Args {
 		filled.Args = append(filled.Args, replacer.Replace(arg))
 	}
@@ -217,7 +212,7 @@ func (g *gates) restore(ctx context.Context, text string, asWritten bool) (_ str
 	for _, m := range g.mounts {
 		root := "http://" + g.host + m.prefix
 		text = regexp.MustCompile(regexp.QuoteMeta(root)+`[^"'\s#,)`+"`"+`]*`).ReplaceAllStringFunc(text, func(address string) string {
-			original, err := m.original(ctx, address[len(root):], asWritten)
+			original, err := g.original(ctx, m, address[len(root):], asWritten)
 			failure = cmp.Or(failure, err)
 			return cmp.Or(original, address)
 		})
@@ -228,7 +223,7 @@ func (g *gates) restore(ctx context.Context, text string, asWritten bool) (_ str
 	return text, failure
 }
 
-func (m *mount) original(ctx context.Context, route string, asWritten bool) (string, error) {
+func (g *gates) original(ctx context.Context, m *mount, route string, asWritten bool) (string, error) {
 	if plain, err := url.PathUnescape(route); err == nil {
 		if address, isArchive, err := m.Origin(ctx, plain); isArchive {
 			return project.WithoutCredentials(address), err
@@ -236,10 +231,10 @@ func (m *mount) original(ctx context.Context, route string, asWritten bool) (str
 	}
 	switch {
 	case m.upstream == "":
-		registries, err := m.registry.Registries(ctx, report.NPM, "")
+		registries, err := m.registry.Registries(ctx, g.session.Ecosystem, "")
 		return strings.TrimRight(cmp.Or(registries...), "/") + route, err
 	case asWritten:
-		return m.upstream + strings.TrimPrefix(route, "/simple"), nil
+		return m.upstream + strings.TrimPrefix(route, g.session.IndexPath), nil
 	}
-	return indexKey(m.upstream) + strings.TrimPrefix(route, "/simple"), nil
+	return manager.IndexKey(m.upstream) + strings.TrimPrefix(route, g.session.IndexPath), nil
 }

@@ -2,7 +2,7 @@
 //
 // A project with a lockfile is resolved without running anything, judged, and
 // then installed frozen. Any other install goes through a gate on loopback,
-// with the manager's cache out of sight. What guard knows of each manager is in managers.yaml.
+// with the manager's cache out of sight. What guard knows of each manager is in its ecosystem's folder.
 package guard
 
 import (
@@ -19,6 +19,7 @@ import (
 
 	"github.com/customs/customs"
 	"github.com/customs/customs/internal/config"
+	"github.com/customs/customs/internal/guard/manager"
 	"github.com/customs/customs/report"
 )
 
@@ -67,18 +68,10 @@ type Outcome struct {
 // A session is one guarded command.
 type session struct {
 	Options
-	*manager
-	name string
-	// program starts the manager.
-	program []string
-	command *command
-	// folder is where the manager starts to look for its project, and scratch is removed at the end.
-	folder, scratch string
-	folderIsNamed   bool
-	env             environment
-	settings        installerSettings
-	ledger          *ledger
-	gates           *gates
+	manager.Session
+	driver manager.Driver
+	ledger *ledger
+	gates  *gates
 	// direct says that the manager has been allowed something that no gate delivers.
 	direct bool
 	// hint may explain a failure better than the manager's own Hint.
@@ -87,19 +80,23 @@ type session struct {
 
 // Run runs a command. It returns an error, and installs nothing, if the command cannot be covered.
 func Run(ctx context.Context, options Options) (*Outcome, error) {
-	s := &session{Options: options, env: environment(options.Environ)}
+	s := &session{Options: options}
+	s.gates = &gates{session: s}
+	s.Session = manager.Session{
+		Line: options.Command, Env: options.Environ, Gates: s.gates, Output: s.ask, Registries: s.registries, Sealed: s.sealed,
+	}
 	if err := s.understand(); err != nil {
 		return nil, err
 	}
-	if s.command.mode == pass {
-		status, err := s.start(s.with(s.Pass).before(options.Command[len(s.program):]))
+	if s.Parsed.Mode == manager.Pass {
+		status, err := s.start(s.with(s.Pass).before(options.Command[len(s.Launch):]))
 		return &Outcome{Status: status}, err
 	}
 	var err error
-	if s.scratch, err = os.MkdirTemp("", "customs-guard-"); err != nil {
+	if s.Scratch, err = os.MkdirTemp("", "customs-guard-"); err != nil {
 		return nil, fmt.Errorf("cannot make a temporary folder: %w", err)
 	}
-	defer func() { _ = os.RemoveAll(s.scratch) }()
+	defer func() { _ = os.RemoveAll(s.Scratch) }()
 	if err := s.saveStreams(); err != nil {
 		return nil, err
 	}
@@ -108,12 +105,11 @@ func Run(ctx context.Context, options Options) (*Outcome, error) {
 		return nil, err
 	}
 	s.ledger = newLedger(s.Options)
-	s.gates = &gates{session: s}
 	defer s.gates.close()
 
 	var status int
-	switch mode := s.command.mode; {
-	case mode == gated, mode == run, mode == syncAndRun && !s.syncsFirst(w):
+	switch mode := s.Parsed.Mode; {
+	case mode == manager.Gated, mode == manager.Run, mode == manager.SyncAndRun && !s.driver.SyncsFirst(w):
 		status, err = s.throughGate(ctx, w)
 	default:
 		status, err = s.byLockfile(ctx, w)
@@ -134,32 +130,34 @@ func (s *session) understand() error {
 	if err != nil {
 		return err
 	}
-	s.program = s.Command[:length]
-	if name == "yarn" {
-		if version, _ := s.ask([]string{"--version"}); version != "" && !strings.HasPrefix(version, "1.") {
-			name = "yarn-berry"
-		}
+	s.Launch = s.Command[:length]
+	if variant := managers()[name].Variant; variant != nil {
+		name = variant(name, func() string {
+			version, _ := s.ask([]string{"--version"}) // one that fails here will fail again, and say why
+			return version
+		})
 	}
-	s.name, s.manager = name, managers()[name]
-	if s.folder, err = os.Getwd(); err != nil {
+	s.Name, s.Manager = name, managers()[name]
+	s.driver = s.NewDriver(&s.Session)
+	if s.Folder, err = os.Getwd(); err != nil {
 		return err
 	}
-	if s.command, err = s.parse(s.Command[length:], s.isScript); err != nil {
+	if s.Parsed, err = s.Parse(s.Command[length:], s.isScriptTo(s.Manager)); err != nil {
 		return err
 	}
-	if named := s.command.last(s.Flags.Folder); named != "" {
-		s.folder, s.folderIsNamed = absolute(named), true
+	if named := s.Parsed.Last(s.Flags.Folder); named != "" {
+		s.Folder, s.FolderIsNamed = manager.Absolute(named), true
 	}
 	return s.checkStarted()
 }
 
 // checkStarted refuses a command that starts another manager's install, as poetry run pip install does.
 func (s *session) checkStarted() error {
-	started := slices.Concat(s.command.operands, s.command.rest)
+	started := slices.Concat(s.Parsed.Operands, s.Parsed.Rest)
 	if len(started) > 0 && started[0] == "--" {
 		started = started[1:]
 	}
-	if len(started) == 0 || !s.command.runs() && !s.command.verbIn(s.Starting) {
+	if len(started) == 0 || !s.Parsed.Runs() && !s.Parsed.VerbIn(s.Starting) {
 		return nil
 	}
 	started[0], _, _ = strings.Cut(started[0], "@")
@@ -167,26 +165,26 @@ func (s *session) checkStarted() error {
 	if name == "" {
 		return nil
 	}
-	if c, err := managers()[name].parse(started[length:], s.isScript); err == nil && c.mode == pass {
+	if c, err := managers()[name].Parse(started[length:], s.isScriptTo(managers()[name])); err == nil && c.Mode == manager.Pass {
 		return nil
 	}
-	return fmt.Errorf("guard cannot cover %s when %s starts it: put guard directly before it, as in customs guard %s …", name, s.name, strings.Join(started[:length], " "))
+	return fmt.Errorf("guard cannot cover %s when %s starts it: put guard directly before it, as in customs guard %s …", name, s.Name, strings.Join(started[:length], " "))
 }
 
-// isScript reports whether a word that is no verb names something of the project's to run.
-func (s *session) isScript(word string) bool {
-	hasIt := func(folder string) bool {
-		return readJSON(filepath.Join(folder, "package.json")).Get("scripts", word) != nil || exists(filepath.Join(folder, "node_modules", ".bin", word))
+// isScriptTo returns a test of whether a word that is no verb of a manager names something of the project's to run.
+func (s *session) isScriptTo(m *manager.Manager) func(word string) bool {
+	return func(word string) bool {
+		hasIt := func(folder string) bool { return m.HasScript(folder, word) }
+		return slices.ContainsFunc(manager.Upward(s.Folder), hasIt) || filepath.Ext(word) != "" && manager.Exists(word) || slices.ContainsFunc(s.findWorkspace().Folders, hasIt)
 	}
-	return slices.ContainsFunc(upward(s.folder), hasIt) || filepath.Ext(word) != "" && exists(word) || slices.ContainsFunc(s.findWorkspace().folders, hasIt)
 }
 
 // ask returns what the manager prints for a question that installs nothing.
 func (s *session) ask(args []string) (string, error) {
 	var output bytes.Buffer
-	status, err := s.execute(invocation{args: args, env: s.env}, nil, &output, io.Discard)
+	status, err := s.execute(invocation{args: args, env: s.Env}, nil, &output, io.Discard)
 	if err == nil && status != 0 {
-		err = fmt.Errorf("%s %s ended with status %d", s.name, strings.Join(args, " "), status)
+		err = fmt.Errorf("%s %s ended with status %d", s.Name, strings.Join(args, " "), status)
 	}
 	return strings.TrimSpace(output.String()), err
 }

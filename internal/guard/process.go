@@ -12,48 +12,26 @@ import (
 	"syscall"
 
 	"golang.org/x/term"
+
+	"github.com/customs/customs/internal/guard/manager"
 )
-
-// An environment holds NAME=VALUE. It is never changed in place.
-type environment []string
-
-func (e environment) get(name string) string {
-	for _, entry := range slices.Backward(e) {
-		if value, found := strings.CutPrefix(entry, name+"="); found {
-			return value
-		}
-	}
-	return ""
-}
-
-// with replaces a variable in any letter case, as managers read them so. An empty value unsets it.
-func (e environment) with(name, value string) environment {
-	e = slices.DeleteFunc(slices.Clone(e), func(entry string) bool {
-		other, _, _ := strings.Cut(entry, "=")
-		return strings.EqualFold(other, name)
-	})
-	if value != "" {
-		e = append(e, name+"="+value)
-	}
-	return e
-}
 
 // An invocation is one run of the manager. Its folder is the current one if empty.
 type invocation struct {
 	args   []string
-	env    environment
+	env    manager.Environment
 	folder string
 }
 
 // with returns the arguments and the environment that setups ask for.
-func (s *session) with(setups ...setup) invocation {
-	i := invocation{env: s.env}
+func (s *session) with(setups ...manager.Setup) invocation {
+	i := invocation{env: s.Env}
 	for _, setup := range setups {
 		for _, arg := range setup.Args {
-			i.args = append(i.args, strings.ReplaceAll(arg, "{scratch}", s.scratch))
+			i.args = append(i.args, strings.ReplaceAll(arg, "{scratch}", s.Scratch))
 		}
 		for name, value := range setup.Env {
-			i.env = i.env.with(name, strings.ReplaceAll(value, "{scratch}", s.scratch))
+			i.env = i.env.With(name, strings.ReplaceAll(value, "{scratch}", s.Scratch))
 		}
 	}
 	return i
@@ -64,8 +42,8 @@ func (i invocation) before(args []string) invocation {
 	return i
 }
 
-func (i invocation) within(c *command) invocation {
-	i.args = c.spelled(i.args)
+func (i invocation) within(c *manager.Command) invocation {
+	i.args = c.Spelled(i.args)
 	return i
 }
 
@@ -74,11 +52,11 @@ func (s *session) start(i invocation) (int, error) { return s.execute(i, s.Stdin
 
 // execute passes signals on, and returns the status as a shell would.
 func (s *session) execute(i invocation, stdin io.Reader, stdout, stderr io.Writer) (int, error) {
-	program, err := exec.LookPath(s.program[0])
+	program, err := exec.LookPath(s.Launch[0])
 	if err != nil {
-		return 0, fmt.Errorf("cannot run %s (%w): check that it is installed and on the PATH", s.program[0], errors.Unwrap(err))
+		return 0, fmt.Errorf("cannot run %s (%w): check that it is installed and on the PATH", s.Launch[0], errors.Unwrap(err))
 	}
-	child := exec.Command(absolute(program), slices.Concat(s.program[1:], i.args)...)
+	child := exec.Command(manager.Absolute(program), slices.Concat(s.Launch[1:], i.args)...)
 	child.Dir, child.Env = i.folder, append([]string{}, i.env...)
 	child.Stdin, child.Stdout, child.Stderr = stdin, stdout, stderr
 	signals := make(chan os.Signal, 4)
@@ -86,7 +64,7 @@ func (s *session) execute(i invocation, stdin io.Reader, stdout, stderr io.Write
 	defer close(signals)
 	defer signal.Stop(signals)
 	if err := child.Start(); err != nil {
-		return 0, fmt.Errorf("cannot run %s: %w", s.program[0], err)
+		return 0, fmt.Errorf("cannot run %s: %w", s.Launch[0], err)
 	}
 	go func() {
 		for received := range signals {

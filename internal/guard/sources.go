@@ -15,6 +15,7 @@ import (
 	"github.com/customs/customs/internal/audit"
 	"github.com/customs/customs/internal/config"
 	"github.com/customs/customs/internal/ecosystem/ecosystems"
+	"github.com/customs/customs/internal/guard/manager"
 	"github.com/customs/customs/internal/project"
 	"github.com/customs/customs/internal/release"
 	"github.com/customs/customs/report"
@@ -22,31 +23,33 @@ import (
 
 var (
 	// namedSource is the part of name@source or "name[extra] @ source" before the source.
-	namedSource   = regexp.MustCompile(`^(@[\w.-]+/)?[\w.-]+(\[[^\]]*\])?\s*@\s*`)
-	gitSource     = regexp.MustCompile(`^((git|hg|svn|bzr)(\+\w+)?:|(git\+)?git@|ssh:|github:|gitlab:|bitbucket:|gist:)|^https?:.*\.git(#|$)`)
-	npmShorthand  = regexp.MustCompile(`^\w[\w.-]*/[\w.-]+(#.*)?$`)
-	archiveSource = regexp.MustCompile(`\.(whl|zip|tgz|tar|tar\.\w+)$`)
-	pythonExtras  = regexp.MustCompile(`\[[^\]]*\]$`)
+	namedSource    = regexp.MustCompile(`^(@[\w.-]+/)?[\w.-]+(\[[^\]]*\])?\s*@\s*`)
+	gitSource      = regexp.MustCompile(`^((git|hg|svn|bzr)(\+\w+)?:|(git\+)?git@|ssh:|github:|gitlab:|bitbucket:|gist:)|^https?:.*\.git(#|$)`)
+	archiveSource  = regexp.MustCompile(`\.(whl|zip|tgz|tar|tar\.\w+)$`)
+	trailingExtras = regexp.MustCompile(`\[[^\]]*\]$`)
 )
 
 // sourceOf returns where a dependency or an operand comes from.
 func sourceOf(ecosystem report.Ecosystem, spec string) project.Package {
 	p := project.Package{Ecosystem: ecosystem, Origin: project.Registry, File: "the command line", Chain: []string{}}
+	family := &manager.Family{}
+	if e, err := ecosystems.Named(ecosystem); err == nil && e.Managers != nil {
+		family = e.Managers
+	}
 	if !gitSource.MatchString(spec) {
 		spec = namedSource.ReplaceAllString(spec, "")
 	}
 	path, isFile := strings.CutPrefix(spec, "file:")
-	switch path = pythonExtras.ReplaceAllString(strings.TrimPrefix(path, "//"), ""); {
-	case gitSource.MatchString(spec), ecosystem == report.NPM && npmShorthand.MatchString(spec) && !exists(spec):
+	switch path = trailingExtras.ReplaceAllString(strings.TrimPrefix(path, "//"), ""); {
+	case gitSource.MatchString(spec), family.NamesRepository != nil && family.NamesRepository(spec):
 		p.Origin, p.Location = project.Repository, spec
 	case strings.HasPrefix(spec, "http://"), strings.HasPrefix(spec, "https://"):
 		address, fragment, _ := strings.Cut(strings.Fields(spec)[0], "#")
 		p.Origin, p.Location = project.Remote, address
-		// Only Python's installers check a hash in an address.
-		if hash, ok := release.ParseHash(fragment); ok && ecosystem == report.PyPI {
+		if hash, ok := release.ParseHash(fragment); ok && family.ChecksHashInAddress {
 			p.Hashes = []string{string(hash)}
 		}
-	case (isFile || strings.HasPrefix(path, ".") || strings.ContainsAny(path, `/\`) && path[0] != '@' || archiveSource.MatchString(path)) && exists(path):
+	case (isFile || strings.HasPrefix(path, ".") || strings.ContainsAny(path, `/\`) && path[0] != '@' || archiveSource.MatchString(path)) && manager.Exists(path):
 		p.Origin, p.Location = project.Local, filepath.ToSlash(path)
 	}
 	return p
@@ -54,27 +57,27 @@ func sourceOf(ecosystem report.Ecosystem, spec string) project.Package {
 
 // named returns the packages that the command line names, outright or in a file or folder.
 func (s *session) named() *project.Inventory {
-	c := s.command
-	specs := c.values(s.Flags.Spec)
-	lists := c.values(s.Flags.List)
+	c := s.Parsed
+	specs := c.Values(s.Flags.Spec)
+	lists := c.Values(s.Flags.List)
 	for _, name := range s.ListVariables {
-		lists = append(lists, strings.Fields(s.env.get(name))...)
+		lists = append(lists, strings.Fields(s.Env.Get(name))...)
 	}
 	switch {
-	case c.verbIn(s.TakesLists):
-		lists = append(lists, c.operands...)
-	case c.mode == run && len(c.operands) > 0:
-		specs = append(specs, c.operands[0])
-	case c.mode == gated && !slices.Contains(c.verb, "venv"), c.mode == edit:
-		specs = append(specs, c.operands...)
+	case c.VerbIn(s.TakesLists):
+		lists = append(lists, c.Operands...)
+	case c.Mode == manager.Run && len(c.Operands) > 0:
+		specs = append(specs, c.Operands[0])
+	case c.Mode == manager.Gated && !slices.Contains(c.Verb, "venv"), c.Mode == manager.Edit:
+		specs = append(specs, c.Operands...)
 	}
-	if c.mode == gated {
-		for _, group := range c.values(words{"--group"}) { // as [FILE:]NAME
-			lists = append(lists, cmp.Or(group[:max(0, strings.LastIndex(group, ":"))], s.manifestName()))
+	if c.Mode == manager.Gated {
+		for _, group := range c.Values(manager.Words{"--group"}) { // as [FILE:]NAME
+			lists = append(lists, cmp.Or(group[:max(0, strings.LastIndex(group, ":"))], s.Manifest))
 		}
 	}
 	inventory := &project.Inventory{}
-	for _, folder := range c.values(s.Flags.Links) {
+	for _, folder := range c.Values(s.Flags.Links) {
 		entries, err := os.ReadDir(folder)
 		if err != nil {
 			inventory.Packages = append(inventory.Packages, project.Package{Ecosystem: s.Ecosystem, Origin: project.Remote, Location: folder})
@@ -88,13 +91,13 @@ func (s *session) named() *project.Inventory {
 	for _, spec := range specs {
 		p := sourceOf(s.Ecosystem, spec)
 		inventory.Packages = append(inventory.Packages, p)
-		if manifest := filepath.Join(p.Location, s.manifestName()); p.Origin == project.Local && exists(manifest) {
+		if manifest := filepath.Join(p.Location, s.Manifest); p.Origin == project.Local && manager.Exists(manifest) {
 			lists = append(lists, manifest)
 		}
 	}
 	listed := ecosystems.Projects().Read(project.Disk, lists, project.Options{})
 	inventory.Files, inventory.Packages = listed.Files, append(inventory.Packages, listed.Packages...)
-	inventory.Problems = slices.DeleteFunc(listed.Problems, func(p project.Problem) bool { return !p.Blocking || filepath.Base(p.File) == s.manifestName() })
+	inventory.Problems = slices.DeleteFunc(listed.Problems, func(p project.Problem) bool { return !p.Blocking || filepath.Base(p.File) == s.Manifest })
 	return inventory
 }
 
@@ -113,25 +116,18 @@ func (s *session) saveStreams() (failure error) {
 			return name
 		}
 		count++
-		file := filepath.Join(s.scratch, fmt.Sprintf("requirements-%d.txt", count))
+		file := filepath.Join(s.Scratch, fmt.Sprintf("requirements-%d.txt", count))
 		if err = cmp.Or(err, os.WriteFile(file, data, 0o600)); err != nil {
 			failure = fmt.Errorf("cannot read the requirements from %s (%w): put them in a file", name, err)
 		}
 		return file
 	}
-	if s.command = s.command.mapped(save, s.Flags.List); s.command.verbIn(s.TakesLists) {
-		for i, operand := range s.command.operands {
-			s.command.operands[i] = save(operand)
+	if s.Parsed = s.Parsed.Mapped(save, s.Flags.List); s.Parsed.VerbIn(s.TakesLists) {
+		for i, operand := range s.Parsed.Operands {
+			s.Parsed.Operands[i] = save(operand)
 		}
 	}
 	return failure
-}
-
-func (s *session) manifestName() string {
-	if s.Ecosystem == report.NPM {
-		return "package.json"
-	}
-	return "pyproject.toml"
 }
 
 // goesRoundGate reports whether a manager fetches a package without asking an index.
@@ -157,12 +153,12 @@ func (s *session) judge(ctx context.Context, inventory *project.Inventory) (bool
 		case p.Origin == project.Remote && p.Hashes == nil:
 			s.ledger.decideUnseen(identity, p.Location, "no hash pins what this address serves, so the installer could get other bytes than were judged: add one, or download the archive and install that")
 		default:
-			return p.Origin != project.Local || !slices.Contains(upward(s.folder), absolute(p.Location))
+			return p.Origin != project.Local || !slices.Contains(manager.Upward(s.Folder), manager.Absolute(p.Location))
 		}
 		return false
 	})
 	inventory.Problems = slices.DeleteFunc(slices.Clone(inventory.Problems), func(p project.Problem) bool { return !p.Blocking })
-	plan := audit.Projects{{Paths: []string{s.folder}, Config: s.Config, Inventory: inventory}}.Plan()
+	plan := audit.Projects{{Paths: []string{s.Folder}, Config: s.Config, Inventory: inventory}}.Plan()
 	if plan.Len() == 0 {
 		return !s.ledger.blocks(), nil
 	}
@@ -197,4 +193,4 @@ func (s *session) sealed() bool {
 }
 
 // noGit makes git refuse every transport.
-var noGit = setup{Env: map[string]string{"GIT_ALLOW_PROTOCOL": "none"}}
+var noGit = manager.Setup{Env: map[string]string{"GIT_ALLOW_PROTOCOL": "none"}}

@@ -8,6 +8,7 @@ import (
 	"github.com/customs/customs/internal/artifact"
 	"github.com/customs/customs/internal/ecosystem"
 	"github.com/customs/customs/internal/ecosystem/npm/lockfiles"
+	"github.com/customs/customs/internal/ecosystem/npm/managers"
 	"github.com/customs/customs/internal/ecosystem/npm/naming"
 	"github.com/customs/customs/internal/ecosystem/npm/protocol"
 	"github.com/customs/customs/internal/engine/program"
@@ -28,6 +29,7 @@ var Ecosystem = &ecosystem.Ecosystem{
 	Projects: lockfiles.Conventions,
 	Gate:     protocol.Gate,
 	Feed:     protocol.Feed,
+	Managers: managers.Family,
 	OSVName:  "npm",
 	Popular:  popular,
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/customs/customs/internal/ecosystem"
 	"github.com/customs/customs/internal/ecosystem/pypi/lockfiles"
+	"github.com/customs/customs/internal/ecosystem/pypi/managers"
 	"github.com/customs/customs/internal/ecosystem/pypi/naming"
 	"github.com/customs/customs/internal/ecosystem/pypi/protocol"
 )
@@ -20,6 +21,7 @@ var Ecosystem = &ecosystem.Ecosystem{
 	Projects: lockfiles.Conventions,
 	Gate:     protocol.Gate,
 	Feed:     protocol.Feed,
+	Managers: managers.Family,
 	OSVName:  "PyPI",
 	Popular:  popular,
 }

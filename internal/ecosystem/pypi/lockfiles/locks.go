@@ -215,7 +215,7 @@ func addLocalArchive(s *project.Source, release *project.Package, file, hash str
 	addLocked(s, p)
 }
 
-// addFetched is addPython, unless the release's files have all been added as local archives.
+// addFetched is addLocked, unless the release's files have all been added as local archives.
 func addFetched(s *project.Source, p *project.Package) *project.Node {
 	local := s.ByKey[p.Name+" "+p.Version]
 	if local != nil && local.Package != nil && local.Package.Line == p.Line && p.Origin == project.Registry && p.Archives == nil {

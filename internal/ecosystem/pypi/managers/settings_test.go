@@ -1,9 +1,9 @@
-package guard
+package managers
 
 import (
 	"testing"
 
-	"github.com/customs/customs/internal/ecosystem/ecosystems"
+	"github.com/customs/customs/internal/ecosystem/pypi/naming"
 )
 
 func TestEveryWheelThatCouldBeInstalledIsJudged(t *testing.T) {
@@ -22,7 +22,7 @@ func TestEveryWheelThatCouldBeInstalledIsJudged(t *testing.T) {
 		{"darwin", "arm64", nil, "win_amd64", false},
 		{"windows", "amd64", nil, "win32", true},
 	} {
-		platform, err := ecosystems.ParsePlatform(platformFor(c.system, c.machine, c.loaders))
+		platform, err := naming.ParsePlatform(platformFor(c.system, c.machine, c.loaders))
 		if err != nil || platform.Takes("demo-1.0-cp312-cp312-"+c.tag+".whl") != c.judged {
 			t.Errorf("%+v: %v", c, err)
 		}

@@ -1,0 +1,46 @@
+package managers
+
+import (
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/customs/customs/internal/guard/manager"
+	"github.com/customs/customs/report"
+)
+
+// Trees returns patterns for the folders that hold or lie above site-packages.
+func (s *driver) Trees(w *manager.Workspace, patterns []string) []string {
+	folders := slices.Concat(manager.Join(manager.Upward(s.Folder), []string{".venv"}), []string{s.Env.Get("VIRTUAL_ENV"), s.Env.Get("CONDA_PREFIX")})
+	for _, named := range append(s.Parsed.Values(s.Flags.Target), s.Launch[0], "python3") {
+		folders = append(folders, named)
+		if program, err := exec.LookPath(named); err == nil {
+			folders = append(folders, filepath.Dir(filepath.Dir(manager.Absolute(program))))
+		}
+	}
+	if s.Name == "pip" {
+		folders = append(folders, filepath.Join(s.Home(), ".local"), "/usr/local")
+		patterns = append(patterns, filepath.Join(manager.Literal(s.Home()), ".pyenv", "versions", "*"))
+	}
+	for _, folder := range append(folders, w.Top()) {
+		if folder != "" {
+			patterns = append(patterns, manager.Literal(manager.Absolute(folder)))
+		}
+	}
+	return patterns
+}
+
+func (*driver) Installed(trees []string) map[string]report.Package {
+	found := map[string]report.Package{}
+	for _, folder := range manager.Glob(trees, "*.dist-info", "lib/py*/*-packages/*.dist-info", "Lib/site-packages/*.dist-info") {
+		name, version, _ := strings.Cut(strings.TrimSuffix(filepath.Base(folder), ".dist-info"), "-")
+		found[folder] = report.Package{Ecosystem: report.PyPI, Name: name, Version: version}
+	}
+	return found
+}
+
+func (s *driver) IsAccountedFor(place string) bool {
+	origin := manager.ReadJSON(filepath.Join(place, "direct_url.json"))
+	return origin.Get("dir_info") != nil || origin.Get("url") != nil && !s.Sealed()
+}

@@ -1,0 +1,84 @@
+package guard
+
+import (
+	_ "embed"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
+	"github.com/customs/customs/internal/guard/manager"
+)
+
+// managers returns those of every ecosystem, by name.
+func managers() map[string]*manager.Manager {
+	all := map[string]*manager.Manager{}
+	for _, family := range ecosystems.ManagerFamilies() {
+		maps.Copy(all, family.Managers())
+	}
+	return all
+}
+
+func launchers() (all []*manager.Launcher) {
+	for _, family := range ecosystems.ManagerFamilies() {
+		if family.Launcher != nil {
+			all = append(all, family.Launcher)
+		}
+	}
+	return all
+}
+
+// programs returns the commands that can be guarded.
+func programs() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(managers())), func(name string) bool { return managers()[name].Program == "" })
+}
+
+// identify returns a command's manager, and how many of its words start it.
+func identify(command []string) (name string, length int, err error) {
+	program, length := filepath.Base(command[0]), 1
+	for _, extension := range []string{".exe", ".cmd"} {
+		program = strings.TrimSuffix(strings.ToLower(program), extension)
+	}
+	var launched []string
+	for _, l := range launchers() {
+		if at := slices.Index(command, l.Flag); l.Pattern.MatchString(program) && at > 0 && at+1 < len(command) {
+			program, length = command[at+1], at+2
+		}
+		launched = append(launched, fmt.Sprintf(" and %s %s %s", l.Programs[0], l.Flag, l.Manager))
+	}
+	for _, name := range programs() {
+		if regexp.MustCompile("^(" + managers()[name].Program + ")$").MatchString(program) {
+			return name, length, nil
+		}
+	}
+	return "", 0, fmt.Errorf("%s is not a package manager that guard can cover: those are %s%s", program, strings.Join(programs(), ", "), strings.Join(launched, ""))
+}
+
+// ShellInit returns functions that put the guard before each manager, for fish or for a POSIX shell.
+func ShellInit(fish bool) string {
+	// Where a name is also an alias, bash and zsh need the keyword, which other shells lack.
+	const define = `eval "${BASH_VERSION:+function }${ZSH_VERSION:+function }"'%[1]s() { `
+	always, forLauncher := define+`customs guard -- %[1]s "$@"; }'`+"\n",
+		define+`if [ "${1-} ${2-}" = "%[2]s" ]; then customs guard -- %[1]s "$@"; else command %[1]s "$@"; fi; }'`+"\n"
+	if fish {
+		always, forLauncher = "function %[1]s; customs guard -- %[1]s $argv; end\n",
+			"function %[1]s; if test \"$argv[1..2]\" = '%[2]s'; customs guard -- %[1]s $argv; else; command %[1]s $argv; end; end\n"
+	}
+	script := "# These run each package manager under customs guard. \"command npm\" runs one without.\n"
+	guarded := programs()
+	for _, family := range ecosystems.ManagerFamilies() {
+		guarded = append(guarded, family.OtherPrograms...)
+	}
+	for _, program := range guarded {
+		script += fmt.Sprintf(always, program)
+	}
+	for _, l := range launchers() {
+		for _, program := range l.Programs {
+			script += fmt.Sprintf(forLauncher, program, l.Flag+" "+l.Manager)
+		}
+	}
+	return script
+}
