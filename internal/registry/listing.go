@@ -42,7 +42,9 @@ type File struct {
 // user's settings decide. Any extras are further registries.
 func (c *Client) Resolve(ctx context.Context, p report.Package, registry string, extras ...string) (*Listing, error) {
 	u, err := c.upstreamOf(p.Ecosystem)
-	if err != nil || !u.Naming.ValidName(p.Name) {
+	if err != nil {
+		return nil, err
+	} else if !u.Naming.ValidName(p.Name) {
 		return nil, fmt.Errorf("%q is not the name of an %s package", p.Name, c.ecosystems())
 	}
 	registries := []string{strings.TrimRight(registry, "/") + "/"}
