@@ -28,6 +28,10 @@ type Layouts struct {
 	ReadInstalled func(*artifact.Artifact) *Layout
 	// InstallScripts returns what its installer would run of an artifact that looks like another ecosystem's.
 	InstallScripts func(*artifact.Artifact) []program.Entry
+	// IsBuild reports whether a file is named like one of a release's builds, which may differ only in their native code.
+	IsBuild func(name string) bool
+	// IsBuildRecord reports whether a path in a build only lists its files or names its platform. It is required with IsBuild.
+	IsBuildRecord func(path string) bool
 	// Dependencies returns what a package asks for, and its manifest if a registry lists a copy of that.
 	Dependencies func(*artifact.Artifact) ([]report.Dependency, *registry.Manifest)
 }

@@ -1,7 +1,6 @@
 package guard
 
 import (
-	_ "embed"
 	"fmt"
 	"maps"
 	"path/filepath"

@@ -175,8 +175,8 @@ func (f *finder) readLinkedStores() {
 			}
 		}
 		target, c := resolve(f.links[i].path), f.links[i].conventions
-		if store, read := c.StoreOf(target); store != "" && !known[target] && !known[store] {
-			known[store] = true
+		if store, read := c.StoreOf(target); store != "" && !known[target] && !known[store+"/"] {
+			known[store+"/"] = true // the slash tells a store from a package
 			f.readInstalled(store, c, read)
 		}
 	}

@@ -26,14 +26,16 @@ type Format struct {
 	// name matches a file's folder and name, in lower case.
 	name *regexp.Regexp
 	// content recognises a file that was named by the user, whatever it is called.
-	content    *regexp.Regexp
+	content *regexp.Regexp
+	// extensions are those of OrEnding.
 	extensions []string
 	role       Role
 	// read is nil for a format that is known and not supported.
 	read func(*Source) error
 }
 
-// NewFormat takes patterns for the name and the content, of which the latter may be empty. A nil read marks a format as known and not supported.
+// NewFormat takes patterns for the name and the content, of which the latter may be empty.
+// A nil read marks a format as known and not supported.
 func NewFormat(name, content string, role Role, read func(*Source) error) *Format {
 	f := &Format{name: regexp.MustCompile(`(^|/)(` + name + `)$`), role: role, read: read}
 	if content != "" {

@@ -26,7 +26,7 @@ type Node struct {
 	Needs []string
 	// OtherVersions are reached with this node: other versions that its key also stands for.
 	OtherVersions []*Node
-	// Alias is the name that a manifest gives the package, and optional says that a lockfile may rightly lack it.
+	// Alias is the name that a manifest gives the package, and Optional says that a lockfile may rightly lack it.
 	Alias    string
 	Optional bool
 

@@ -13,7 +13,6 @@ import (
 	"github.com/customs/customs/internal/artifact"
 	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/panel"
-	"github.com/customs/customs/internal/release"
 	"github.com/customs/customs/report"
 )
 
@@ -25,7 +24,8 @@ type sharedWheels struct {
 }
 
 func (w *sharedWheels) analyse(ctx context.Context, s *Scanner, name string, open opener) *judgement {
-	if !release.IsWheel(name) {
+	layouts := ecosystems.BuildLayouts(name)
+	if layouts == nil {
 		return s.runEngine(ctx, name, false, open)
 	}
 	a := open(ctx)
@@ -33,7 +33,7 @@ func (w *sharedWheels) analyse(ctx context.Context, s *Scanner, name string, ope
 	own := sync.OnceValue(func() *judgement {
 		return s.runEngine(ctx, name, false, func(context.Context) *artifact.Artifact { return a })
 	})
-	digest, leftOut, ok := codeDigest(a)
+	digest, leftOut, ok := codeDigest(a, layouts.IsBuildRecord)
 	if !ok {
 		return own()
 	}
@@ -77,14 +77,13 @@ func copyOf(r *report.Report) (duplicate report.Report) {
 
 // codeDigest covers all of a wheel but the content of its native code and of
 // the records that list it, whose paths it returns.
-func codeDigest(a *artifact.Artifact) (digest [sha256.Size]byte, leftOut []string, ok bool) {
+func codeDigest(a *artifact.Artifact, isRecord func(string) bool) (digest [sha256.Size]byte, leftOut []string, ok bool) {
 	all := fmt.Appendf(nil, "%#v %q\n", a.Gaps, a.Links)
 	for _, file := range a.Files {
 		folder, base := path.Split(file.Path)
-		isRecord := strings.HasSuffix(folder, ".dist-info/") && (base == "RECORD" || base == "WHEEL")
 		module, _, _ := strings.Cut(base, ".")
 		isLibrary := slices.Contains([]string{".so", ".pyd", ".dll", ".dylib", ".exe"}, path.Ext(base)) || strings.Contains(base, ".so.")
-		if isRecord && !strings.HasPrefix(file.Head(), "#!") || file.Content == artifact.Native && isLibrary {
+		if isRecord(file.Path) && !strings.HasPrefix(file.Head(), "#!") || file.Content == artifact.Native && isLibrary {
 			leftOut, all = append(leftOut, file.Path), fmt.Appendf(all, "%q\n", folder+module)
 			continue
 		}

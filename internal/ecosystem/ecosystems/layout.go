@@ -34,6 +34,16 @@ func LayoutOf(a *artifact.Artifact) *ecosystem.Layout {
 	return unsupported("It holds no package and no source that customs can read. Name a package's archive, its folder or a source file.")
 }
 
+// BuildLayouts returns those of the ecosystem whose builds are named like a file, or nil.
+func BuildLayouts(name string) *ecosystem.Layouts {
+	for _, e := range All {
+		if e.Layouts.IsBuild != nil && e.Layouts.IsBuild(name) {
+			return &e.Layouts
+		}
+	}
+	return nil
+}
+
 // withInstallScripts adds what other ecosystems' installers would run, as nothing
 // but the user's choice of installer says whose the artifact is.
 func withInstallScripts(own *ecosystem.Ecosystem, a *artifact.Artifact) *ecosystem.Layout {

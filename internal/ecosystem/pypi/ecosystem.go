@@ -2,6 +2,8 @@ package pypi
 
 import (
 	_ "embed" // for the popular names
+	"path"
+	"strings"
 
 	"github.com/customs/customs/internal/ecosystem"
 	"github.com/customs/customs/internal/ecosystem/pypi/lockfiles"
@@ -15,8 +17,11 @@ var popular string
 
 // Ecosystem describes PyPI.
 var Ecosystem = &ecosystem.Ecosystem{
-	Naming:   naming.Rules,
-	Layouts:  ecosystem.Layouts{Recognises: Recognises, Read: Read, Installable: Recognises, Dependencies: dependencies},
+	Naming: naming.Rules,
+	Layouts: ecosystem.Layouts{
+		Recognises: Recognises, Read: Read, Installable: Recognises,
+		IsBuild: naming.IsWheel, IsBuildRecord: isWheelRecord, Dependencies: dependencies,
+	},
 	Registry: protocol.Registry,
 	Projects: lockfiles.Conventions,
 	Gate:     protocol.Gate,
@@ -24,4 +29,9 @@ var Ecosystem = &ecosystem.Ecosystem{
 	Managers: managers.Family,
 	OSVName:  "PyPI",
 	Popular:  popular,
+}
+
+func isWheelRecord(file string) bool {
+	folder, base := path.Split(file)
+	return strings.HasSuffix(folder, ".dist-info/") && (base == "RECORD" || base == "WHEEL")
 }

@@ -3,7 +3,6 @@
 package manager
 
 import (
-	_ "embed"
 	"slices"
 	"strings"
 
@@ -44,6 +43,8 @@ type Manager struct {
 	PlainProject bool `yaml:"plain-project"`
 	// Manifests are the files that it may edit. The first marks a project.
 	Manifests, Lockfiles Words
+	// Superseded maps a lockfile to the one that it reads instead, if both are there.
+	Superseded map[string]string
 	// Verbs holds (none) for no verb, and (any) for a program without verbs.
 	Verbs map[Mode]Words
 	// Printing are the verbs whose output is a result, and TakesLists those whose operands are requirements files.

@@ -1,8 +1,8 @@
 package manager
 
 import (
+	"path/filepath"
 	"slices"
-	"strings"
 )
 
 // A Workspace is where a manager keeps a project's manifests and lockfiles.
@@ -34,8 +34,8 @@ func (w *Workspace) LockfilesIn(state Snapshot) (files []string) {
 			break
 		}
 	}
-	// bun reads its binary lockfile only if there is no other.
 	return slices.DeleteFunc(files, func(file string) bool {
-		return strings.HasSuffix(file, ".lockb") && state[strings.TrimSuffix(file, "b")] != nil
+		newer := w.Superseded[filepath.Base(file)]
+		return newer != "" && state[filepath.Join(filepath.Dir(file), newer)] != nil
 	})
 }

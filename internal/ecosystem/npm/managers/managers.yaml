@@ -182,6 +182,7 @@ bun: &bun
   program: bun
   manifests: package.json
   lockfiles: bun.lock bun.lockb
+  superseded: {bun.lockb: bun.lock}
   runs-scripts: true
   verbs:
     pass: (none) audit build help info outdated pm:bin pm:cache pm:ls pm:pack pm:version pm:whoami publish run test why

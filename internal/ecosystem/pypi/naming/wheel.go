@@ -6,9 +6,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/customs/customs/internal/release"
 )
+
+// IsWheel reports whether a file is named like a wheel.
+func IsWheel(file string) bool { return strings.HasSuffix(strings.ToLower(file), ".whl") }
 
 var sdistSuffixes = []string{".tar.gz", ".zip", ".tar.bz2", ".tar.xz", ".tar.zst", ".tar.lz", ".tar.lzma", ".tgz", ".tbz", ".txz", ".tlz", ".tar"}
 
@@ -16,7 +17,7 @@ var sdistSuffixes = []string{".tar.gz", ".zip", ".tar.bz2", ".tar.xz", ".tar.zst
 // It returns false for a file that installers ignore.
 func FileVersion(project, file string) (string, bool) {
 	project, file = Normalise(project), strings.ToLower(file)
-	if release.IsWheel(file) {
+	if IsWheel(file) {
 		parts := strings.Split(file, "-")
 		if len(parts) < 5 || Normalise(parts[0]) != project {
 			return "", false
@@ -92,7 +93,7 @@ func readPlatform(text string) (platform Platform, understood bool) {
 // always fall back on an sdist, and a tag that is not understood is kept.
 func (p Platform) Takes(file string) bool {
 	tags := strings.Split(strings.TrimSuffix(strings.ToLower(file), ".whl"), "-")
-	if p == (Platform{}) || !release.IsWheel(file) || len(tags) < 5 {
+	if p == (Platform{}) || !IsWheel(file) || len(tags) < 5 {
 		return true
 	}
 	python, abi, platforms := tags[len(tags)-3], tags[len(tags)-2], tags[len(tags)-1]

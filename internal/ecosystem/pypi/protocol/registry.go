@@ -12,7 +12,6 @@ import (
 
 	"github.com/customs/customs/internal/ecosystem/pypi/naming"
 	"github.com/customs/customs/internal/registry"
-	"github.com/customs/customs/internal/release"
 	"github.com/customs/customs/report"
 )
 
@@ -67,9 +66,9 @@ func resolve(ctx context.Context, c *registry.Client, indexes []string, name, wa
 		}
 	}
 	slices.SortStableFunc(listing.Files, func(a, b registry.File) int {
-		if release.IsWheel(a.Name) == release.IsWheel(b.Name) {
+		if naming.IsWheel(a.Name) == naming.IsWheel(b.Name) {
 			return strings.Compare(a.Name, b.Name)
-		} else if release.IsWheel(a.Name) {
+		} else if naming.IsWheel(a.Name) {
 			return 1
 		}
 		return -1
