@@ -57,6 +57,7 @@ func (state Snapshot) Open(name string) (fs.File, error) {
 // A Mirror is a folder that stands for the root of the disk.
 type Mirror string
 
+// Path returns where a file of the disk lies in the mirror.
 func (m Mirror) Path(file string) string {
 	return filepath.Join(string(m), strings.TrimPrefix(file, filepath.VolumeName(file)))
 }
