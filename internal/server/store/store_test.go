@@ -56,6 +56,7 @@ func TestStore(t *testing.T) {
 		"a page of a feed is accepted once":          acceptsPageOnce,
 		"pruning spares all that someone might need": prunesOnlyTheDull,
 		"secrets are not stored, and sessions end":   keepsNoSecrets,
+		"blocks are kept as they were told":          keepsBlocks,
 	})
 }
 
@@ -198,6 +199,17 @@ func keepsNoSecrets(t *testing.T, database string) {
 		if caller, err := s.Identify(ctx, must(s.Revision(ctx)), secret); !errors.Is(err, ErrNotFound) {
 			t.Errorf("%s passes for %+v", secret, caller)
 		}
+	}
+}
+
+func keepsBlocks(t *testing.T, database string) {
+	s, ctx := open(t, database), t.Context()
+	told := Block{Package: npm("a").Package, Verdict: report.Malicious, Summary: "It steals.", Recipient: "ci", By: ByGuard, At: time.UnixMilli(1000).UTC()}
+	early := told
+	early.At = time.Now().Add(time.Hour)
+	must(0, s.RecordBlocks(ctx, told, early))
+	if got := must(s.BlocksOf(ctx, told.Package)); len(got) != 2 || got[1] != told || got[0].At.After(time.Now()) {
+		t.Errorf("got %+v", got)
 	}
 }
 
