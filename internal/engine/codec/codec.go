@@ -36,6 +36,7 @@ var transforms = map[string]transform{
 	"bz2":     decompressor(openBzip2),
 	"lzma":    decompressor(openLZMA),
 	"zstd":    decompressor(openZstd),
+	"brotli":  decompressor(openBrotli),
 	"inflate": inflate,
 
 	"utf-16le": func(out *output, input string) bool { return decodeUTF16(out, input, binary.LittleEndian) },

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/zstd"
 	"github.com/ulikunitz/xz"
 )
@@ -120,6 +121,19 @@ func TestZstd(t *testing.T) {
 	}
 	if got := apply(t, packed.String(), "zstd"); got != hello {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestBrotli(t *testing.T) {
+	var packed strings.Builder
+	if !encodeWith(brotli.NewWriter(&packed), hello) {
+		t.Fatal("cannot compress")
+	}
+	if got := apply(t, packed.String(), "brotli"); got != hello {
+		t.Errorf("got %q", got)
+	}
+	if _, ok := Apply("brotli", packed.String(), len(hello)-1); ok {
+		t.Error("the limit was passed")
 	}
 }
 

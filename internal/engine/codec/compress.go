@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zlib"
@@ -95,6 +96,13 @@ func openZstd(input string, limit int) (io.Reader, error) {
 	// With a concurrency of 1 the decoder starts no goroutine, so it needs no Close.
 	return zstd.NewReader(strings.NewReader(input),
 		zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(true), zstd.WithDecoderMaxWindow(uint64(window)))
+}
+
+func openBrotli(input string, _ int) (io.Reader, error) {
+	if input == "" {
+		return nil, io.ErrUnexpectedEOF
+	}
+	return brotli.NewReader(strings.NewReader(input)), nil
 }
 
 func hasZlibHeader(s string) bool {

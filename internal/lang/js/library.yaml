@@ -83,7 +83,8 @@ globalThis.{encodeURIComponent,encodeURI,escape}: {model: first}
 globalThis.TextDecoder: {returns: <decoder>}
 <decoder>.decode: {model: decode}
 zlib.{inflateSync,inflateRawSync,gunzipSync,unzipSync,inflate,gunzip,unzip} pako.{inflate,ungzip} bun.{gunzipSync,inflateSync}: {codec: inflate, target: 0}
-zlib.{brotliDecompressSync,zstdDecompressSync}: {codec: zstd, target: 0}
+zlib.zstdDecompressSync: {codec: zstd, target: 0}
+zlib.brotliDecompressSync: {codec: brotli, target: 0}
 <encoding>.{base64,base64url}: {codec: base64}
 <encoding>.hex: {codec: hex}
 <encoding>.{latin1,binary}: {codec: latin-1}

@@ -100,6 +100,7 @@ zlib.decompress <inflater>.decompress gzip.decompress: {codec: inflate, target: 
 zlib.decompressobj: {returns: <inflater>}
 bz2.decompress: {codec: bz2, target: 0 data}
 lzma.decompress: {codec: lzma, target: 0 data}
+brotli.decompress brotlicffi.decompress: {codec: brotli, target: 0 string data}
 zstandard.decompress compression.zstd.decompress: {codec: zstd, target: 0 data}
 urllib.parse.{unquote,unquote_plus,unquote_to_bytes} urllib.unquote: {codec: percent, target: 0}
 urllib.parse.{quote,quote_plus} urllib.{quote,quote_plus} shlex.quote pipes.quote: {model: first}
