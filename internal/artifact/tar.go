@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"math"
+	"path"
 	"strconv"
 	"strings"
 
@@ -73,6 +74,8 @@ type tarArchive struct {
 	source source
 	// deferred holds the files that were not kept, in order.
 	deferred []tarMember
+	// links holds the names of the links so far.
+	links map[string]bool
 }
 
 type tarMember struct {
@@ -98,7 +101,10 @@ func (l *loader) readTar(list *listing, source source) bool {
 	if block, _ := buffered.Peek(tarBlock); l.depth > 0 && isZeros(block) {
 		return false
 	}
-	archive := &tarArchive{source: source}
+	if method == uncompressed && looksCompressed(readAt(data, 0, tarBlock)) {
+		list.fail(report.Conflict, "", "it is a plain tar that starts like a compressed one, and installers would decompress it; do not install it")
+	}
+	archive := &tarArchive{source: source, links: map[string]bool{}}
 	in := &meter{in: buffered, ctx: l.ctx, left: &l.overhead}
 	err = l.readMembers(list, archive, in, method, false)
 	for noted := false; err == nil; noted = true {
@@ -123,10 +129,13 @@ var errGaveUp = errors.New("gave up")
 
 // readMembers reads up to the tar's end mark.
 func (l *loader) readMembers(list *listing, archive *tarArchive, in *meter, method compression, hidden bool) error {
-	members := tar.NewReader(in)
+	headers := &headerRecorder{in: in}
+	members := tar.NewReader(headers)
 	for {
 		offset := (in.read + tarBlock - 1) / tarBlock * tarBlock
+		headers.start(offset)
 		header, err := members.Next()
+		raw := headers.stop()
 		if errors.Is(err, io.EOF) {
 			// A compressed stream shows by itself whether it is whole.
 			if method == uncompressed && in.read < offset+tarBlock {
@@ -140,6 +149,10 @@ func (l *loader) readMembers(list *listing, archive *tarArchive, in *meter, meth
 		if !l.admitEntry(header.Name) {
 			return errGaveUp
 		}
+		if doubt := ambiguity(raw, header); doubt != "" {
+			list.fail(report.Conflict, cleanName(header.Name), "%s, so npm or pip may unpack other files than were read; do not install it", doubt)
+		}
+		archive.checkLinks(list, header)
 		if !list.isTarFile(header) {
 			continue
 		}
@@ -160,6 +173,36 @@ func (l *loader) readMembers(list *listing, archive *tarArchive, in *meter, meth
 	}
 }
 
+// checkLinks refuses an entry at or below an earlier link: Python writes through
+// the link, onto another file, and npm does not.
+func (t *tarArchive) checkLinks(list *listing, header *tar.Header) {
+	isLink := header.Typeflag == tar.TypeSymlink || header.Typeflag == tar.TypeLink
+	if len(t.links) == 0 && !isLink || header.Typeflag == tar.TypeDir {
+		return
+	}
+	name := cleanName(header.Name)
+	through := t.links[name] && !isLink
+	// No system opens a longer path.
+	const maxPathBytes = 4096
+	for folder := FolderOf(name); folder != "" && !through && len(name) <= maxPathBytes; folder = ParentOf(folder) {
+		through = t.links[folder[:len(folder)-1]]
+	}
+	if through {
+		list.fail(report.Conflict, name, "it would be written through a link, onto another file; do not install it")
+	}
+	// tar stores a file that it is given twice as a link to itself.
+	if isLink && (header.Typeflag == tar.TypeSymlink || cleanName(header.Linkname) != name) {
+		t.links[name] = true
+	}
+}
+
+func cleanName(name string) string { return path.Clean("/" + name)[1:] }
+
+// looksCompressed goes by as few bytes as npm does.
+func looksCompressed(head string) bool {
+	return strings.HasPrefix(head, "\x1f\x8b") || compressionOf(head) != uncompressed
+}
+
 // readTarFile consumes a member, whose bytes are already counted and so are no overhead.
 func (l *loader) readTarFile(name string, size int64, content io.Reader, in *meter) (*File, error) {
 	in.left = new(int64(math.MaxInt64))
@@ -174,11 +217,7 @@ func (l *loader) readTarFile(name string, size int64, content io.Reader, in *met
 // isTarFile reports whether an entry has content, and records what else it is.
 func (s *listing) isTarFile(header *tar.Header) bool {
 	switch header.Typeflag {
-	case tar.TypeDir:
-	case tar.TypeXGlobalHeader:
-		if header.PAXRecords["path"] != "" || header.PAXRecords["size"] != "" {
-			s.fail(report.Conflict, "", "a global header renames or resizes the files after it, which only some installers obey; do not install it")
-		}
+	case tar.TypeDir, tar.TypeXGlobalHeader:
 	case tar.TypeSymlink, tar.TypeLink:
 		s.link(s.normalise(header.Name), header.Linkname, header.Typeflag == tar.TypeSymlink)
 	case tar.TypeChar, tar.TypeBlock, tar.TypeFifo:
