@@ -26,10 +26,7 @@ func readTasks(text string) (commands []Command, unread string) {
 			if wordOf(command) == "" {
 				continue
 			}
-			var arguments []string
-			for _, argument := range cmp.Or(variant.Get("args"), task.Get("args")).Items() {
-				arguments = append(arguments, wordOf(argument))
-			}
+			arguments := wordsOf(cmp.Or(variant.Get("args"), task.Get("args")))
 			commands = append(commands, Command{strings.TrimSpace(wordOf(command) + " " + words.Join(arguments)), ir.Span(command.Span)})
 		}
 	}
