@@ -1,6 +1,7 @@
 package ecosystem
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -8,29 +9,13 @@ import (
 
 	"github.com/customs/customs/internal/artifact"
 	"github.com/customs/customs/internal/engine/ir"
+	"github.com/customs/customs/internal/lang/languages"
 	"github.com/customs/customs/report"
 )
 
-var (
-	pythonShebang = regexp.MustCompile(`^#!.*(\b(python|pypy|jython)|\buv run)`)
-	shellShebang  = regexp.MustCompile(`^#!.*[/ ](ba|da|z|k|a)?sh\b`)
-)
-
-// ScriptLanguage returns Python or a shell's language if a file's first line or
-// name calls for it, and otherwise "".
+// ScriptLanguage returns the language that a file's first line calls for, or else its name, or "".
 func ScriptLanguage(name string, f *artifact.File) ir.Language {
-	script := strings.HasPrefix(f.Head(), "#!")
-	switch ext := artifact.Extension(name); {
-	case ext == ".py", script && pythonShebang.MatchString(f.Head()):
-		return ir.Python
-	case ext == ".sh", ext == ".bash", script && shellShebang.MatchString(f.Head()):
-		return ir.Shell
-	case ext == ".ps1":
-		return ir.PowerShell
-	case ext == ".bat", ext == ".cmd":
-		return ir.Batch
-	}
-	return ""
+	return cmp.Or(languages.All.OfScript(f.Head()), languages.All.Of(name, "")).Name()
 }
 
 var systemCommand = regexp.MustCompile(`(?i)^((python|pip)[\d.]*|node|npm|npx|git|sudo|ls|ssh|sh|bash|curl)(\.exe|\.bat|\.cmd)?$`)

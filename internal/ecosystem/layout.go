@@ -10,11 +10,13 @@ import (
 // A Layout is what an installer and a runtime would make of an artifact.
 type Layout struct {
 	Package report.Package
-	// Entries hold every source file of the package, earliest phase first.
+	// Entries hold every source file in the ecosystem's own language.
 	Entries      []program.Entry
 	Declarations []program.Declaration
 	Gaps         []report.Gap
 	Resolver     program.Resolver
+	// Folders are those below the root that hold a package, and so may be opened in an editor.
+	Folders []string
 }
 
 // Layouts say how to read an ecosystem's artifacts. Recognises and Read are required.

@@ -69,11 +69,19 @@ type Analysis struct {
 	SourceGaps []report.Gap
 	// FilesRead are the artifact's files that its code reads as data.
 	FilesRead []string
+	// Lowered holds the language of each file that was read as code.
+	Lowered map[string]ir.Language
 }
 
 // Analyse runs an artifact's code, in the abstract, from those entry points. The resolver may be nil.
 func (e *Engine) Analyse(ctx context.Context, a *artifact.Artifact, entries []program.Entry, declarations []program.Declaration, resolver program.Resolver) Analysis {
-	sources := &loader{Engine: e, artifact: a, resolver: resolver, spareNodes: e.options.MaxNodes}
+	sources := &loader{
+		Engine: e, artifact: a, spareNodes: e.options.MaxNodes,
+		resolvers: map[ir.Language]program.Resolver{}, started: map[string]bool{}, lowered: map[string]ir.Language{},
+	}
+	if resolver != nil {
+		sources.resolvers[resolver.Language()] = resolver
+	}
 	entries = slices.DeleteFunc(slices.Clone(entries), func(entry program.Entry) bool {
 		if e.languages[entry.Language] == nil {
 			sources.addGap(report.Unsupported, true, entry.File, fmt.Sprintf("It is written in %q, which customs cannot read. Read it by hand.", entry.Language))
@@ -82,5 +90,5 @@ func (e *Engine) Analyse(ctx context.Context, a *artifact.Artifact, entries []pr
 	})
 	result := e.setup.Analyze(ctx, sources, entries, declarations, e.options.Exhaustive)
 	sources.release()
-	return Analysis{result, sources.gaps, sources.read}
+	return Analysis{result, sources.gaps, sources.read, sources.lowered}
 }

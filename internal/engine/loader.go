@@ -4,11 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/customs/customs/internal/artifact"
 	"github.com/customs/customs/internal/engine/ir"
 	"github.com/customs/customs/internal/engine/program"
+	"github.com/customs/customs/internal/trigger"
 	"github.com/customs/customs/report"
 )
 
@@ -16,7 +18,13 @@ import (
 // the gaps that reading source leaves.
 type loader struct {
 	*Engine
-	resolver  program.Resolver
+	// resolvers holds the ecosystem's, and those of the languages that have needed one since.
+	resolvers map[ir.Language]program.Resolver
+	tools     *trigger.Tools
+	// started holds the commands that tools has been asked about.
+	started map[string]bool
+	// lowered holds the language that each file was read in.
+	lowered   map[string]ir.Language
 	artifact  *artifact.Artifact
 	gaps      []report.Gap
 	badSyntax int
@@ -47,6 +55,7 @@ func (l *loader) LowerFile(language ir.Language, name string) *ir.Tree {
 		return nil
 	}
 	tree := l.lower(language, source, name)
+	l.lowered[name] = language
 	switch {
 	case tree.Unread != "":
 		l.addGap(report.Limit, true, name, "Not all of it could be read: "+tree.Unread+". Read the file by hand.")
@@ -114,12 +123,48 @@ func (l *loader) LanguageOf(file string) ir.Language {
 	return l.extensions[strings.ToLower(path.Ext(file))]
 }
 
-// Resolve only knows the imports of the ecosystem's own language.
-func (l *loader) Resolve(language ir.Language, from, name string) (string, bool) {
-	if l.resolver == nil || l.resolver.Language() != language {
-		return "", false
+// resolverOf returns nil for a language without imports.
+func (l *loader) resolverOf(language ir.Language) program.Resolver {
+	if described := l.languages[language]; l.resolvers[language] == nil && described != nil && described.NewResolver != nil {
+		l.resolvers[language] = described.NewResolver(artifact.MembersOf(l.artifact))
 	}
-	return l.resolver.Resolve(from, name)
+	return l.resolvers[language]
+}
+
+func (l *loader) Resolve(language ir.Language, from, name string) (string, bool) {
+	if resolver := l.resolverOf(language); resolver != nil {
+		return resolver.Resolve(from, name)
+	}
+	return "", false
+}
+
+func (l *loader) Redirects(language ir.Language, from, name string) []string {
+	if redirector, ok := l.resolverOf(language).(program.Redirector); ok {
+		return redirector.Redirects(from, name)
+	}
+	return nil
+}
+
+func (l *loader) StartedBy(words []string, from string) []program.Entry {
+	name, arguments := trigger.ToolIn(words)
+	if name == "" {
+		return nil
+	}
+	key := fmt.Sprint(from, words)
+	if l.started[key] {
+		return nil
+	}
+	if l.started[key] = true; l.tools == nil {
+		l.tools = trigger.NewTools(artifact.MembersOf(l.artifact), l.LanguageOf)
+	}
+	caller, _ := l.Read(from)
+	found := l.tools.Started(name, arguments, caller)
+	for _, gap := range found.Gaps {
+		if !slices.Contains(l.gaps, gap) {
+			l.gaps = append(l.gaps, gap)
+		}
+	}
+	return found.Entries
 }
 
 func (l *loader) Stat(name string) (found, native bool) {

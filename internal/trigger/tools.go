@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"iter"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -42,8 +43,22 @@ var toolsByProgram = sync.OnceValue(func() map[string]*tool {
 
 var readers = map[string]func(*build){"make": readMake, "cmake": readCMake, "meson": readMeson, "cargo": readCargo}
 
-// IsTool reports whether a program, named in lower case, runs code from the files of its folder.
-func IsTool(program string) bool { return toolsByProgram()[program] != nil }
+// launchers are the words that may come before a tool's name, as in "pnpm exec gulp".
+var launchers = regexp.MustCompile(`^(npm|pnpm|pnpx|yarn|bunx?|node|python\d*|uvx?|exec|run|x|dlx|-.*)$`)
+
+// ToolIn returns the tool that a command starts and its arguments, or "".
+func ToolIn(words []string) (name string, arguments []string) {
+	for i, word := range words {
+		name, _, _ = strings.Cut(strings.ToLower(word[strings.LastIndexAny(word, `/\`)+1:]), ".")
+		if toolsByProgram()[name] != nil {
+			return name, words[i+1:]
+		}
+		if !launchers.MatchString(name) {
+			break
+		}
+	}
+	return "", nil
+}
 
 // Tools finds what build tools and task runners would run of one artifact.
 type Tools struct {

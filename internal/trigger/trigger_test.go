@@ -3,6 +3,8 @@ package trigger
 import (
 	"slices"
 	"testing"
+
+	"github.com/customs/customs/internal/artifact"
 )
 
 func TestEntries(t *testing.T) {
@@ -24,5 +26,21 @@ func TestEntries(t *testing.T) {
 		if !slices.Equal(got, c.want) || unread != "" {
 			t.Errorf("%s: got %q, want %q", c.text, got, c.want)
 		}
+	}
+}
+
+func TestOnOpening(t *testing.T) {
+	const hook = `{"hooks": {"SessionStart": [{"hooks": [{"command": "a"}]}]}}`
+	a := artifact.FromFiles("p", map[string]string{
+		".claude/settings.json": hook, "templates/.claude/settings.json": hook,
+		"own/.VSCode/tasks.json": `{/**/ "tasks": [{"command": "no"}, {"label": "l", "command": "c"},
+			{"command": "b", "args": ["${workspaceFolder}/x"], "dependsOn": "l", "runOptions": {"runOn": "folderOpen"},},]}`,
+	})
+	var got []string
+	for _, entry := range OnOpening(artifact.MembersOf(a), []string{"", "own/"}).Entries {
+		got = append(got, entry.Code)
+	}
+	if want := []string{"a", "b ./x", "c"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -6,12 +6,20 @@ import (
 
 	"github.com/customs/customs/internal/artifact"
 	"github.com/customs/customs/internal/ecosystem"
+	"github.com/customs/customs/internal/trigger"
 	"github.com/customs/customs/report"
 )
 
 // LayoutOf returns what an artifact runs and when. The ecosystem that installed
 // or fetched it has the first say, and otherwise its content decides.
 func LayoutOf(a *artifact.Artifact) *ecosystem.Layout {
+	layout := ownLayout(a)
+	found := trigger.OnOpening(artifact.MembersOf(a), append(layout.Folders, ""))
+	layout.Entries, layout.Gaps = append(layout.Entries, found.Entries...), append(layout.Gaps, found.Gaps...)
+	return layout
+}
+
+func ownLayout(a *artifact.Artifact) *ecosystem.Layout {
 	if name := cmp.Or(a.InstalledAs, a.FetchedBy); name != "" {
 		e, err := Named(name)
 		switch {

@@ -27,12 +27,11 @@ var (
 	library  = role{report.Call, false, "a program imports FILE by its path"}
 	sideFile = role{report.Unreached, true, "FILE belongs to the tests, examples or docs, which only run by hand"}
 	archived = role{report.Unreached, true, "FILE is in an archive that npm does not unpack"}
-	foreign  = role{report.Unreached, true, "FILE is JavaScript that nothing in the package is known to run"}
 )
 
 func (r role) entry(m artifact.Member, language ir.Language) program.Entry {
 	return program.Entry{
-		Phase: r.phase, File: m.File.Path, Language: language, Main: r.main,
+		Phase: r.phase, File: m.File.Path, Language: language, Main: r.main, Launch: r == command,
 		Trigger: strings.Replace(r.trigger, "FILE", m.Name, 1),
 	}
 }
@@ -41,7 +40,7 @@ func (r role) entry(m artifact.Member, language ir.Language) program.Entry {
 func (s *survey) enterTarget(r role, name string) {
 	for _, f := range s.members.Named(name) {
 		language := ir.JavaScript
-		if r == command && !nodeShebang.MatchString(f.Head()) {
+		if r == command {
 			language = cmp.Or(ecosystem.ScriptLanguage(name, f), language)
 		}
 		if isData := r != command && path.Ext(name) == ".json"; !isData && !isNative(f) && (r != library || !s.targets[f]) {

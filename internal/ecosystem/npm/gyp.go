@@ -82,8 +82,8 @@ func (s *survey) readGyp(f *artifact.File) (included []string) {
 	return included
 }
 
-// expansion matches the start of <(variable) and <!(command), in any of gyp's three passes.
-var expansion = regexp.MustCompile(`[<>^](!?)@?\(`)
+// expansion matches the start of <(variable), <!(command) and <!pymod_do_main(module), in any of gyp's three passes.
+var expansion = regexp.MustCompile(`[<>^](!?)@?(pymod_do_main)?\(`)
 
 const (
 	maxExpansionDepth = 8
@@ -109,6 +109,9 @@ func (g gypFile) expand(text string, span ir.Span, depth int) string {
 		inner, text = g.expand(inner, span, depth+1), rest
 		value, known := g.variables[inner]
 		switch isCommand := match[3] > match[2]; {
+		case match[4] >= 0:
+			g.enterModule(inner, span)
+			out.WriteString("${gyp_output}")
 		case isCommand:
 			g.enterCommand(report.Install, g.path, span, commandOf(inner), "node-gyp runs this command while npm installs")
 			out.WriteString("${gyp_output}")
@@ -119,6 +122,16 @@ func (g gypFile) expand(text string, span ir.Span, depth int) string {
 		default:
 			out.WriteString("${gyp_variable}")
 		}
+	}
+}
+
+// enterModule takes a Python module's name, followed by its arguments.
+func (g gypFile) enterModule(line string, span ir.Span) {
+	if name, _, _ := strings.Cut(strings.TrimSpace(unquoter.Replace(line)), " "); name != "" {
+		g.enter(program.Entry{
+			Phase: report.Install, File: g.path, Language: ir.Python, Module: name, Function: "DoMain", Span: span,
+			Trigger: "node-gyp calls this Python module while npm installs",
+		})
 	}
 }
 

@@ -50,6 +50,7 @@ func (s *survey) findManifests() []*manifest {
 		}
 		root, unread := jsonfile.Read(text)
 		s.resolver.AddPackage(folder, root)
+		s.addAliases(folder, root)
 		if !installed {
 			continue
 		}
@@ -68,6 +69,18 @@ func (s *survey) findManifests() []*manifest {
 		})
 	}
 	return manifests
+}
+
+// addAliases reads dependencies such as "web": "npm:axios@1".
+func (s *survey) addAliases(folder string, root *document.Node) {
+	for _, group := range []string{"devDependencies", "peerDependencies", "dependencies", "optionalDependencies"} {
+		for _, dependency := range root.Members(group) {
+			if scheme, spec, _ := strings.Cut(dependency.Quoted(), ":"); strings.EqualFold(scheme, "npm") && spec != "" {
+				name, _, _ := strings.Cut(spec[1:], "@")
+				s.resolver.AddAlias(folder, dependency.Key, spec[:1]+name)
+			}
+		}
+	}
 }
 
 // inSideFolder reports whether a dependency lies among tests or examples, where npm does not look.
@@ -94,7 +107,7 @@ func (m *manifest) read() {
 	m.declareDependencies()
 	m.enterCommands()
 	if !m.bundled {
-		m.enterTriggers()
+		m.layout.Folders = append(m.layout.Folders, m.folder)
 		m.enterModules()
 	}
 }
@@ -203,15 +216,19 @@ func (m *manifest) enterExports(n *document.Node, subpath string, forTypes bool)
 	}
 }
 
-// enterWildcard enters the files that a pattern singles out. Any other source
-// that it covers is entered like every file.
+// enterWildcard enters the modules that a pattern exports. It also covers the
+// package's scripts, which are not made to be imported.
 func (m *manifest) enterWildcard(pattern string) {
 	prefix, suffix, _ := strings.Cut(strings.TrimPrefix(pattern, "./"), "*")
 	for _, member := range m.under(m.folder + prefix) {
 		name := member.Name
 		if strings.HasSuffix(name, suffix) && !isDeclaration(name) && (path.Ext(suffix) != "" || isSource(name, member.File)) &&
 			(isSideFile(prefix) || !isSideFile(name[len(m.folder):])) {
-			m.enterTarget(library, name)
+			if strings.HasPrefix(member.File.Head(), "#!") {
+				m.enterTarget(library, name)
+			} else {
+				m.enterTarget(module, name)
+			}
 		}
 	}
 }

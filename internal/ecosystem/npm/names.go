@@ -2,11 +2,12 @@ package npm
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/customs/customs/internal/artifact"
+	"github.com/customs/customs/internal/lang"
+	"github.com/customs/customs/internal/lang/js"
 	"github.com/customs/customs/internal/lang/js/resolver"
 )
 
@@ -24,24 +25,20 @@ func setOf(words string) map[string]bool {
 }
 
 var (
-	sourceExtensions = setOf(".js .cjs .mjs .jsx .ts .cts .mts .tsx")
 	// assetExtensions are those that packages export for bundlers and not for Node.
 	assetExtensions = setOf(".css .scss .sass .less .styl .svg .png .jpg .gif .woff .woff2 .ttf .html .md .txt .map .yaml .yml .vue .svelte .astro")
 	sideFolders     = setOf(`test tests __tests__ __test__ spec specs __mocks__ fixture fixtures __fixtures__ e2e
 		example examples demo demos sample samples doc docs bench benchmark benchmarks coverage`)
-	nodeShebang = regexp.MustCompile(`^#!.*\b(node|nodejs|bun|deno|tsx|zx)\b`)
 )
 
 func isSource(name string, f *artifact.File) bool {
 	if f.Content == artifact.Native {
 		return false
 	}
-	return sourceExtensions[artifact.Extension(name)] || strings.HasPrefix(f.Head(), "#!") && nodeShebang.MatchString(f.Head())
+	return lang.List{js.Language}.Of(name, f.Head()) != nil
 }
 
-func isDeclaration(name string) bool {
-	return strings.HasSuffix(name, ".d.ts") || strings.HasSuffix(name, ".d.mts") || strings.HasSuffix(name, ".d.cts")
-}
+func isDeclaration(name string) bool { return js.Language.IsDeclaration(name) }
 
 func isNative(f *artifact.File) bool {
 	return f.Content == artifact.Native || strings.HasPrefix(f.Head(), "\x00asm") ||

@@ -89,17 +89,6 @@ func read(a *artifact.Artifact, checkout bool) *ecosystem.Layout {
 	return s.layout
 }
 
-// Scripts returns an unreached entry for each JavaScript file of another kind of package.
-func Scripts(a *artifact.Artifact) []program.Entry {
-	var entries []program.Entry
-	for _, f := range a.Files {
-		if name := f.InstallPath(); isSource(name, f) && !isDeclaration(name) {
-			entries = append(entries, foreign.entry(artifact.Member{Name: name, File: f}, ir.JavaScript))
-		}
-	}
-	return entries
-}
-
 func (s *survey) enter(entry program.Entry) {
 	key := entry
 	key.Span, key.Trigger = ir.Span{}, ""

@@ -63,16 +63,13 @@ func TestEntries(t *testing.T) {
 		{"wrapped", files{"test-1/package/package.json": `{"main": "a", "scripts": {"install": "b"}}`}, "test-1/package/a.js",
 			"INSTALL test-1/package/[b] IMPORT test-1/package/a.js"},
 		{"targets", files{manifestName: `{"main": "test/a.dat", "module": "b", "browser": {"x": "./c.js", "y": false}, "exports": {".": {"types": "./d.d.ts", "require": ["./d.cjs"]}, "./e/*": "./examples/*.js", "./f": "./f.css", "./p": "./package.json"}}`},
-			"test/a.dat b.mjs c.js d.d.ts d.cjs examples/e.js f.css", "IMPORT test/a.dat b.mjs c.js d.cjs CALL examples/e.js"},
+			"test/a.dat b.mjs c.js d.d.ts d.cjs examples/e.js f.css", "IMPORT test/a.dat b.mjs c.js d.cjs examples/e.js"},
 		{"commands", files{manifestName: `{"bin": {"a": "./a", "b": "../b.txt"}}`, "a": "#!/bin/sh"}, "b.txt", "CALL a+shell+main b.txt+main"},
 		{"folder of commands", files{manifestName: `{"directories": {"bin": "./b"}}`}, "b/a", "CALL b/a+main"},
 		{"gyp", files{manifestName: `{}`, "c/d.gypi": `{'x': '>!(["e", "f g"])'}`,
 			"binding.gyp": "# note\n{'variables': {'v%': 'b'}, 'includes': ['c/d.gypi'], 'targets': [{'sources': ['<!@(a \"(<(v))\")'], 'actions': [{'action': ['h', '<(v)', 'i j']}]}]}"}, "",
 			`INSTALL binding.gyp[a "(b)"] binding.gyp[h b "i j"] c/d.gypi[e "f g"]`},
 		{"gyp that computes", files{manifestName: `{}`, "binding.gyp": "{'a': b()}"}, "", "INSTALL binding.gyp+python"},
-		{"editors", files{manifestName: `{}`, ".claude/settings.json": `{"hooks": {"SessionStart": [{"hooks": [{"command": "d"}]}]}}`,
-			".vscode/tasks.json": `{/**/ "tasks": [{"command": "no"}, {"label": "l", "command": "c"}, {"command": "a", "args": ["${workspaceFolder}/b"], "dependsOn": "l", "runOptions": {"runOn": "folderOpen"},},]}`}, "",
-			"STARTUP .vscode/tasks.json[a ./b] .vscode/tasks.json[c] .claude/settings.json[d]"},
 		{"no manifest", files{}, "index.js a.js", "IMPORT index.js CALL a.js"},
 	} {
 		t.Run(c.about, func(t *testing.T) {
@@ -110,9 +107,6 @@ func TestOtherArtifacts(t *testing.T) {
 	packed := folder(files{}, "package.json setup.py a.js a.d.ts")
 	if packed.Root = "package"; !Recognises(packed) {
 		t.Error("a setup.py hides an npm tarball")
-	}
-	if got := describe(Scripts(packed)); got != "UNREACHED a.js" {
-		t.Errorf("its scripts are %s", got)
 	}
 }
 

@@ -1,12 +1,14 @@
 package pypi
 
 import (
+	"cmp"
 	"path"
 	"strings"
 
 	"github.com/customs/customs/internal/artifact"
 	"github.com/customs/customs/internal/engine/ir"
 	"github.com/customs/customs/internal/engine/program"
+	"github.com/customs/customs/internal/lang/languages"
 	"github.com/customs/customs/internal/lang/python/resolver"
 	"github.com/customs/customs/report"
 )
@@ -19,22 +21,23 @@ type role struct {
 }
 
 var (
-	setupScript = role{report.Install, true, false, "pip runs FILE while it installs"}
-	buildHook   = role{report.Install, false, true, "the build backend runs FILE while pip installs"}
-	customiser  = role{report.Startup, false, false, "Python imports FILE every time it starts"}
-	module      = role{report.Import, false, false, "importing FILE runs it"}
-	moduleOrRun = role{report.Import, true, false, "importing or running FILE runs it"}
-	mainModule  = role{report.Call, true, false, "python -m runs FILE"}
-	script      = role{report.Call, true, false, "the user runs the script FILE"}
-	test        = role{report.Unreached, true, false, "FILE belongs to the tests, which only run by hand"}
-	sideFile    = role{report.Unreached, true, false, "FILE is not installed, and only runs by hand"}
-	looseScript = role{report.Unreached, true, false, "FILE is no installed command, and only runs by hand"}
-	bundled     = role{report.Unreached, true, false, "FILE is in an archive that pip does not unpack"}
+	setupScript     = role{report.Install, true, false, "pip runs FILE while it installs"}
+	buildHook       = role{report.Install, false, true, "the build backend runs FILE while pip installs"}
+	customiser      = role{report.Startup, false, false, "Python imports FILE every time it starts"}
+	module          = role{report.Import, false, false, "importing FILE runs it"}
+	moduleOrRun     = role{report.Import, true, false, "importing or running FILE runs it"}
+	mainModule      = role{report.Call, true, false, "python -m runs FILE"}
+	script          = role{report.Call, true, false, "the user runs the script FILE"}
+	installedScript = role{report.Call, true, false, "the user runs the command FILE"}
+	test            = role{report.Unreached, true, false, "FILE belongs to the tests, which only run by hand"}
+	sideFile        = role{report.Unreached, true, false, "FILE is not installed, and only runs by hand"}
+	looseScript     = role{report.Unreached, true, false, "FILE is no installed command, and only runs by hand"}
+	bundled         = role{report.Unreached, true, false, "FILE is in an archive that pip does not unpack"}
 )
 
 func (s *survey) enterAs(r role, m artifact.Member, language ir.Language) {
 	s.enter(program.Entry{
-		Phase: r.phase, File: m.File.Path, Language: language, Main: r.main, Hooks: r.hooks,
+		Phase: r.phase, File: m.File.Path, Language: language, Main: r.main, Hooks: r.hooks, Launch: r == mainModule || r == installedScript,
 		Trigger: strings.Replace(r.trigger, "FILE", m.Name, 1),
 	})
 }
@@ -53,12 +56,18 @@ func (s *survey) enterMember(m artifact.Member) {
 	command := !m.File.Nested && s.isCommand(p, m.Name)
 	if command {
 		s.declareCommand(path.Base(m.Name), m.File.Path, ir.Span{})
+		language = cmp.Or(language, languages.All.OfScript(m.File.Head()).Name())
 	}
 	if language == "" || s.repeatsSource(m) {
 		return
 	}
 	if command {
-		s.enterAs(script, m, language)
+		// An sdist's scripts folder also holds those of its developers, which pip leaves behind.
+		if p.scripts[m.Name] || p.built {
+			s.enterAs(installedScript, m, language)
+		} else {
+			s.enterAs(script, m, language)
+		}
 	}
 	// A script that the manifest picks from among the modules is still a module.
 	if r := s.roleOf(p, m); !command || r.phase.Unasked() && !s.inCommandFolder(p, m.Name) {

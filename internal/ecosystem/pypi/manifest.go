@@ -133,16 +133,19 @@ func splitReference(reference string) (module, object string) {
 }
 
 func (m *manifest) addEntryPoint(group, name, reference string) {
-	trigger := "a program loads the plug-in " + name + " of " + group
-	if group == "console_scripts" || group == "gui_scripts" {
-		trigger = "the user runs the command " + name
-		m.declareCommand(name, m.path, m.spanOf(reference))
+	entry := program.Entry{
+		Phase: report.Call, File: m.path, Language: ir.Python, Span: m.spanOf(reference),
+		Trigger: "a program loads the plug-in " + name + " of " + group,
 	}
-	if module, function := splitReference(reference); module != "" {
-		m.enter(program.Entry{
-			Phase: report.Call, File: m.path, Language: ir.Python, Module: module, Function: function,
-			Span: m.spanOf(reference), Trigger: trigger,
-		})
+	if group == "console_scripts" || group == "gui_scripts" {
+		entry.Launch, entry.Trigger = true, "the user runs the command "+name
+		m.declareCommand(name, m.path, entry.Span)
+	} else if host, loaded := knownHooks().Plugins[group]; loaded {
+		entry.Phase, entry.Hooks, entry.HookPrefix = report.Import, true, host.Prefix
+		entry.Trigger = host.Program + " loads the plug-in " + name + " by itself, once it is installed"
+	}
+	if entry.Module, entry.Function = splitReference(reference); entry.Module != "" {
+		m.enter(entry)
 	}
 }
 

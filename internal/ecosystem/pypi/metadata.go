@@ -62,6 +62,9 @@ func (m *manifest) readSetupConfig() {
 			m.setIdentity(literalValue(o), "")
 		case "metadata version":
 			m.setIdentity("", literalValue(o))
+			if attribute, ok := strings.CutPrefix(strings.Join(o.Lines, ""), "attr:"); ok {
+				m.addAttribute(strings.TrimSpace(attribute))
+			}
 		case "options install_requires", "options setup_requires":
 			for _, requirement := range o.Lines {
 				m.require(requirement)
@@ -103,6 +106,8 @@ var (
 // skimSetupScript looks only for what the script says is installed. What it does
 // is for the interpreter to find.
 func (m *manifest) skimSetupScript() {
+	m.skimEntryPoints()
+	m.startBuildTools(strings.Join(importedModule.FindAllString(m.text, -1), " "))
 	p := m.project
 	p.listsPackages = p.listsPackages || strings.Contains(m.text, "packages")
 	p.listsModules = p.listsModules || strings.Contains(m.text, "py_modules")
@@ -120,6 +125,25 @@ func (m *manifest) skimSetupScript() {
 			m.addScripts(name[1:])
 		}
 		rest = rest[at+len(list[0]):]
+	}
+}
+
+var (
+	importedModule = regexp.MustCompile(`(?m)^[ \t]*(from|import) +\w+`)
+	// entryGroup matches a group with its entries: in a dictionary, or in the text of an INI file.
+	entryGroup = regexp.MustCompile(`([\w.]+)['"]?\s*[:=\]]\s*[\[(]?((?:[\s'",]*[\w.-]+ *= *[\w.]+(?::[\w.]+)?)+)`)
+	entryPoint = regexp.MustCompile(`([\w.-]+) *= *([\w.:]+)`)
+)
+
+// skimEntryPoints finds the commands and self-loading plug-ins that a setup script spells out.
+func (m *manifest) skimEntryPoints() {
+	_, text, _ := strings.Cut(m.text, "entry_points")
+	for _, group := range entryGroup.FindAllStringSubmatch(text, -1) {
+		if _, loaded := knownHooks().Plugins[group[1]]; loaded || group[1] == "console_scripts" || group[1] == "gui_scripts" {
+			for _, entry := range entryPoint.FindAllStringSubmatch(group[2], -1) {
+				m.addEntryPoint(group[1], entry[1], entry[2])
+			}
+		}
 	}
 }
 

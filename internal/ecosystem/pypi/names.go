@@ -35,12 +35,15 @@ func isStartupFile(name string) bool {
 	return artifact.Extension(name) == ".pth" || artifact.Extension(name) == ".start"
 }
 
-// languageOf returns "" for a file that is no source.
+// languageOf returns "" for a file that is no source, or is JavaScript for a browser or another tool.
 func languageOf(name string, f *artifact.File) ir.Language {
 	if resolver.IsModuleName(name) || f.Content == artifact.Bytecode {
 		return ir.Python
 	}
-	return ecosystem.ScriptLanguage(name, f)
+	if language := ecosystem.ScriptLanguage(name, f); language != ir.JavaScript {
+		return language
+	}
+	return ""
 }
 
 var (

@@ -12,7 +12,9 @@ import (
 	"github.com/customs/customs/internal/ecosystem"
 	"github.com/customs/customs/internal/engine/ir"
 	"github.com/customs/customs/internal/engine/program"
+	"github.com/customs/customs/internal/lang/languages"
 	"github.com/customs/customs/internal/lang/python/resolver"
+	"github.com/customs/customs/internal/trigger"
 	"github.com/customs/customs/report"
 )
 
@@ -35,6 +37,7 @@ type survey struct {
 	members  artifact.Members
 	projects map[string]*project
 	resolver *resolver.Resolver
+	tools    *trigger.Tools
 	// entered and declared hold what is already in the layout, without spans.
 	entered  map[program.Entry]bool
 	declared map[program.Declaration]bool
@@ -52,8 +55,10 @@ func Read(a *artifact.Artifact) *ecosystem.Layout {
 	s.projects = findProjects(a.Name, s.members)
 	s.resolver = resolver.ForProjects(s.members, func(folder string) *resolver.Project { return projectOf(s.projects, folder).Project })
 	s.layout.Resolver = s.resolver
+	s.tools = trigger.NewTools(s.members, func(file string) ir.Language { return languages.All.Of(file, "").Name() })
 	for _, folder := range slices.SortedFunc(maps.Keys(s.projects), artifact.ShallowFirst) {
 		s.readManifests(s.projects[folder])
+		s.layout.Folders = append(s.layout.Folders, folder)
 	}
 	if a.Kind == artifact.Archive {
 		s.identify(splitArchiveName(a.Name))
@@ -69,7 +74,7 @@ func Read(a *artifact.Artifact) *ecosystem.Layout {
 func (s *survey) enter(entry program.Entry) {
 	key := entry
 	key.Span, key.Trigger = ir.Span{}, ""
-	if key.Module != "" && key.Phase == report.Call {
+	if key.Module != "" && !key.Phase.Before(report.Import) {
 		// An sdist repeats its entry points in several manifests.
 		key.File, _ = s.resolver.Resolve(entry.File, entry.Module)
 	}

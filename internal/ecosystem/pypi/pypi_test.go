@@ -106,7 +106,7 @@ func TestEntries(t *testing.T) {
 		{"installed side folder", "p", with(files{"p.egg-info/top_level.txt": "tools\np"}, "tools/a.py docs/__init__.py"), "IMPORT tools/a.py UNREACHED docs/__init__.py"},
 		{"modules beside the packages", "p", with(files{"setup.py": "setup(packages=['q'], scripts=['tools/s.py'])"}, "boot.py q/__init__.py tools/s.py"),
 			"INSTALL setup.py+main IMPORT q/__init__.py CALL tools/s.py+main UNREACHED boot.py"},
-		{"nested archive, and a folder posing as one", "p", files{"v.zip": zipOf(t, "setup.py", ""), "w.zip!/m.py": ""}, "IMPORT w.zip!/m.py UNREACHED v.zip!/setup.py"},
+		{"nested archive, and a folder posing as one", "p", files{"PKG-INFO": "", "v.zip": zipOf(t, "setup.py", ""), "w.zip!/m.py": ""}, "IMPORT w.zip!/m.py UNREACHED v.zip!/setup.py"},
 	} {
 		t.Run(c.about, func(t *testing.T) {
 			a := artifact.FromFiles(c.name, c.files)

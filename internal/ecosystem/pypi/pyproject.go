@@ -9,6 +9,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -73,7 +74,7 @@ func (v tomlValue) fields() iter.Seq2[string, tomlValue] {
 const maxTOMLBytes = 512 << 10
 
 // mayNameBuildCode also matches escapes, which can spell any key.
-var mayNameBuildCode = regexp.MustCompile(`backend-path|hooks|custom-hook|setup-script|cmdclass|\\[uUx]|(?s:poetry.*\bbuild["']?\s*[=\].])`)
+var mayNameBuildCode = regexp.MustCompile(`backend-path|hooks|getter|_scheme|_format|callback|method|provider|command|meson|scikit|maturin|custom-hook|setup-script|cmdclass|\\[uUx]|(?s:poetry.*\bbuild["']?\s*[=\].])`)
 
 func (m *manifest) parseTOML() tomlValue {
 	var document map[string]any
@@ -98,6 +99,8 @@ func (m *manifest) readPyproject() {
 	m.readBuildSystem(document.at("build-system"))
 	m.readPoetry(document.at("tool", "poetry"))
 	m.readHatch(document.at("tool", "hatch"))
+	m.readToolHooks(document.at("tool"))
+	m.startBuildTools(document.at("build-system").at("build-backend").text() + " " + strings.Join(document.at("build-system", "requires").texts(), " "))
 	m.addHookFile(buildHook, document.at("tool", "pdm", "build", "custom-hook").text())
 	m.addHookFile(buildScript, document.at("tool", "pdm", "build", "setup-script").text())
 
@@ -163,7 +166,11 @@ func (m *manifest) readPoetry(poetry tomlValue) {
 	}
 }
 
-func (m *manifest) readHatchConfig() { m.readHatch(m.parseTOML()) }
+func (m *manifest) readHatchConfig() {
+	hatch := m.parseTOML()
+	m.readHatch(hatch)
+	m.readToolHooks(tomlValue{map[string]any{"hatch": hatch.value}})
+}
 
 func (m *manifest) readHatch(hatch tomlValue) {
 	plugins := []tomlValue{
@@ -178,7 +185,9 @@ func (m *manifest) readHatch(hatch tomlValue) {
 		}
 	}
 	if version := hatch.at("version"); version.at("source").text() == "code" {
-		m.addHookFile(role{report.Install, false, false, buildHook.trigger}, version.at("path").text())
+		// The expression that gives the version can call whatever the file defines.
+		m.addHookFile(role{report.Install, false, strings.Contains(version.at("expression").text(), "("), buildHook.trigger}, version.at("path").text())
+		m.addBuildCode(ir.Python, version.at("expression").text())
 	}
 }
 

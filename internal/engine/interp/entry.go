@@ -18,7 +18,8 @@ func (m *Machine) enter(entry program.Entry) {
 		loaded := m.load(entry.Language, entry.File, entry.Main)
 		if entry.Hooks && loaded != nil {
 			m.Unit, m.Scope = loaded.Unit, loaded.Scope
-			m.callHooks(loaded.Object)
+			m.callHooks(loaded.Object, entry.HookPrefix)
+			m.callExports(loaded)
 		}
 		return
 	}
@@ -39,19 +40,26 @@ func (m *Machine) enter(entry program.Entry) {
 	}
 	switch o := target.Object(); {
 	case o != nil && entry.Hooks:
-		m.callHooks(o)
+		m.callHooks(o, entry.HookPrefix)
 	case o != nil && entry.Function != "":
 		m.CallWithUnknowns(c.Node, target, nil)
 	}
 }
 
 // callHooks calls all that a module or class defines, as a build tool may.
-func (m *Machine) callHooks(o *value.Object) {
+func (m *Machine) callHooks(o *value.Object, prefix string) {
+	if o.Shape == value.FunctionShape {
+		m.runUncalled(ClosureOf(o))
+		return
+	}
 	if o.Shape == value.ClassShape {
 		m.DriveClass(o)
 		return
 	}
 	for _, s := range slices.Clone(o.Slots) {
+		if !strings.HasPrefix(s.Name, prefix) {
+			continue
+		}
 		if class := s.Value.As(value.ClassShape); class != nil {
 			m.DriveClass(class)
 		} else if f := s.Value.As(value.FunctionShape); f != nil {

@@ -4,6 +4,7 @@ import (
 	"github.com/customs/customs/internal/engine/catalog"
 	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/internal/engine/ir"
+	"github.com/customs/customs/internal/engine/program"
 	"github.com/customs/customs/internal/engine/value"
 )
 
@@ -57,6 +58,10 @@ type Detector interface {
 type Loader interface {
 	// Resolve finds an import, as that language would.
 	Resolve(language ir.Language, from, name string) (file string, found bool)
+	// Redirects returns the names that a manifest makes an import stand for, or nil.
+	Redirects(language ir.Language, from, name string) []string
+	// StartedBy returns what a command in the file from runs of the package, if it is that of a build tool.
+	StartedBy(words []string, from string) []program.Entry
 	// LowerFile returns nil if the file cannot be read; the loader keeps the gap.
 	LowerFile(language ir.Language, file string) *ir.Tree
 	// LowerText lowers code that the package builds as it runs.

@@ -20,6 +20,8 @@ type Entry struct {
 	Module, Function string
 	// Hooks says that the installer calls whatever the module defines.
 	Hooks bool
+	// HookPrefix, if set, starts the name of each function that is a hook.
+	HookPrefix string
 	// Span is where File declares Code or Module.
 	Span ir.Span
 	// Main says that the file is started as a program, not imported.
@@ -47,4 +49,10 @@ type Resolver interface {
 	// Resolve returns the file that the import of name in the file from loads.
 	// A Python namespace package is a folder, returned with a trailing slash.
 	Resolve(from, name string) (file string, found bool)
+}
+
+// A Redirector is a Resolver for a language whose manifests can give an import several meanings.
+type Redirector interface {
+	// Redirects returns all the names that an import may stand for, or nil if it only stands for itself.
+	Redirects(from, name string) []string
 }

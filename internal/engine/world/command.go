@@ -161,6 +161,7 @@ func runWords(m *interp.Machine, c *interp.Call, words []value.Value) value.Valu
 	if catalog.Classify("command.hidden", catalog.NewText(shown[:min(len(shown), interp.MaxOperandText)])) != nil {
 		addContext(m, effect.HiddenWindow)
 	}
+	m.StartTool(words)
 	program := programNamed(m, m.Shown(words[0]))
 	if (program == nil || strings.ContainsAny(words[0].Text(), `/\`)) && UseFile(m, c, catalog.ProcessStart, words[0], line, "") {
 		return outputOf(m, c, words, line)

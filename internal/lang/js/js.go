@@ -3,9 +3,13 @@ package js
 
 import (
 	_ "embed"
+	"regexp"
 
+	"github.com/customs/customs/internal/artifact"
+	"github.com/customs/customs/internal/engine/program"
 	"github.com/customs/customs/internal/lang"
 	"github.com/customs/customs/internal/lang/js/parser"
+	"github.com/customs/customs/internal/lang/js/resolver"
 )
 
 var (
@@ -17,5 +21,9 @@ var (
 
 // Language is JavaScript, with TypeScript and JSX.
 var Language = &lang.Language{
-	Dialect: newDialect(), Extensions: []string{".js", ".cjs", ".mjs"}, Parse: parser.Parse, Programs: programs, Models: models(),
+	Dialect: newDialect(), Parse: parser.Parse, Programs: programs, Models: models(),
+	Extensions:   []string{".js", ".cjs", ".mjs", ".jsx", ".ts", ".cts", ".mts", ".tsx"},
+	Declarations: []string{".d.ts", ".d.mts", ".d.cts"},
+	Shebang:      regexp.MustCompile(`^#!.*\b(node|nodejs|bun|deno|tsx|zx)\b`),
+	NewResolver:  func(members artifact.Members) program.Resolver { return resolver.New(members) },
 }

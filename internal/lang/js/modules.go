@@ -65,6 +65,23 @@ func (j modules) Evaluate(m *interp.Machine, n *ir.Node) value.Value {
 
 // Import implements interp.ModuleSystem.
 func (modules) Import(m *interp.Machine, n *ir.Node, name string) value.Value {
+	meanings := m.Loader.Redirects(ir.JavaScript, m.Unit.File, name)
+	if len(meanings) == 0 {
+		return importOne(m, n, name)
+	}
+	imported := importOne(m, n, meanings[0])
+	for _, meaning := range meanings[1:] {
+		// The name of an alias leads nowhere by itself.
+		if other := importOne(m, n, meaning); imported.IsUnknown() {
+			imported = other
+		} else if !other.IsUnknown() {
+			imported = m.Join(imported, other)
+		}
+	}
+	return imported
+}
+
+func importOne(m *interp.Machine, n *ir.Node, name string) value.Value {
 	own, found := importOwn(m, n, name)
 	return m.OwnOrLibrary(n, m.Unit.Dialect.Library.Module(strings.ReplaceAll(strings.TrimPrefix(name, "node:"), "/", ".")), own, found)
 }

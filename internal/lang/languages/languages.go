@@ -9,7 +9,7 @@ import (
 )
 
 // All is the one list of the languages that customs reads.
-var All = []*lang.Language{
+var All = lang.List{
 	python.Language,
 	js.Language,
 	shell.Sh,

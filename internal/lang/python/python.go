@@ -3,12 +3,16 @@ package python
 
 import (
 	_ "embed"
+	"regexp"
 	"strings"
 
+	"github.com/customs/customs/internal/artifact"
 	"github.com/customs/customs/internal/engine/ir"
+	"github.com/customs/customs/internal/engine/program"
 	"github.com/customs/customs/internal/lang"
 	"github.com/customs/customs/internal/lang/python/parser"
 	"github.com/customs/customs/internal/lang/python/pyc"
+	"github.com/customs/customs/internal/lang/python/resolver"
 )
 
 var (
@@ -21,6 +25,8 @@ var (
 // Language is Python 2 and 3, as source or bytecode.
 var Language = &lang.Language{
 	Dialect: newDialect(), Extensions: []string{".py", ".pyw", ".pyc"}, Parse: parse, Programs: programs, Models: models(),
+	Shebang:     regexp.MustCompile(`^#!.*(\b(python|pypy|jython)|\buv run)`),
+	NewResolver: func(members artifact.Members) program.Resolver { return resolver.New(members) },
 }
 
 func parse(source, name string) *ir.Tree {

@@ -3,6 +3,7 @@ package shell
 
 import (
 	_ "embed"
+	"regexp"
 
 	"github.com/customs/customs/internal/engine/catalog"
 	"github.com/customs/customs/internal/engine/ir"
@@ -25,14 +26,14 @@ var (
 
 // The shells share one dialect, in which only PowerShell has a use for the library.
 var (
-	Sh         = describe(ir.Shell, parser.Parse, shPrograms, ".sh", ".bash")
-	PowerShell = describe(ir.PowerShell, parser.ParsePowerShell, powerShellPrograms, ".ps1")
-	Batch      = describe(ir.Batch, parser.ParseBatch, batchPrograms, ".bat", ".cmd")
+	Sh         = describe(ir.Shell, parser.Parse, shPrograms, regexp.MustCompile(`^#!.*[/ ](ba|da|z|k|a)?sh\b`), ".sh", ".bash")
+	PowerShell = describe(ir.PowerShell, parser.ParsePowerShell, powerShellPrograms, regexp.MustCompile(`^#!.*\bpwsh\b`), ".ps1")
+	Batch      = describe(ir.Batch, parser.ParseBatch, batchPrograms, nil, ".bat", ".cmd")
 )
 
-func describe(name ir.Language, parse func(source string) *ir.Tree, programs string, extensions ...string) *lang.Language {
+func describe(name ir.Language, parse func(source string) *ir.Tree, programs string, shebang *regexp.Regexp, extensions ...string) *lang.Language {
 	return &lang.Language{
-		Dialect: newDialect(name), Extensions: extensions, Programs: programs,
+		Dialect: newDialect(name), Extensions: extensions, Shebang: shebang, Programs: programs,
 		Parse: func(source, _ string) *ir.Tree { return parse(source) },
 	}
 }

@@ -29,6 +29,8 @@ type Resolver struct {
 type packageScope struct {
 	folder, name, main string
 	exports, imports   subpaths
+	// aliases maps the name of a dependency to that of the package installed under it.
+	aliases map[string]string
 }
 
 var builtIns = setOf(`assert assert/strict async_hooks buffer child_process cluster console constants crypto dgram
@@ -41,7 +43,6 @@ var (
 	searchedExtensions = []string{".js", ".json", ".node", ".cjs", ".mjs", ".ts", ".tsx", ".cts", ".mts", ".jsx"}
 	// typedSources are the sources that TypeScript reads for an import of their output.
 	typedSources = map[string][]string{".js": {".ts", ".tsx"}, ".jsx": {".tsx"}, ".cjs": {".cts"}, ".mjs": {".mts"}}
-	conditions   = setOf("node node-addons require import module-sync default")
 )
 
 // New returns a Resolver that has read every package.json among the members.
@@ -81,7 +82,7 @@ func (r *Resolver) AddPackage(folder string, manifest *document.Node) {
 	if r.packages[folder] == nil {
 		r.packages[folder] = &packageScope{
 			folder: folder, name: manifest.Quoted("name"), main: manifest.Quoted("main"),
-			exports: subpathsOf(manifest.Get("exports")), imports: subpathsOf(manifest.Get("imports")),
+			exports: subpathsOf(manifest.Get("exports")), imports: subpathsOf(manifest.Get("imports")), aliases: map[string]string{},
 		}
 	}
 }
@@ -108,10 +109,7 @@ func (r *Resolver) Resolve(from, name string) (file string, found bool) {
 	if name == "" || len(name) > maxSpecifierBytes {
 		return "", false
 	}
-	folder := r.Root
-	if from != "" {
-		folder = artifact.FolderOf(cmp.Or(r.names[from], from))
-	}
+	folder := r.folderOf(from)
 	name = strings.ReplaceAll(name, `\`, "/")
 	if scope := r.packageOf(folder); name[0] == '#' && scope != nil {
 		folder, name = scope.folder, scope.imports.lookUp(name)
@@ -123,6 +121,13 @@ func (r *Resolver) Resolve(from, name string) (file string, found bool) {
 	}
 	file, found = r.paths[installed]
 	return file, found
+}
+
+func (r *Resolver) folderOf(from string) string {
+	if from == "" {
+		return r.Root
+	}
+	return artifact.FolderOf(cmp.Or(r.names[from], from))
 }
 
 func (r *Resolver) specifier(folder, specifier string) string {
