@@ -30,6 +30,8 @@ type Report struct {
 	// Recommendations say what to do now, in order.
 	Recommendations []string `json:"recommendations"`
 	Gaps            []Gap    `json:"gaps"`
+	// Coverage is left out if no code was found. It has what was read first, and then the most bytes.
+	Coverage []Coverage `json:"coverage,omitempty"`
 	// Signals are left out if there are none.
 	Signals []Signal `json:"signals,omitempty"`
 	// Profile is left out if the package declares and contacts nothing.
@@ -150,6 +152,15 @@ type Layer struct {
 	Text string `json:"text"`
 	// Truncated says that Text is only the start of the layer.
 	Truncated bool `json:"truncated,omitempty"`
+}
+
+// Coverage counts the files of one language that were read as code, or those that were not.
+type Coverage struct {
+	// Language is in lower case, such as python, c or rust. Compiled code is native, wasm or jvm.
+	Language string `json:"language"`
+	Read     bool   `json:"read"`
+	Files    int    `json:"files"`
+	Bytes    int64  `json:"bytes"`
 }
 
 // A Gap is something that was not judged.

@@ -39,6 +39,9 @@ type Artifact struct {
 	Root string
 	// Files are sorted by Path.
 	Files []*File
+	// Packages are the archives among Files that are packages in their own right,
+	// in a folder or archive that is none. Their members are not listed.
+	Packages []*File
 	// Links are those that point inside the package, sorted by Path.
 	Links []Link
 	// UnpackedBytes is the size of all files, nested archives' members included.
@@ -46,10 +49,12 @@ type Artifact struct {
 	Gaps          []report.Gap
 
 	reader *Reader
-	held   int64     // bytes of the reader's budget
-	source io.Closer // the archive, while files may be read again
-	recent recentFiles
-	closed sync.Once
+	// collected says that it is one of another artifact's Packages, and so has none of its own.
+	collected bool
+	held      int64     // bytes of the reader's budget
+	source    io.Closer // the archive, while files may be read again
+	recent    recentFiles
+	closed    sync.Once
 }
 
 // A Link is a symbolic or hard link. It is not a File, but an installer that
@@ -93,6 +98,8 @@ type File struct {
 
 	owner      *Artifact
 	shadowedBy string
+	// onDisk is the path of a file in a folder.
+	onDisk string
 	// data is the whole content if reread is nil, and otherwise its head.
 	data   string
 	reread func() (string, error)

@@ -95,8 +95,8 @@ func layoutCases(t testing.TB) []archiveCase {
 		{about: "not npm", name: "p", data: tarOf(t, member{"x/package.json", "a"}, member{"setup.py", "b"}), want: "setup.py=b x/package.json=a"},
 		{about: "Yarn", name: "p.zip", data: zipOf(t, member{"node_modules/@s/p/package.json", "a"}), want: "package.json=a"},
 		{about: "link", name: "p", data: tarOf(t, member{"p/a.py", "-> /outside"}, member{"p/b.py", "b"}), want: "b.py=b link(a.py)"},
-		{about: "nested", name: "p", data: tarOf(t, member{"p/w.whl", wheel}), want: "w.whl w.whl!/m.py=a"},
-		{about: "nested and broken", name: "p", data: tarOf(t, member{"p/w.zip", wheel[:20]}), want: "w.zip corrupt(w.zip)"},
+		{about: "nested", name: "p", data: tarOf(t, member{"p/setup.py", "s"}, member{"p/w.whl", wheel}), want: "setup.py=s w.whl w.whl!/m.py=a"},
+		{about: "nested and broken", name: "p", data: tarOf(t, member{"p/setup.py", "s"}, member{"p/w.zip", wheel[:20]}), want: "setup.py=s w.zip corrupt(w.zip)"},
 		{about: "compressed data", name: "p", data: tarOf(t, member{"p/d.gz", gzipOf(t, "a")}), want: "d.gz"},
 	}
 }

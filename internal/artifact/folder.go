@@ -112,7 +112,7 @@ func (l *loader) readFromDisk(list *listing, onDisk, name string) error {
 	if err != nil {
 		return err
 	}
-	if !f.whole() {
+	if f.onDisk = onDisk; !f.whole() {
 		f.reread = func() (string, error) { return rereadFromDisk(onDisk, info) }
 	}
 	list.files = append(list.files, f)

@@ -110,6 +110,9 @@ func (l *loader) placeFile(f *File, root rootRule) {
 		a.Gaps = append(a.Gaps, gap)
 	}
 	l.byPath[f.Path] = f
+	if folder, found := ManifestFolder(f.Path); found {
+		l.packageFolders[folder] = true
+	}
 	a.Files = append(a.Files, f)
 	couldRun := namedLikeSource(f.Path) || a.Kind == Single && !f.Nested
 	if couldRun && f.Size > l.limits.MaxFileBytes {

@@ -44,7 +44,9 @@ type loader struct {
 	pending []nestedArchive
 	byPath  map[string]*File
 	shadows int
-	head    [HeadSize]byte
+	// packageFolders holds the folders with a manifest.
+	packageFolders map[string]bool
+	head           [HeadSize]byte
 }
 
 func newLoader(ctx context.Context, a *Artifact) *loader {
@@ -52,7 +54,7 @@ func newLoader(ctx context.Context, a *Artifact) *loader {
 	return &loader{
 		ctx: ctx, artifact: a, limits: limits, allowance: limits.MaxBytes,
 		overhead: 16<<20 + int64(limits.MaxFiles)*4*tarBlock,
-		byPath:   map[string]*File{},
+		byPath:   map[string]*File{}, packageFolders: map[string]bool{},
 	}
 }
 

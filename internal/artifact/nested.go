@@ -19,20 +19,28 @@ func (l *loader) openNested() {
 		f := l.pending[i].file
 		l.depth = l.pending[i].depth
 		var list listing
-		if f.Size > l.limits.MaxFileBytes {
-			l.skipLargeArchive(f)
+		loose := l.isLoose(f)
+		if loose && namedLikePackage(f.Path) {
+			l.artifact.Packages = append(l.artifact.Packages, f)
 			continue
 		}
-		l.readNested(&list, f)
+		if f.Size > l.limits.MaxFileBytes {
+			l.skipLargeArchive(f, loose)
+			continue
+		}
+		if l.readNested(&list, f); loose && list.isPackage() {
+			l.artifact.Packages = append(l.artifact.Packages, f)
+			continue
+		}
 		l.place(&list, rootRule{container: f.Path})
 	}
 }
 
-func (l *loader) skipLargeArchive(f *File) {
+func (l *loader) skipLargeArchive(f *File, loose bool) {
 	if isZip(f.Head()) || namedLikeArchive(f.Path) {
-		// Models and data sets come as large zips; only a wheel or egg is sure to hold code.
+		// Models and data sets come as large zips; inside a package, only a wheel or egg is sure to hold code.
 		l.artifact.Gaps = append(l.artifact.Gaps, report.Gap{
-			Cause: report.Limit, Blocking: namedLikeBundle(f.Path), File: f.Path,
+			Cause: report.Limit, Blocking: loose || namedLikeBundle(f.Path), File: f.Path,
 			Detail: tooLarge(f.Size, l.limits.MaxFileBytes),
 		})
 	}

@@ -181,6 +181,7 @@ func (p *page) notes(r *report.Report) {
 	for _, signal := range first(r.Signals, maxListed) {
 		p.prose("  signal: ", signal.Detail)
 	}
+	p.coverage(r.Coverage)
 }
 
 // notableCapabilities leaves out what nearly every package does, or only does when called.
@@ -214,6 +215,7 @@ func (p *page) details(r *report.Report) {
 	if len(r.Findings) > 0 {
 		p.line(p.paint(faint, "  "+scoreLine(r.Scores)))
 	}
+	p.coverage(r.Coverage)
 	for _, finding := range first(r.Findings, maxFindings) {
 		p.finding(finding)
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/customs/customs/internal/cache"
 	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/internal/engine/evidence"
+	"github.com/customs/customs/internal/engine/ir"
 	"github.com/customs/customs/internal/panel"
 	"github.com/customs/customs/internal/profile"
 	"github.com/customs/customs/internal/registry"
@@ -26,13 +27,17 @@ type judgement struct {
 	worklist *panel.Worklist
 	// filesRead are the package's own files that its code reads as data.
 	filesRead []string
+	// lowered holds the language of each file that was read as code.
+	lowered map[string]ir.Language
+	// parts, for a folder or archive of packages, are the judgements that Report joins.
+	parts []*judgement
 }
 
 type opener func(context.Context) *artifact.Artifact
 
 // analyse judges a target without a model, and keeps what a review of it would need.
-func (s *Scanner) analyse(ctx context.Context, target string, allFiles bool, open opener) *panel.Worklist {
-	return s.withJobSlot(ctx, func(ctx context.Context) *judgement { return s.runEngine(ctx, target, allFiles, open) }).worklist
+func (s *Scanner) analyse(ctx context.Context, target string, allFiles bool, open opener) *judgement {
+	return s.withJobSlot(ctx, func(ctx context.Context) *judgement { return s.runEngine(ctx, target, allFiles, open) })
 }
 
 // withJobSlot waits for one of the Scanner's jobs. Only the work counts against the target's time.
@@ -49,20 +54,24 @@ func (s *Scanner) withJobSlot(ctx context.Context, work func(context.Context) *j
 
 func (s *Scanner) runEngine(ctx context.Context, target string, allFiles bool, open opener) *judgement {
 	j := &judgement{name: target, worklist: &panel.Worklist{}}
+	var packages []*judgement
 	j.Report = s.pipeline.judge(ctx, target, func() *artifact.Artifact { return open(ctx) }, func(r *report.Report, a analysis) {
 		r.Profile, j.Manifest = profile.Of(a.artifact, a.layout, a.result.Effects)
-		j.filesRead = a.read
+		j.filesRead, j.lowered = a.read, a.lowered
+		packages = s.judgePackages(ctx, a.artifact, allFiles)
 		if s.panel != nil || allFiles {
 			j.worklist = panel.Gather(r, panel.Analysis{Artifact: a.artifact, Entries: a.layout.Entries, Result: a.result, Matches: a.matches}, allFiles)
 		}
 	})
 	j.Report = cache.AsKept(j.Report)
-	j.worklist.Report = j.Report
+	if j.worklist.Report = j.Report; len(packages) > 0 {
+		return collect(j, packages)
+	}
 	return j
 }
 
-func (s *Scanner) analyseTarget(ctx context.Context, target string) *panel.Worklist {
-	return s.analysePath(ctx, "", target).worklist
+func (s *Scanner) analyseTarget(ctx context.Context, target string) *judgement {
+	return s.analysePath(ctx, "", target)
 }
 
 func (s *Scanner) analysePath(ctx context.Context, ecosystem report.Ecosystem, path string) *judgement {
@@ -90,7 +99,7 @@ func (s *Scanner) analyseOnce(ctx context.Context, id contentID, wheels *sharedW
 	})
 	r := j.Report
 	// The hashes differ if the file changed while it was being read.
-	if id.digest != "" && isRepeatable(r) && len(r.Artifacts) == 1 && r.Artifacts[0].SHA256 == id.digest {
+	if id.digest != "" && j.parts == nil && isRepeatable(r) && len(r.Artifacts) == 1 && r.Artifacts[0].SHA256 == id.digest {
 		cache.Put(s.cache, s.analysisKey(id), j)
 	}
 	return j

@@ -38,6 +38,13 @@ func (s *Scanner) conclude(ctx context.Context, o *origin, judgements ...*judgem
 	return r
 }
 
-func (s *Scanner) concludeLocal(ctx context.Context, r *report.Report) *report.Report {
-	return s.conclude(ctx, &origin{unnamed: true}, &judgement{Report: r})
+// concludeLocal looks up each package of a collection by its own name and hash.
+func (s *Scanner) concludeLocal(ctx context.Context, j *judgement) *report.Report {
+	if j.parts == nil {
+		return s.conclude(ctx, &origin{unnamed: true}, j)
+	}
+	for _, part := range j.parts {
+		part.Report = s.concludeLocal(ctx, part)
+	}
+	return joinParts(j.Report.Target, j.parts)
 }

@@ -8,11 +8,13 @@ import (
 	"slices"
 
 	"github.com/customs/customs/internal/artifact"
+	"github.com/customs/customs/internal/coverage"
 	"github.com/customs/customs/internal/ecosystem"
 	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/engine"
 	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/internal/engine/evidence"
+	"github.com/customs/customs/internal/engine/ir"
 	"github.com/customs/customs/internal/engine/rules"
 	"github.com/customs/customs/internal/lang/languages"
 	"github.com/customs/customs/internal/verdict"
@@ -49,6 +51,7 @@ type analysis struct {
 	result   effect.Result
 	matches  []rules.Match
 	read     []string
+	lowered  map[string]ir.Language
 }
 
 // judge opens an artifact and writes its report. A fault of our own becomes a
@@ -72,12 +75,18 @@ func (p pipeline) judge(ctx context.Context, target string, open func() *artifac
 		r.Artifacts = append(r.Artifacts, report.Artifact{Name: a.Name, SHA256: a.SHA256, Files: len(a.Files), UnpackedBytes: a.UnpackedBytes})
 	}
 	layout := ecosystems.LayoutOf(a)
+	strays, skipped := coverage.Strays(a, layout.Entries, layout.Resolver)
+	layout.Entries = append(layout.Entries, strays...)
 	found := p.engine.Analyse(ctx, a, layout.Entries, layout.Declarations, layout.Resolver)
 	result := found.Result
 	matches := p.rules.Match(result.Effects)
 
 	r.Package = layout.Package
-	r.Gaps = slices.Concat(r.Gaps, a.Gaps, layout.Gaps, found.SourceGaps)
+	r.Gaps = slices.Concat(r.Gaps, a.Gaps, layout.Gaps, found.SourceGaps, coverage.Skipped(skipped, found.Lowered))
+	r.Coverage = coverage.Of(a, found.Lowered)
+	if gap, foreign := coverage.Foreign(a, r.Coverage); foreign {
+		r.Gaps = append(r.Gaps, gap)
+	}
 	if i := slices.IndexFunc(matches, rules.Match.IsWeightyGuess); i >= 0 {
 		r.Gaps = append(r.Gaps, report.Gap{
 			Cause: report.Budget, Blocking: true, File: matches[i].Effect.Site.Unit.File,
@@ -89,7 +98,7 @@ func (p pipeline) judge(ctx context.Context, target string, open func() *artifac
 	}
 	evidence.Fill(r, result, matches)
 	if inspect != nil {
-		inspect(r, analysis{a, layout, result, matches, found.FilesRead})
+		inspect(r, analysis{a, layout, result, matches, found.FilesRead, found.Lowered})
 	}
 	return r
 }

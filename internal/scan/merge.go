@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/customs/customs/internal/coverage"
 	"github.com/customs/customs/internal/profile"
 	"github.com/customs/customs/internal/verdict"
 	"github.com/customs/customs/report"
@@ -16,24 +17,31 @@ func merge(judgements []*judgement) *report.Report {
 	if len(judgements) == 1 {
 		return judgements[0].Report
 	}
+	return mergeAll(judgements, sameFinding)
+}
+
+// mergeAll lists a finding unless one in an earlier file is the same.
+func mergeAll(judgements []*judgement, same func(a, b report.Finding) bool) *report.Report {
 	worstFirst := slices.Clone(judgements)
 	slices.SortStableFunc(worstFirst, func(a, b *judgement) int { return verdict.CompareHarm(b.Report, a.Report) })
 	all := *worstFirst[0].Report
 	all.Artifacts, all.Findings, all.Capabilities = []report.Artifact{}, []report.Finding{}, []report.Capability{}
 	all.Indicators, all.Layers, all.Gaps, all.Reviews, all.Panel = []report.Indicator{}, []report.Layer{}, []report.Gap{}, nil, nil
+	all.Coverage = nil
 	for _, j := range judgements {
+		all.Coverage = coverage.Sum(all.Coverage, j.Report.Coverage)
 		all.Artifacts = append(all.Artifacts, j.Report.Artifacts...)
 		all.Profile = profile.Join(all.Profile, j.Report.Profile)
 	}
 	for _, j := range worstFirst {
-		mergeInto(&all, j.Report, j.name)
+		mergeInto(&all, j.Report, j.name, same)
 	}
 	slices.SortStableFunc(all.Findings, func(a, b report.Finding) int { return cmp.Compare(b.Scores.Malware, a.Scores.Malware) })
 	all.Gaps = blockingFirst(all.Gaps)
 	return &all
 }
 
-func mergeInto(all, r *report.Report, name string) {
+func mergeInto(all, r *report.Report, name string, same func(a, b report.Finding) bool) {
 	verdict.Merge(all, r)
 	lastLayer := 0
 	for _, layer := range all.Layers {
@@ -46,7 +54,7 @@ func mergeInto(all, r *report.Report, name string) {
 	}
 	earlier, isFirst := all.Findings, len(all.Findings)+len(all.Layers) == 0
 	for _, finding := range r.Findings {
-		if slices.ContainsFunc(earlier, func(f report.Finding) bool { return sameFinding(f, finding) }) {
+		if slices.ContainsFunc(earlier, func(f report.Finding) bool { return same(f, finding) }) {
 			continue
 		}
 		place(&finding.Location)

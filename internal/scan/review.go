@@ -26,7 +26,7 @@ func (s *Scanner) Review(ctx context.Context, file string, given []report.Assess
 		a := s.pipeline.reader.Open(ctx, file)
 		isPackage = a.Kind != artifact.Single
 		return a
-	})
+	}).worklist
 	if isPackage {
 		return nil, fmt.Errorf("%s: %w", file, ErrNotOneFile)
 	}
@@ -39,21 +39,18 @@ func (s *Scanner) Review(ctx context.Context, file string, given []report.Assess
 	return worklist.Report, nil
 }
 
-func (s *Scanner) withReviews(ctx context.Context, worklist *panel.Worklist) *report.Report {
-	if s.panel != nil {
-		s.panel.Review(ctx, worklist)
-	}
-	return worklist.Report
-}
-
 // scanWithinBudget analyses every target before it asks the model, so that a token
 // budget goes to the most doubtful files of the whole run.
 func (s *Scanner) scanWithinBudget(ctx context.Context, targets []string) iter.Seq[*report.Report] {
 	return func(yield func(*report.Report) bool) {
-		worklists := slices.Collect(inOrder(ctx, targets, s.options.Jobs, s.analyseTarget))
+		judgements := slices.Collect(inOrder(ctx, targets, s.options.Jobs, s.analyseTarget))
+		var worklists []*panel.Worklist
+		for _, j := range judgements {
+			worklists = append(worklists, j.worklists()...)
+		}
 		s.panel.Review(ctx, worklists...)
-		for _, worklist := range worklists {
-			if !yield(s.concludeLocal(ctx, worklist.Report)) {
+		for _, j := range judgements {
+			if !yield(s.concludeLocal(ctx, j)) {
 				return
 			}
 		}
@@ -63,6 +60,11 @@ func (s *Scanner) scanWithinBudget(ctx context.Context, targets []string) iter.S
 func (s *Scanner) reviewsAllFiles() bool { return s.panel != nil && s.options.ReviewAllFiles }
 
 func (s *Scanner) reviewed(ctx context.Context, j *judgement) *judgement {
-	j.Report = s.withReviews(ctx, j.worklist)
+	if s.panel == nil {
+		return j
+	}
+	if s.panel.Review(ctx, j.worklists()...); j.parts != nil {
+		j.Report = joinParts(j.Report.Target, j.parts)
+	}
 	return j
 }

@@ -81,7 +81,7 @@ func (s *Scanner) Close() error {
 // Scan judges a path, or a release that is named as text. What goes wrong becomes a gap.
 func (s *Scanner) Scan(ctx context.Context, target string) *report.Report {
 	if !namesRelease(target) {
-		return s.concludeLocal(ctx, s.withReviews(ctx, s.analyseTarget(ctx, target)))
+		return s.concludeLocal(ctx, s.reviewed(ctx, s.analyseTarget(ctx, target)))
 	}
 	spec, err := ecosystems.ParseSpec(target)
 	if err != nil {
@@ -96,7 +96,7 @@ func namesRelease(target string) bool { return ecosystems.IsSpec(target) }
 // ScanFiles judges a package that is given as the content of each file, by path.
 func (s *Scanner) ScanFiles(ctx context.Context, name string, files map[string]string) *report.Report {
 	open := func(context.Context) *artifact.Artifact { return artifact.FromFiles(name, files) }
-	return s.withReviews(ctx, s.analyse(ctx, name, s.reviewsAllFiles(), open))
+	return s.reviewed(ctx, s.analyse(ctx, name, s.reviewsAllFiles(), open)).Report
 }
 
 // ScanAll scans targets in parallel, and yields their reports in order.

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/customs/customs/internal/artifact"
+	"github.com/customs/customs/internal/coverage"
 	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/panel"
 	"github.com/customs/customs/report"
@@ -58,6 +59,7 @@ func (w *sharedWheels) analyse(ctx context.Context, s *Scanner, name string, ope
 	}
 	r.Target = name
 	r.Artifacts = []report.Artifact{{Name: a.Name, SHA256: a.SHA256, Files: len(a.Files), UnpackedBytes: a.UnpackedBytes}}
+	r.Coverage = coverage.Of(a, first().lowered)
 	isNative := func(gap report.Gap) bool { return gap.Cause == report.NativeCode }
 	if at := slices.IndexFunc(r.Gaps, isNative); at >= 0 {
 		native := slices.DeleteFunc(ecosystems.LayoutOf(a).Gaps, func(gap report.Gap) bool { return !isNative(gap) })
@@ -99,5 +101,5 @@ func codeDigest(a *artifact.Artifact, isRecord func(string) bool) (digest [sha25
 // standsInFor reports whether a judgement would be the same whatever some files held.
 func (j *judgement) standsInFor(leftOut []string) bool {
 	wasRead := func(file string) bool { return slices.Contains(j.filesRead, file) }
-	return j.Report.Complete && !j.Report.Verdict.AtLeast(report.Suspicious) && !slices.ContainsFunc(leftOut, wasRead)
+	return j.parts == nil && j.Report.Complete && !j.Report.Verdict.AtLeast(report.Suspicious) && !slices.ContainsFunc(leftOut, wasRead)
 }
