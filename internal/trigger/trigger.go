@@ -5,6 +5,7 @@ package trigger
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/customs/customs/internal/artifact"
@@ -68,7 +69,8 @@ func (found *Found) readSettings(name string, f *artifact.File) {
 	for _, t := range All() {
 		if matchesAny(t.Files, name) {
 			entries, unread := t.Entries(f.Path, found.text(f))
-			found.Entries = append(found.Entries, entries...)
+			// A task has a variant for each system, and they are mostly the same.
+			found.Entries = append(found.Entries, slices.Compact(entries)...)
 			found.noteUnread(f, unread)
 		}
 	}
