@@ -41,7 +41,9 @@ func (s *listing) isPackage() bool {
 		_, found := ManifestFolder(f.Path)
 		return found
 	}
-	isDamage := func(gap report.Gap) bool { return gap.Blocking && gap.Cause != report.Limit || gap.Cause == report.Corrupt }
+	isDamage := func(gap report.Gap) bool {
+		return gap.Blocking && gap.Cause != report.Limit || gap.Cause == report.Corrupt
+	}
 	return slices.ContainsFunc(s.files, isManifest) || slices.ContainsFunc(s.hidden, isManifest) || slices.ContainsFunc(s.gaps, isDamage)
 }
 

@@ -11,7 +11,8 @@ import (
 	"github.com/customs/customs/report"
 )
 
-const rustString = `r#+"(?s:.*?)"#+|"(?s:\\.|[^"\\])*"`
+// rustString runs to the end of the text if it is not closed, which keeps a search linear.
+const rustString = `r#+"(?s:.*?)(?:"#+|\z)|"(?s:\\.|[^"\\])*"?`
 
 var (
 	rustLiteral = regexp.MustCompile(rustString)
@@ -46,7 +47,7 @@ func (b *build) readBuildScript(f buildFile) {
 		}
 		for _, literal := range rustLiteral.FindAllString(statement, -1) {
 			quoted := strings.Trim(literal, "r#")
-			line = append(line, rustEscapes.Replace(quoted[1:len(quoted)-1]))
+			line = append(line, rustEscapes.Replace(strings.TrimSuffix(quoted[1:], `"`)))
 		}
 		b.enterCommand(f, at[0], at[1], words.Join(line))
 	}

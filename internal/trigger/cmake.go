@@ -22,7 +22,7 @@ type cmakeCall struct {
 }
 
 var (
-	cmakeToken    = regexp.MustCompile(`(?s)#\[=*\[.*?\]=*\]|#[^\n]*|\[=*\[.*?\]=*\]|"(?:\\.|[^"\\])*"|[()]|(?:\\.|[^\s()#"\\])+`)
+	cmakeToken    = regexp.MustCompile(`(?s)#?\[=*\[.*?(?:\]=*\]|\z)|#[^\n]*|"(?:\\.|[^"\\])*"|[()]|(?:\\.|[^\s()#"\\])+`)
 	cmakeVariable = regexp.MustCompile(`\$(ENV)?\{([^${}]*)\}`)
 	cmakeKeyword  = regexp.MustCompile(`^(ALL|APPEND|BYPRODUCTS|COMMENT|DEPENDS|ENCODING|OUTPUT|SOURCES|TIMEOUT|VERBATIM|USES_TERMINAL|` +
 		`(COMMAND|ERROR|INPUT|OUTPUT|RESULTS?|WORKING|MAIN|BUILD|LOG)_[A-Z_]+)$`)
@@ -89,8 +89,7 @@ func (p *cmakeProject) run(f buildFile, call cmakeCall, depth int) {
 		enter(strings.Replace(strings.Join(arguments, " "), " ARGS ", " ", 1))
 	case call.name == "add_custom_target" && rest[0] == "ALL":
 		enter(strings.Join(cmakeCommands(append([]string{"COMMAND"}, rest[1:]...)), "\n"))
-	case call.name == "add_custom_target" && !isDependedOn(f.text, first):
-		p.spent += len(f.text) // it only runs when it is asked for
+	case call.name == "add_custom_target" && !p.isDependedOn(f.text, first): // it only runs when it is asked for
 	case call.name == "execute_process":
 		enter(strings.Join(cmakeCommands(arguments), " | "))
 	case slices.Contains(arguments, "CODE") && depth >= maxNesting:
@@ -105,7 +104,8 @@ func (p *cmakeProject) run(f buildFile, call cmakeCall, depth int) {
 	}
 }
 
-func isDependedOn(text, target string) bool {
+func (p *cmakeProject) isDependedOn(text, target string) bool {
+	p.spent += len(text)
 	for _, keyword := range []string{"add_dependencies", "DEPENDS"} {
 		for _, after := range strings.Split(text, keyword)[1:] {
 			if list, _, _ := strings.Cut(after, ")"); slices.Contains(strings.Fields(list), target) {

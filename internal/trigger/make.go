@@ -194,9 +194,10 @@ func cutReference(text string) (reference, rest string) {
 	}
 	closer, depth := map[byte]byte{'(': ')', '{': '}'}[text[0]], 0
 	for i := range len(text) {
-		if text[i] == text[0] {
+		switch text[i] {
+		case text[0]:
 			depth++
-		} else if text[i] == closer {
+		case closer:
 			if depth--; depth == 0 {
 				return text[1:i], text[i+1:]
 			}

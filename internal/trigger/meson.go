@@ -20,7 +20,7 @@ type mesonFile struct {
 }
 
 var (
-	mesonToken   = regexp.MustCompile(`(?s)#[^\n]*|f?'''.*?'''|f?'(?:\\.|[^'\\])*'|\w+|[+=!<>]=|\S`)
+	mesonToken   = regexp.MustCompile(`(?s)#[^\n]*|f?'''.*?'''|f?'(?:\\.|[^'\\])*'?|\w+|[+=!<>]=|\S`)
 	mesonEscapes = strings.NewReplacer(`\'`, "'", `\\`, `\`, `\n`, "\n")
 	mesonField   = regexp.MustCompile(`@\w+@`)
 )
@@ -104,7 +104,7 @@ func (m *mesonFile) term() (value []string) {
 	token := m.take()
 	start := m.end - len(token)
 	switch {
-	case len(token) > 1 && strings.HasSuffix(token, "'"):
+	case len(strings.TrimPrefix(token, "f")) > 1 && strings.HasSuffix(token, "'"):
 		value = []string{m.literal(token)}
 	case token == "[", token == "{":
 		value, _ = m.arguments()

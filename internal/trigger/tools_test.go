@@ -60,3 +60,19 @@ func TestEachToolHasItsReader(t *testing.T) {
 		}
 	}
 }
+
+func FuzzBuildFiles(f *testing.F) {
+	for _, text := range []string{"a:\n\t$(b", "x(\"a\" [[b]] ${c})", "x([[", "run_command(f'", "a = [f'@b@', '''c'''].format(", `Command::new(r#"`, `Command::new("`} {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		files := map[string]string{"Makefile": text, "CMakeLists.txt": text, "meson.build": text, "Cargo.toml": "", "build.rs": text}
+		for name := range readers {
+			for _, entry := range start(name, files).Entries {
+				if entry.Span.Start > entry.Span.End || int(entry.Span.End) > len(text) {
+					t.Errorf("%s: %v lies outside the text", name, entry.Span)
+				}
+			}
+		}
+	})
+}

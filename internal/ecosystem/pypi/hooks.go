@@ -135,7 +135,8 @@ func (m *manifest) addAttribute(reference string) {
 	}
 	source, _ := m.artifact.File(file).Text() // one that cannot be read leaves a gap as a module
 	literal := regexp.MustCompile(`(?m)^` + regexp.QuoteMeta(name) + `\s*(:[^=\n]*)?=\s*("[^"\n]*"|'[^'\n]*'|\([\d, ]*\))\s*(#.*)?$`)
-	if !literal.MatchString(source) {
+	const searchBudget = 16 << 20
+	if m.searched += len(source); m.searched > searchBudget || !literal.MatchString(source) {
 		m.addBuildCall(reference)
 	}
 }
