@@ -44,7 +44,7 @@ const (
 	Assign
 	Default // [target, fallback], in a pattern
 
-	Function // Text is its name, if any: [Block body, Param…]; flags Arrow, Generator, SelfNamed
+	Function // Text is its name, if any: [Block body, Param…]; flags Arrow, Async, Generator, SelfNamed
 	Param    // [target, fallback?]; flags Rest, Keyed, KeywordOnly
 	// Class is [Block body, base…], named Text. The body runs in a scope of
 	// its own: the names that it binds and the Pairs in it become members.
@@ -132,7 +132,8 @@ const (
 	Void
 	Delete
 	Await
-	Enter // what a with statement binds
+	Enter  // what a block binds of a resource that it later releases
+	Expose // makes the members of its operand visible as names, in the innermost scope
 )
 
 // Flags refine a Node. Each Op names those that apply to it.
@@ -162,4 +163,5 @@ const (
 	Outermost = Local
 	Star      = Global
 	Append    = Postfix
+	Async     = Postfix
 )

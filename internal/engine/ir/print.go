@@ -22,7 +22,7 @@ var operatorNames = [...]string{
 	BitOr: "|", BitXor: "^", Equal: "==", NotEqual: "!=", Identical: "===", NotIdentical: "!==",
 	Less: "<", LessOrEqual: "<=", Greater: ">", GreaterOrEqual: ">=", In: "in", NotIn: "not-in",
 	InstanceOf: "instanceof", And: "and", Or: "or", Coalesce: "??", Not: "not", Negate: "negate",
-	Plus: "plus", BitNot: "~", TypeOf: "typeof", Void: "void", Delete: "delete", Await: "await", Enter: "enter",
+	Plus: "plus", BitNot: "~", TypeOf: "typeof", Void: "void", Delete: "delete", Await: "await", Enter: "enter", Expose: "expose",
 }
 
 var flagNames = [...]string{
@@ -32,6 +32,7 @@ var flagNames = [...]string{
 
 var sharedFlagNames = map[Op]map[Flags]string{
 	Import:   {Outermost: "outermost", Star: "star"},
+	Function: {Async: "async"},
 	Redirect: {Append: "append"},
 }
 

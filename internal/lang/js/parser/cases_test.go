@@ -13,7 +13,7 @@ var scriptCases = []lowering{
 	{`if (a) /'/.test(b)`, `(if a (call (member test (regexp /'/)) b) _)`},
 	{`[, a, , ...b]`, `(list undefined a undefined (spread b))`},
 	{`({a, 0x10: b, [c]: d, ...e, if: 1, get: 2})`, `(map (pair "a" a) (pair "16" b) (pair c d) (spread:keyed e) (pair "if" 1) (pair "get" 2))`},
-	{`({get a() {}, async *b() {}})`, `(map (pair:getter "a" (function a (block))) (pair "b" (function:generator b (block))))`},
+	{`({get a() {}, async *b() {}})`, `(map (pair:getter "a" (function a (block))) (pair "b" (function:async:generator b (block))))`},
 	{`\u0065val(ü, a.\u{62})`, `(call eval ü (member b a))`},
 	// Operators.
 	{`a + b * c ** d ** e === f ?? g`, `(?? (=== (+ a (* b (** c (** d e)))) f) g)`},
@@ -28,14 +28,14 @@ var scriptCases = []lowering{
 	{`f(); var a = 1, b; function f() {}`, `(declare a b) (= f:local (function f (block))) (call f) (= a 1)`},
 	{`{ let a; const {b: [c]} = d }`, `(block:scoped (= a:local undefined) (= (map (pair "b" (list c:local))) d))`},
 	{`{ a; function f() {} }`, `(declare f) (block (= f (function f (block))) a)`},
-	{`using a = b(); using(c)`, `(= a:local (call b)) (call using c)`},
+	{`using a = b(); using(c)`, `(= a:local (enter (call b))) (call using c)`},
 	{`(function (undefined) { undefined }); undefined`, `(function (block undefined) (param undefined:local _)) undefined`},
 	// Functions and classes.
 	{`(function f(a = 1, ...b) { new.target })`, `(function:self-named f (block (opaque)) (param a:local 1) (param:rest b:local _))`},
-	{`a.b = async (c = 1, ...d) => await e`, `(= (member b a) (function:arrow b (block (return (await e))) (param c:local 1) (param:rest d:local _)))`},
-	{`async(a); async => 1; async b => {}`, `(call async a) (function:arrow (block (return 1)) (param async:local _)) (function:arrow (block) (param b:local _))`},
+	{`a.b = async (c = 1, ...d) => await e`, `(= (member b a) (function:async:arrow b (block (return (await e))) (param c:local 1) (param:rest d:local _)))`},
+	{`async(a); async => 1; async b => {}`, `(call async a) (function:arrow (block (return 1)) (param async:local _)) (function:async:arrow (block) (param b:local _))`},
 	{`(function* () { yield; yield* a; yield /b/ })`, `(function:generator (block (yield _) (yield (spread a)) (yield (regexp /b/))))`},
-	{`class A extends B { #a; static b = 1; static { c } constructor() { super() } }`, `(= A:local (class A (block (pair:field "#a" undefined) (pair:static:field "b" 1) (block c) (pair "constructor" (function constructor (block (call super))))) B))`},
+	{`class A extends B { #a; static b = 1; static { c } constructor() { super() } }`, `(= A:local (class A (block (pair:field "#a" undefined) (pair:static:field "b" 1) (block:scoped c) (pair "constructor" (function constructor (block (call super))))) B))`},
 	{`(class { static; get; static async() { #a in b } })`, `(class (block (pair:field "static" undefined) (pair:field "get" undefined) (pair:static "async" (function async (block (in "#a" b))))))`},
 	{`@a.b(c) class D { @e [f]() {} }`, `(call (call (member b a) c)) (= D:local (class D (block (pair f (function f (block))) (block (call e)))))`},
 	// Statements.
@@ -47,7 +47,7 @@ var scriptCases = []lowering{
 	{`a: { break a }`, `(labeled a (block (break a)))`},
 	{`switch (a) { case 1: let b; default: }`, `(block:scoped (switch a (case 1 (block (= b:local undefined))) (case _ (block))))`},
 	{`try { a } catch (b) {} finally { c } try {} catch {}`, `(try (block a) (block c) (catch b:local (block))) (try (block) _ (catch _ (block)))`},
-	{`with (a) b; debugger; return c`, `(block a b) (return c)`},
+	{`with (a) b; debugger; return c`, `(block:scoped (expose a) b) (return c)`},
 	// What depends on lines and on the kind of file.
 	{"a\n++b\nc\n(d)\nreturn\ne", `a (+= b 1) (call c d) (return _) e`},
 	{"a => {}\n/b/.c()", `(function:arrow (block) (param a:local _)) (call (member c (regexp /b/)))`},

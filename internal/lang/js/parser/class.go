@@ -117,7 +117,7 @@ func (p *parser) classMember() {
 	flags, erased := p.memberModifiers()
 	if flags == ir.Static && p.at(tokOpenBrace) {
 		outer := p.enterFunction(false, false)
-		p.push(p.functionBody(nil))
+		p.push(p.functionBody(nil).With(ir.Scoped))
 		p.scope = outer
 		return
 	}

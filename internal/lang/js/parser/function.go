@@ -82,7 +82,7 @@ func (p *parser) function(start int, async, generator bool) (function *ir.Node, 
 	}
 	p.stack[base], p.scope = body, outer
 	p.depth--
-	if function = p.gather(ir.Function, start, base); generator {
+	if function = p.gather(ir.Function, start, base).With(asyncFlag(async)); generator {
 		function.With(ir.Generator)
 	}
 	return function, hasBody
@@ -279,7 +279,14 @@ func (p *parser) arrow(start, base int, async bool, c context) *ir.Node {
 	body := p.arrowBody(c)
 	p.stack = slices.Insert(p.stack, base, body)
 	p.scope, p.arrowEnd = outer, p.lastEnd
-	return p.gather(ir.Function, start, base).With(ir.Arrow)
+	return p.gather(ir.Function, start, base).With(ir.Arrow | asyncFlag(async))
+}
+
+func asyncFlag(async bool) ir.Flags {
+	if async {
+		return ir.Async
+	}
+	return 0
 }
 
 func (p *parser) arrowBody(c context) *ir.Node {

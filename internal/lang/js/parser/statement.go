@@ -59,7 +59,7 @@ func (p *parser) statement() {
 		p.push(p.tryStatement())
 	case tokWith:
 		p.next()
-		p.push(p.node(ir.Block, start, p.condition(), p.requiredBody()))
+		p.push(p.node(ir.Block, start, p.operation(ir.Unary, ir.Expose, start, p.condition()), p.requiredBody()).With(ir.Scoped))
 	case tokDebugger:
 		p.next()
 		p.semicolon()
@@ -172,6 +172,7 @@ func (p *parser) variables(c context, names *[]*ir.Node) (iterated *ir.Node) {
 	lexical := !p.at(tokVar)
 	p.scope.lexical = p.scope.lexical || lexical
 	p.accept(tokAwait)
+	using := p.at(tokName)
 	for p.next(); ; {
 		start := p.start
 		target := p.binding()
@@ -189,7 +190,11 @@ func (p *parser) variables(c context, names *[]*ir.Node) (iterated *ir.Node) {
 		p.skipAnnotation()
 		switch {
 		case p.accept(tokAssign):
-			p.push(p.node(ir.Assign, start, target, nameAfter(target, p.assignment(c))))
+			value := nameAfter(target, p.assignment(c))
+			if using {
+				value = p.operation(ir.Unary, ir.Enter, start, value)
+			}
+			p.push(p.node(ir.Assign, start, target, value))
 			if c == beforeIn && p.at(tokIn) && target.Op == ir.Name {
 				return p.reference(target)
 			}

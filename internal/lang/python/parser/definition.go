@@ -15,7 +15,9 @@ func (p *parser) definition(start int) {
 		p.expect(tokNewline)
 	}
 	decorators := len(p.stack)
+	var async ir.Flags
 	if p.atWord("async") {
+		async = ir.Async
 		p.next()
 	}
 	keyword, indent, definitionStart := p.tok.kind, p.indent, p.tok.start
@@ -28,7 +30,7 @@ func (p *parser) definition(start int) {
 	p.typeParameters()
 	var value *ir.Node
 	if keyword == tokDef {
-		value = p.function(definitionStart, indent)
+		value = p.function(definitionStart, indent).With(async)
 	} else {
 		value = p.class(definitionStart, indent)
 	}
@@ -65,7 +67,10 @@ func (p *parser) class(start, indent int) *ir.Node {
 	if p.at(tokOpenParen) {
 		p.arguments()
 	}
-	body, _ := p.scopedBlock(indent)
+	outer := p.enterScope()
+	p.scope.inClass = true
+	body := p.block(indent)
+	p.leaveScope(outer)
 	p.stack[base] = body
 	return p.gather(ir.Class, start, base)
 }

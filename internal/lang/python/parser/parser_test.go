@@ -85,7 +85,7 @@ var statementCases = []lowering{
 	{"try: a\nexcept f(): b", `(try (block a) _ (catch _ (block (opaque (call f)) b)))`},
 	{"def f(a, /, *r, k=1, **w): pass", `(= f:local (function f (block) (param a:local _) (param:rest r:local _) (param:keyword-only k:local 1) (param:keyed:rest w:local _)))`},
 	{"def f((a, b)): yield from a", `(= f:local (function:generator f (block (yield (spread a))) (param (list a:local b:local) _)))`},
-	{"@d\n@e()\nasync def f[T](a: g()) -> h(): return", `(call g) (call h) (= f:local (call d (call (call e) (function f (block (return _)) (param a:local _)))))`},
+	{"@d\n@e()\nasync def f[T](a: g()) -> h(): return", `(call g) (call h) (= f:local (call d (call (call e) (function:async f (block (return _)) (param a:local _)))))`},
 	{"def f():\n global a\n nonlocal b\n a = b = c = 1\na = 2", `(= f:local (function f (block (= a:global (= b (= c:local 1)))))) (= a:local 2)`},
 	{"class C(B, metaclass=M): 'doc'", `(= C:local (class C (block "doc") B (keyword metaclass M)))`},
 	{"match a:\n case {'k': P(x=b)} if g: c\n case m.N | _: d", `(= <match>:local a) (if (opaque "k" P (= b:local (opaque <match>)) g) (block c) (if (opaque (member N m)) (block d) _))`},

@@ -49,7 +49,10 @@ func (p *parser) skipError(statement *bookmark) {
 func (p *parser) statement() (compound bool) {
 	start := p.tok.start
 	if p.atWord("async") {
-		if k := p.peek(); k == tokDef || k == tokFor || k == tokWith {
+		if k := p.peek(); k == tokDef {
+			p.definition(start)
+			return true
+		} else if k == tokFor || k == tokWith {
 			p.next()
 		}
 	}
@@ -192,6 +195,8 @@ func (p *parser) expressionStatement() {
 		p.annotation()
 		if p.at(tokAssign) {
 			p.assignment(start, first)
+		} else if p.scope.inClass && first.Op == ir.Name && !p.failed { // a field, whose place gives the order of a constructor's arguments
+			p.push(p.node(ir.Assign, start, p.bind(first), p.node(ir.Opaque, start)))
 		} else if targetHasEffects || p.failed {
 			p.push(first)
 		}
