@@ -107,6 +107,8 @@ type Finding struct {
 	Rule     string   `json:"rule"`
 	Severity Severity `json:"severity"`
 	Phase    Phase    `json:"phase"`
+	// Trigger is left out of reports from before it existed.
+	Trigger Trigger `json:"trigger,omitempty"`
 	// Fingerprint survives moved lines.
 	Fingerprint string `json:"fingerprint"`
 	Message     string `json:"message"`

@@ -67,6 +67,21 @@ func (p Phase) Before(other Phase) bool {
 // Unasked reports whether code in p runs without the user calling it.
 func (p Phase) Unasked() bool { return p == Install || p == Startup || p == Import }
 
+// A Trigger says who starts code. It is finer than a Phase.
+type Trigger string
+
+// The triggers, from the least to the most doing of the user's.
+const (
+	// Unasked code runs at install, start-up or import, or as a plug-in that a tool loads by itself.
+	Unasked Trigger = "unasked"
+	// Launch code runs on every start of one of the package's commands.
+	Launch Trigger = "launch"
+	// Request code runs for one subcommand, option, route or event that the user picks.
+	Request Trigger = "request"
+	// API code runs when a program calls it, or belongs to code that nothing loads.
+	API Trigger = "api"
+)
+
 // Severity says how much harm a finding would do.
 type Severity string
 

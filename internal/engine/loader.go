@@ -167,6 +167,15 @@ func (l *loader) StartedBy(words []string, from string) []program.Entry {
 	return found.Entries
 }
 
+func (l *loader) Matching(prefix, suffix string) (names []string) {
+	for _, file := range l.artifact.Files {
+		if strings.HasPrefix(file.Path, prefix) && strings.HasSuffix(file.Path[len(prefix):], suffix) {
+			names = append(names, file.Path)
+		}
+	}
+	return names
+}
+
 func (l *loader) Stat(name string) (found, native bool) {
 	file := l.artifact.File(name)
 	return file != nil, file != nil && file.Content == artifact.Native

@@ -129,7 +129,7 @@ func Repeat(m *interp.Machine, v value.Value, times int) value.Value {
 	case list == nil && m.Allocate(len(v.Text())*times):
 		return value.Text(v.Kind, strings.Repeat(v.Text(), times)).With(v.Taint)
 	case list == nil || len(list.Items)*times > maxRepeatedItems:
-		return m.Fresh(v.Carried())
+		return m.Fresh(v.Carried().Union(value.Overflowed))
 	}
 	repeated := m.NewList(slices.Repeat(list.Items, times))
 	repeated.Shape = list.Shape

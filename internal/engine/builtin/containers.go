@@ -56,6 +56,7 @@ func Splice(m *interp.Machine, list *value.Object, at, count int, inserted []val
 		m.Spend(len(list.Items) / 8)
 	}
 	for _, v := range inserted {
+		m.NoteStore(list, v.Carried())
 		list.Hold(v)
 	}
 	return removed
@@ -107,7 +108,10 @@ func CopyOf(m *interp.Machine, c *interp.Call, v value.Value) value.Value {
 	case o != nil && (o.Shape == value.RecordShape || o.Shape == value.EnvironmentShape || o.Shape == value.ModuleShape):
 		record := m.NewObject(value.RecordShape)
 		m.CopyFields(record, v)
-		return record.Value().With(v.Taint.Without(catalog.EnvAll))
+		if o.Shape == value.EnvironmentShape {
+			return record.Value().With(v.Taint.Without(catalog.EnvAll))
+		}
+		return record.Value().With(v.Taint)
 	case o != nil && o.Shape == value.ChoiceShape:
 		return m.EachChoice(v, func(one value.Value) value.Value { return CopyOf(m, c, one) })
 	}
@@ -238,21 +242,6 @@ func UpdateRecord(m *interp.Machine, c *interp.Call) value.Value {
 		m.StoreUnknown(o, c.More.Derived())
 	}
 	return c.This
-}
-
-// absorb is a method such as append on a receiver that is not known. The
-// variable that holds the receiver takes the arguments' labels.
-func absorb(m *interp.Machine, c *interp.Call) value.Value {
-	given := c.ArgumentTaint()
-	if given.Traced()&^c.This.Carried().Traced() != 0 && len(c.Node.Kids) > 0 && len(c.Node.Kids[0].Kids) > 0 {
-		if o := c.This.Object(); o != nil {
-			m.NoteStore(o, given)
-			o.Hold(value.Value{Taint: given})
-		} else {
-			m.Replace(c.Node.Kids[0].Kids[0], c.This.With(given.Only(catalog.Traced)))
-		}
-	}
-	return m.CallUnknown(c)
 }
 
 // Fold calls a function with the sum so far and each item. An undefined sum starts as the first item.

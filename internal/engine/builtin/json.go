@@ -13,7 +13,8 @@ import (
 // serialise is json.dumps and the like: text with the labels of all that the value holds.
 func serialise(m *interp.Machine, c *interp.Call) value.Value {
 	m.Doubts++
-	taint := m.DeepTaint(c.Arg(0)).Union(c.More.Taint)
+	taint := m.DeepTaint(c.Arg(0)).Union(c.More.Taint).Union(value.Serialised)
+	taint = taint.Union(m.RunCallbacks(c, taint))
 	if text := textsIn(m, c.Arg(0), 0); text != "" {
 		return m.Retext(text + m.Placeholder(value.Unknown)).With(taint).With(value.Uncertain)
 	}
@@ -44,7 +45,8 @@ func textsIn(m *interp.Machine, v value.Value, depth int) string {
 
 // parseJSON turns known text into the value that it spells.
 func parseJSON(m *interp.Machine, c *interp.Call) value.Value {
-	return DecodeJSON(m, m.ContentOf(c.Arg(0)))
+	parsed := DecodeJSON(m, m.ContentOf(c.Arg(0)))
+	return parsed.With(m.RunCallbacks(c, parsed.Carried()))
 }
 
 // DecodeJSON returns the value that a known text spells, and else an unknown with its labels.

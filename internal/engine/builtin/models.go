@@ -13,10 +13,10 @@ import (
 func Models() map[string]interp.Builtin {
 	return map[string]interp.Builtin{
 		// Values.
-		"first": firstArgument, "receiver": Receiver, "if-named": ifNamed, "absorb": absorb, "method": callAsMethod,
+		"first": firstArgument, "receiver": Receiver, "if-named": ifNamed, "absorb": (*interp.Machine).CallMutator, "method": callAsMethod,
 		"excerpt": func(m *interp.Machine, c *interp.Call) value.Value {
 			m.Doubts++
-			return m.Fresh(c.Taint().Weakened(catalog.Network | catalog.EnvAll))
+			return m.Fresh(c.Taint().Weakened(catalog.Network))
 		},
 		"target": func(m *interp.Machine, c *interp.Call) value.Value {
 			return value.PathOf(m.Pick(c, c.API.Target)).OrUnknown()
@@ -40,6 +40,12 @@ func Models() map[string]interp.Builtin {
 		// Containers.
 		"list":   func(m *interp.Machine, c *interp.Call) value.Value { return ListFrom(m, c, c.Arg(0)) },
 		"record": newRecord,
+
+		// Code that runs later.
+		"await": func(m *interp.Machine, c *interp.Call) value.Value {
+			return m.Await(c.Node, c.Option(0, "s").OrUnknown())
+		},
+		"await-all": awaitAll, "on-request": onRequest, "channel": channel, "settle": resolvePromise,
 
 		// Reflection.
 		"get-attribute": getAttribute, "set-attribute": setAttribute,

@@ -187,6 +187,9 @@ func JoinReceiver(m *interp.Machine, c *interp.Call) value.Value {
 // JoinAll joins the items of an iterable.
 func JoinAll(m *interp.Machine, c *interp.Call, iterable, separator value.Value) value.Value {
 	all := m.ItemsOf(c.Node, iterable)
+	if all.Rest.Carried().Labels()&catalog.EnvAll != 0 {
+		all.Rest = all.Rest.With(value.Serialised)
+	}
 	parts := all.Known
 	if all.Open {
 		if len(parts) == 0 && !all.Rest.IsText() {
@@ -254,6 +257,6 @@ func toString(m *interp.Machine, c *interp.Call) value.Value {
 	case v.As(value.HandleShape) != nil || v.As(value.InstanceShape) != nil || v.Object() == nil || v.As(value.ChoiceShape) != nil:
 		return m.EachChoice(v, m.ToText)
 	default:
-		return m.Fresh(m.DeepTaint(v))
+		return m.Fresh(m.DeepTaint(v).Union(value.Serialised))
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"go.yaml.in/yaml/v3"
 
@@ -72,6 +73,8 @@ type API struct {
 	// sieve has a bit for each member, as most names that code uses are none.
 	sieve   [sieveWords]uint64
 	defined bool
+	// leads says that it, or something reached through it, has an effect or is a source.
+	leads bool
 }
 
 const sieveWords = 8
@@ -81,8 +84,16 @@ func (a *API) Member(name string) *API {
 	if word, bit := sievePlace(name); a == nil || a.sieve[word]&bit == 0 {
 		return nil
 	}
-	return a.members[name]
+	member := a.members[name]
+	if member == nil && name != "" && unicode.IsLetter(rune(name[0])) && !strings.Contains(name, ":") {
+		return a.members[anyMember]
+	}
+	return member
 }
+
+// anyMember stands for every public name that a type does not list, as in a
+// proxy whose methods are those of a server.
+const anyMember = "*"
 
 func sievePlace(name string) (word uint, bit uint64) {
 	if name != "" {
@@ -156,6 +167,11 @@ type Behaviour struct {
 	// Takes lists a program's options that take a value, beside those that
 	// selectors name.
 	Takes Words `yaml:"takes"`
+	// OptionsFrom names an environment variable that holds more options, and Verbs the subcommands that run a script.
+	OptionsFrom string `yaml:"options-from"`
+	Verbs       Words  `yaml:"verbs"`
+	// Flags lists a program's options that count within a cluster, such as -c in -czf.
+	Flags Words `yaml:"flags"`
 	// DecodesWith lists the options that make a program apply its Codec.
 	DecodesWith Words `yaml:"decodes-with"`
 	// Windows says that a program's options ignore case and may start with a
@@ -221,3 +237,6 @@ var brackets = strings.NewReplacer("<", "", ">", "", "builtins.", "", "globalThi
 
 // Title returns the name as people write it.
 func (a *API) Title() string { return brackets.Replace(a.Name) }
+
+// LeadsToEffects reports whether the API, a member or what one returns has an effect or is a source.
+func (a *API) LeadsToEffects() bool { return a.leads }

@@ -52,6 +52,12 @@ const (
 	Hashed
 	Bundled
 	Scrambled
+	// Serialised marks the text of a whole container, of which no part is just one of its entries.
+	Serialised
+	// Bulky marks a long text from the package itself, and what is made of one.
+	Bulky
+	// Overflowed marks a text that was too long to be kept.
+	Overflowed
 	// Started marks what tells a main program from an imported module.
 	Started
 	// Uncertain marks a value that is only one of those possible.
@@ -71,7 +77,7 @@ var labelNames = []string{
 	"host.name", "host.user", "host.path", "host.address",
 	"command.output", "file.content", "file.listing", "network", "socket", "decoded", "encrypted",
 	"env.variable", "platform", "argument", "command-line", "gate", "prompted", "hashed", "bundled", "scrambled",
-	"started", "uncertain", "overridable",
+	"serialised", "bulky", "overflowed", "started", "uncertain", "overridable",
 }
 
 // LabelsNamed returns the label of that name, or else all whose names continue

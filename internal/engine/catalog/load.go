@@ -98,6 +98,8 @@ func parseTree(content []byte) (*API, error) {
 			return nil, err
 		}
 	}
+	for root.markLeads(map[*API]bool{}) {
+	}
 	return root, nil
 }
 
@@ -155,4 +157,24 @@ func (a *API) adopt(name string, member *API) {
 	}
 	word, bit := sievePlace(name)
 	a.members[name], a.sieve[word] = member, a.sieve[word]|bit
+	if name == anyMember {
+		for i := range a.sieve {
+			a.sieve[i] = ^uint64(0)
+		}
+	}
+}
+
+// markLeads works out LeadsToEffects below a, and reports whether another pass is needed, as names form rings.
+func (a *API) markLeads(visited map[*API]bool) (changed bool) {
+	if visited[a] {
+		return false
+	}
+	visited[a] = true
+	leads := a.Effect != "" || a.Labels&Traced != 0 || a.Target != nil && a.Codec == "" || a.Data != nil || a.Result != nil && a.Result.leads
+	for _, member := range a.members {
+		changed = member.markLeads(visited) || changed
+		leads = leads || member.leads
+	}
+	changed, a.leads = changed || leads && !a.leads, leads || a.leads
+	return changed
 }

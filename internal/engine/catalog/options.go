@@ -29,7 +29,7 @@ const (
 	WithDescriptor
 	// InMemory writes to a stream that is no file.
 	InMemory
-	// Walks lists a folder as rows of path, folders and files.
+	// Walks lists a folder as rows of path, folders and files. With Reads, it says that the path is a folder.
 	Walks
 	// GivesPaths gives whole paths.
 	GivesPaths
@@ -59,12 +59,24 @@ const (
 	Unpads
 	// BuiltIn marks a shell's own command, which is no capability.
 	BuiltIn
+	// Whole marks a member that gives all that its object was made of, such as an error's message.
+	Whole
+	// OnModules marks a method that can have a module as its receiver.
+	OnModules
+	// Routes makes a call register a handler only if a route is its first argument.
+	Routes
+	// Rejects makes a promise fail, and Settled gives a record for each outcome.
+	Rejects
+	Settled
+	// AnyOne gives one of the results, and not a list of all.
+	AnyOne
 )
 
 var optionNames = []string{
 	"outermost", "global", "mutable", "wide", "later", "repeats", "with-descriptor", "no-file",
 	"walks", "gives-paths", "takes-streams", "writes", "appends", "dot-for-bare-name", "input", "saves-by-name",
 	"comes-in-pairs", "prints-as-target", "prints", "from-receiver", "of-instances", "unpads", "built-in",
+	"whole", "on-modules", "routes", "rejects", "settled", "any-one",
 }
 
 // Has reports whether any of the options is set.

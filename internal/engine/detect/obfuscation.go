@@ -42,7 +42,7 @@ func isConstantCall(n *ir.Node) bool {
 func (Detector) Finish(m *interp.Machine) {
 	for _, unit := range m.Units {
 		notes := notesOn(m, unit)
-		e := &effect.Effect{Operation: catalog.Obfuscation, Phase: unit.Phase, Site: effect.Site{Unit: &unit.Unit, Span: notes.firstLookup}}
+		e := &effect.Effect{Operation: catalog.Obfuscation, Phase: unit.Phase, Trigger: unit.Trigger, Site: effect.Site{Unit: &unit.Unit, Span: notes.firstLookup}}
 		unresolved := notes.guesses*2 > notes.lookups
 		if !isDense(unit, notes.lookups) {
 			if !unit.Phase.Unasked() {

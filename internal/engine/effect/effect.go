@@ -14,9 +14,10 @@ import (
 type Effect struct {
 	Operation catalog.Operation
 	// API is the function or program that does it.
-	API   string
-	Phase report.Phase
-	Site  Site
+	API     string
+	Phase   report.Phase
+	Trigger report.Trigger
+	Site    Site
 	// Calls lead from the trigger to the function that holds Site.
 	Calls []Step
 	// Run is shared by the effects that follow from one entry point or, for a

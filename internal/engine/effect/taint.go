@@ -1,6 +1,7 @@
 package effect
 
 import (
+	"hash/maphash"
 	"math/bits"
 	"slices"
 
@@ -28,7 +29,8 @@ type Origin struct {
 	// Decoders are those applied so far, for the label decoded.
 	Decoders []string
 	// Output is what they gave, if that is known.
-	Output string
+	Output   string
+	fromHash uint64
 }
 
 // untracedTaints holds every set of untraced labels, so that the commonest
@@ -50,7 +52,14 @@ func Untraced(labels catalog.Labels) *Taint {
 }
 
 // Taint returns the taint of a value that has just been obtained here.
-func (o *Origin) Taint() *Taint { return &Taint{labels: o.Labels, origins: []*Origin{o}} }
+func (o *Origin) Taint() *Taint {
+	if o.From.Text != "" {
+		o.fromHash = maphash.String(fromSeed, o.From.Text)
+	}
+	return &Taint{labels: o.Labels, origins: []*Origin{o}}
+}
+
+var fromSeed = maphash.MakeSeed()
 
 // Labels returns all of the labels.
 func (t *Taint) Labels() catalog.Labels {
@@ -82,6 +91,23 @@ func (t *Taint) Origin(label catalog.Labels) *Origin {
 
 // Traced returns the labels that keep their origin.
 func (t *Taint) Traced() catalog.Labels { return t.Labels() & catalog.Traced }
+
+// Signature tells apart taints that differ in a traced label, its firmness or the address that it came from.
+func (t *Taint) Signature() uint64 {
+	if t.Traced() == 0 {
+		return 0
+	}
+	signature := uint64(t.Traced())<<32 ^ uint64(t.Firm()&catalog.Traced)
+	for _, origin := range t.origins {
+		signature = signature*31 + origin.fromHash
+	}
+	return signature
+}
+
+// Adds reports whether t has a traced label that known lacks, or has only as a guess.
+func (t *Taint) Adds(known *Taint) bool {
+	return t.Traced()&^known.Labels() != 0 || t.Firm()&catalog.Traced&^known.Firm() != 0
+}
 
 func (t *Taint) covers(other *Taint) bool {
 	return other.labels&^t.labels == 0 && other.Firm()&t.weak == 0

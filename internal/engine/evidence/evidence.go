@@ -55,7 +55,7 @@ func compareBool(a, b bool) int {
 func finding(lines locator, match rules.Match) report.Finding {
 	e := match.Effect
 	f := report.Finding{
-		Rule: match.Rule.ID, Severity: severity(match), Phase: e.Phase, Fingerprint: fingerprint(match),
+		Rule: match.Rule.ID, Severity: severity(match), Phase: e.Phase, Trigger: e.Trigger, Fingerprint: fingerprint(match),
 		Message: message(match), Location: lines.locate(e.Site), Scores: match.Scores,
 	}
 	// Steps at one place, as within a shell command, become one. It tells the whole

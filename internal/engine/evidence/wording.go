@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,6 +20,11 @@ var phaseEndings = map[report.Phase]string{
 	report.Unreached: ", in code that nothing loads.",
 }
 
+var triggerEndings = map[report.Trigger]string{
+	report.Launch:  " whenever its command is run.",
+	report.Request: " when the user asks for that.",
+}
+
 func message(match rules.Match) string {
 	text := strings.NewReplacer(
 		"{target}", describe(match.Effect.Operation, match.Effect.Target),
@@ -28,7 +34,7 @@ func message(match rules.Match) string {
 	if strings.HasSuffix(text, ".") { // the phase is beside the point
 		return text
 	}
-	ending := phaseEndings[match.Effect.Phase]
+	ending := cmp.Or(triggerEndings[match.Effect.Trigger], phaseEndings[match.Effect.Phase])
 	if strings.HasPrefix(ending, ",") {
 		text = strings.TrimSuffix(text, ",")
 	}

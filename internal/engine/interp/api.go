@@ -41,8 +41,8 @@ func (m *Machine) CallAPIWith(n *ir.Node, api *catalog.API, receiver value.Value
 // CallAPI does what the catalog says that an API does.
 func (m *Machine) CallAPI(c *Call, api *catalog.API) value.Value {
 	c.API = api
-	if c.This.As(value.APIShape) != nil && api.Model != "" { // a module is no receiver
-		c.This = value.Value{Taint: c.This.Taint}
+	if c.This.As(value.APIShape) != nil && api.Model != "" && !api.Options.Has(catalog.OnModules) { // a module is no receiver
+		c.This = value.Value{Taint: c.This.Taint}.In(value.Library)
 	}
 	switch {
 	case api.Model != "":
@@ -66,12 +66,16 @@ func (m *Machine) CallPicked(c *Call) value.Value {
 		inner.spreadKeywords(keywords)
 	}
 	defer m.EndCall(inner)
-	if !c.API.Options.Has(catalog.Later) {
-		return m.Fresh(m.Invoke(inner, function).Carried())
+	inner.concurrent = true
+	if inner.keeps = function.IsUnknown(); inner.keeps || !c.API.Options.Has(catalog.Later) {
+		return m.Invoke(inner, function)
 	}
 	if function.Object() != nil {
 		waiting := m.Bound(function, value.Unknown, inner.Args...)
 		waiting.Object().Slots = slices.Clone(inner.Keywords)
+		if c.API.Result != nil { // a thread may run before what follows it, or after
+			m.Catching(func() { m.CallBack(c.Node, waiting, value.Unknown, inner.More) })
+		}
 		m.Queue(c.Node, waiting, inner.More.Taint)
 	}
 	return function

@@ -53,9 +53,10 @@ func (m *Machine) update(n *ir.Node, old value.Value) value.Value {
 		return m.logical(n.Operator, old, n.Kids[1:])
 	}
 	operand := m.Eval(n.Kids[1])
-	if list := old.Object(); n.Operator == ir.Add && list.IsSequence() && m.Unit.Dialect.AddsInPlace {
-		m.Extend(n, list, operand)
-		return old
+	if old.Object() != nil {
+		if v, done := m.Unit.Dialect.Objects.Update(m, n, old, operand); done {
+			return v
+		}
 	}
 	return m.binary(n, n.Operator, old, operand)
 }
@@ -70,7 +71,7 @@ func (m *Machine) assign(target *ir.Node, v value.Value) {
 		m.SetIndex(target, m.Eval(target.Kids[0]), m.Eval(target.Kids[1]), v)
 	case ir.Slice:
 		if list := m.Eval(target.Kids[0]).Object(); list.IsSequence() {
-			m.StoreUnknown(list, v.Derived())
+			m.replaceSlice(target, list, v)
 		}
 		m.evalOpaque(&ir.Node{Kids: target.Kids[1:]})
 	case ir.Default:
@@ -107,7 +108,7 @@ func (m *Machine) unpackList(pattern *ir.Node, v value.Value) {
 		}
 		return
 	}
-	if v.As(value.ChoiceShape) != nil {
+	if v.As(value.ChoiceShape) != nil && !slices.ContainsFunc(pattern.Kids, func(n *ir.Node) bool { return n.Op == ir.Spread }) {
 		for i, target := range pattern.Kids {
 			m.assign(target, m.Index(pattern, v, value.Int(i)))
 		}
@@ -132,7 +133,7 @@ func (m *Machine) unpackList(pattern *ir.Node, v value.Value) {
 			m.assign(target, known[0].With(all.Taint))
 			known = known[1:]
 		case all.Open && all.Rest.IsUnknown():
-			m.assign(target, m.Fresh(all.Rest.Taint).With(all.Taint))
+			m.assign(target, m.Fresh(all.Rest.Taint).In(all.Rest.Cell()).With(all.Taint))
 		case all.Open:
 			m.assign(target, all.Rest.With(all.Taint))
 		default:
@@ -142,21 +143,37 @@ func (m *Machine) unpackList(pattern *ir.Node, v value.Value) {
 }
 
 func (m *Machine) unpackMap(pattern *ir.Node, v value.Value) {
+	var taken []string
 	for _, kid := range pattern.Kids {
 		if kid.Op == ir.Pair {
-			m.assign(kid.Kids[1], m.Index(kid, v, m.Eval(kid.Kids[0])))
-		} else {
-			m.assign(kid, v)
+			key := m.Eval(kid.Kids[0])
+			taken = append(taken, key.Text())
+			m.assign(kid.Kids[1], m.seen(m.Index(kid, v, key)))
+			continue
 		}
+		rest := v
+		if whole := v.As(value.RecordShape); whole != nil && !whole.Open {
+			others := m.NewObject(value.RecordShape)
+			for _, field := range whole.Slots {
+				if !slices.Contains(taken, field.Name) {
+					m.SetField(others, field.Name, field.Value)
+				}
+			}
+			m.Spend(len(whole.Slots) / 4)
+			rest = others.Value().With(v.Taint)
+		}
+		m.assign(kid, rest)
 	}
 }
 
 // SetMember stores v in an attribute. n is the target, if the code names one.
 func (m *Machine) SetMember(n *ir.Node, target value.Value, name string, v value.Value) {
-	m.reaches++
 	m.NoteStored(v)
 	o := target.Object()
 	if o == nil {
+		if m.storeInCell(n, target, name, v) {
+			return
+		}
 		if o = m.materialise(n, target, v); o == nil {
 			return
 		}
@@ -172,13 +189,17 @@ func (m *Machine) SetMember(n *ir.Node, target value.Value, name string, v value
 		if setter := o.API.Member("set:" + name); setter != nil && n != nil {
 			m.CallAPIWith(n, setter, target, v)
 		}
-	case value.InstanceShape:
-		if accessor, found := value.Inherited(o, name); found && accessor.As(value.AccessorShape) != nil && n != nil {
+	case value.InstanceShape, value.RecordShape, value.ClassShape:
+		accessor, found := o.Get(name)
+		if !found && o.Shape != value.ClassShape {
+			accessor, _ = value.Inherited(o, name)
+		}
+		if accessor.As(value.AccessorShape) != nil && n != nil && (o.Shape == value.InstanceShape || accessor.Object().Items[1].IsSpecific()) {
 			m.CallOn(n, accessor.Object().Items[1], target, v)
 			return
 		}
 	}
-	if m.Unit.Dialect.Objects.Store(m, o, name, v) {
+	if m.Unit.Dialect.Objects.Store(m, n, o, name, v) {
 		return
 	}
 	adopt(o, v)
@@ -236,8 +257,15 @@ func (m *Machine) SetIndex(n *ir.Node, target, key, v value.Value) {
 		m.setItem(o, key, v)
 		return
 	}
+	if o != nil && o.Shape == value.InstanceShape && m.Unit.Dialect.Objects.StoreItem(m, n, target, key, v) {
+		return
+	}
 	if name, known := m.KeyName(key); known {
 		m.SetMember(n, target, name, v)
+		return
+	}
+	if cell := target.Cell(); o == nil && cell != nil && cell != value.Library {
+		m.Absorb(n, target, v.Carried().Union(key.Carried()))
 		return
 	}
 	if o == nil {
@@ -252,6 +280,7 @@ func (m *Machine) SetIndex(n *ir.Node, target, key, v value.Value) {
 
 func (m *Machine) setItem(list *value.Object, key, v value.Value) {
 	const maxSkippedItems = 12
+	m.NoteStore(list, v.Carried())
 	i, known := key.Int()
 	if known && i < 0 && m.Unit.Dialect.CountsFromEnd {
 		i += len(list.Items)
@@ -266,12 +295,14 @@ func (m *Machine) setItem(list *value.Object, key, v value.Value) {
 		m.Push(list, v)
 	case list.Born < m.DeadSince:
 	case list.Born < m.Branch:
+		m.noteItem(list, v)
 		list.Hold(v)
 		list.Items[i] = m.Join(v, list.Items[i])
 	default:
 		if list.Shape == value.BufferShape && v.Kind == value.NumberKind {
 			v = value.Int(int(uint8(value.ToInt32(v.Number())))).With(v.Taint)
 		}
+		m.noteItem(list, v)
 		list.Hold(v)
 		list.Items[i] = v
 	}

@@ -1,6 +1,8 @@
 package interp
 
 import (
+	"cmp"
+
 	"github.com/customs/customs/internal/engine/catalog"
 	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/internal/engine/value"
@@ -39,6 +41,13 @@ func (m *Machine) write(vars *value.Table, index int, v value.Value) {
 			m.noteGain(vars)
 		}
 	}
+	if vars.Watch != 0 || vars.Born < m.callStart {
+		if v != s.Value {
+			m.noteChange(vars, s.Name, s.Value, v)
+		} else if m.mattersWhenStored(v) { // a later call may find another value here
+			m.oldestWritten = min(m.oldestWritten, vars.Born)
+		}
+	}
 	s.Value = v
 }
 
@@ -57,6 +66,7 @@ func (m *Machine) noteGain(place *value.Table) {
 // NoteStore is noteGain for a value that is about to be stored in an object.
 func (m *Machine) NoteStore(o *value.Object, taint *effect.Taint) {
 	if taint.Traced()&^o.Holds.Traced() != 0 {
+		m.noteLabelled(o, m.labelsThatMatter(taint) != 0)
 		m.noteGain(&o.Table)
 	}
 }
@@ -79,6 +89,9 @@ func (m *Machine) endArm(a arm) {
 	for i := a.start; i < len(m.trail); i++ {
 		c := &m.trail[i]
 		s := c.slot()
+		if c.vars.Watch != 0 && c.value != s.Value {
+			m.noteChange(c.vars, s.Name, s.Value, c.value)
+		}
 		s.Value, c.value, s.Logged = c.value, s.Value, c.logged
 	}
 	m.Branch = a.outer
@@ -167,6 +180,10 @@ func (m *Machine) withoutChanges(code func()) {
 	code()
 	m.endArm(a)
 	m.trail = m.trail[:a.start]
+	if f := m.Frame.closure; f != nil && m.Frame.result != frame.result {
+		f.summary.noteResult(m.Frame.result)
+	}
+	frame.waiting = m.Frame.waiting
 	m.DeadSince, m.Doubts, m.exits, m.flow, *m.Frame = deadSince, doubts, exits, flow, frame
 }
 
@@ -185,13 +202,19 @@ func (m *Machine) Join(a, b value.Value) value.Value {
 		if a.IsNullish() || b.Identity() != 0 && !a.IsUnknown() {
 			a, b = b, a
 		}
-		return value.Identified(a.Identity()).With(a.Taint).With(b.Taint)
+		return value.Identified(a.Identity()).In(cmp.Or(a.Cell(), b.Cell())).With(a.Taint).With(b.Taint)
 	case b.IsUnknown():
-		return a.With(b.Taint).With(value.Overridable)
+		return a.With(b.Carried()).With(value.Overridable)
 	case !b.IsSpecific():
 		return a.With(b.Taint).With(value.Uncertain)
 	}
+	if whole := a.As(value.ChoiceShape); whole != nil && whole.Includes(b) {
+		return a
+	} else if whole := b.As(value.ChoiceShape); whole != nil && whole.Includes(a) {
+		return b
+	}
 	choice := m.NewObject(value.ChoiceShape)
+	m.Spend(2 * value.MaxChoices)
 	choice.Items = m.roomForValues(value.MaxChoices)
 	choice.Offer(a)
 	choice.Offer(b)
@@ -220,6 +243,11 @@ func (m *Machine) anyOf(values []value.Value) value.Value {
 	result := values[0]
 	for _, v := range values[1:min(len(values), maxJoined)] {
 		result = m.Join(result, v)
+	}
+	for _, v := range values[min(len(values), maxJoined):] {
+		if v.Object().IsCallable() {
+			result = m.Join(result, v)
+		}
 	}
 	return result.With(value.Uncertain)
 }

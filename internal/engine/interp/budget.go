@@ -13,7 +13,7 @@ const (
 	// entrySteps and functionSteps are spare steps for one entry point, and
 	// for one function that nothing calls.
 	entrySteps    = 100_000
-	functionSteps = 10_000
+	functionSteps = 3_000
 	// stepsPerByte is what new code brings with it.
 	stepsPerByte = 2
 	// loopSteps is what a loop may spend on computing, unless it earns more.

@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/customs/customs/internal/engine/catalog"
@@ -21,10 +22,16 @@ type Call struct {
 	// More stands for the arguments in a spread of unknown length, if HasMore.
 	More    value.Value
 	HasMore bool
+	// name is that of a method that was not found.
+	name string
+	// keeps says that the receiver is known to store the arguments.
+	keeps bool
 	// bound says that this goes in the first parameter.
 	bound bool
 	// constructs says that this is a new object, and the call's result.
 	constructs bool
+	// concurrent says that it is a thread, a timer or the like.
+	concurrent bool
 }
 
 // NewCall returns an empty call, to be given back with EndCall.
@@ -87,7 +94,6 @@ func (c *Call) ArgumentTaint() *effect.Taint {
 func (c *Call) Taint() *effect.Taint { return c.This.Carried().Union(c.ArgumentTaint()) }
 
 func (m *Machine) evalCall(n *ir.Node) value.Value {
-	m.reaches++
 	c := m.NewCall(n)
 	callee, name, isMethod := n.Kids[0], "", false
 	switch callee.Op {
@@ -117,7 +123,7 @@ func (m *Machine) evalCall(n *ir.Node) value.Value {
 		result = m.Invoke(c, c.callee)
 	}
 	m.EndCall(c)
-	return result
+	return m.seen(result)
 }
 
 func (m *Machine) evalArguments(c *Call, arguments []*ir.Node) {
@@ -147,7 +153,7 @@ func (c *Call) Spread(all Items) {
 }
 
 func (c *Call) spreadKeywords(v value.Value) {
-	record := v.As(value.RecordShape)
+	record := cmp.Or(v.As(value.RecordShape), v.As(value.InstanceShape))
 	if record == nil {
 		c.addMore(v.Derived())
 		return
@@ -173,7 +179,7 @@ func (m *Machine) CallMethod(c *Call, name string) value.Value {
 			if o.Shape == value.SuperShape {
 				c.This = o.Items[1]
 			}
-			if from == fromClass {
+			if from == fromClass || o.Shape == value.ClassShape {
 				m.passSelf(c, found)
 			} else if from == fromSelf && !m.Unit.Dialect.ImplicitReceiver {
 				c.This = value.Unknown
@@ -190,6 +196,10 @@ func (m *Machine) CallMethod(c *Call, name string) value.Value {
 	if o := receiver.Object(); o != nil && o.HasRest && o.Rest.Object().IsCallable() && o.Shape == value.RecordShape {
 		return m.Invoke(c, o.Rest)
 	}
+	if field, found := fieldInCell(receiver, name); found && field.Object().IsCallable() {
+		return m.Invoke(c, field)
+	}
+	c.name = name
 	return m.CallUnknown(c)
 }
 
@@ -216,6 +226,9 @@ func (m *Machine) Invoke(c *Call, callee value.Value) value.Value {
 	var result value.Value
 	switch o.Shape {
 	case value.FunctionShape:
+		if o.Cell != nil && o.Cell.State != nil { // a decorator has registered other functions with it
+			m.Absorb(c.Node, callee, c.ArgumentTaint())
+		}
 		result = m.callClosure(c, ClosureOf(o))
 	case value.APIShape:
 		result = m.CallAPI(c, o.API)
@@ -230,6 +243,8 @@ func (m *Machine) Invoke(c *Call, callee value.Value) value.Value {
 		result = m.EachChoice(callee, func(one value.Value) value.Value {
 			return m.withCopy(c, func(c *Call) value.Value { return m.Invoke(c, one) })
 		})
+	case value.ResumeShape:
+		m.resume(o.Definition.(*continuation))
 	default:
 		c.This = callee
 		result = m.CallMethod(c, "__call__")
@@ -287,33 +302,6 @@ func (m *Machine) CallWithUnknowns(n *ir.Node, function value.Value, taint *effe
 	result := m.Invoke(c, function)
 	m.EndCall(c)
 	return result
-}
-
-// CallUnknown passes the labels of the arguments to the result, and nowhere
-// else. A function among the arguments is taken for a callback.
-func (m *Machine) CallUnknown(c *Call) value.Value {
-	m.Doubts++
-	taint := c.callee.Taint.Union(c.Taint()).Without(catalog.Uncertain | catalog.Overridable | catalog.Started)
-	if m.isDecoration(c) {
-		return c.Args[0]
-	}
-	if results := m.RunCallbacks(c, taint); m.Unit.Dialect.ChainsCallbacks {
-		taint = taint.Union(results)
-	}
-	return m.Fresh(taint)
-}
-
-// isDecoration reports whether the call is a decorator's. What it decorates is
-// not run then, but by whoever calls the name later.
-func (m *Machine) isDecoration(c *Call) bool {
-	if len(c.Args) != 1 || c.Node == nil || !m.Unit.Dialect.Decorates {
-		return false
-	}
-	n := c.Node
-	for n.Op == ir.Call && len(n.Kids) == 2 {
-		n = n.Kids[1]
-	}
-	return n.Op == ir.Class || n.Op == ir.Function && n.Text != ""
 }
 
 // A Builtin computes the result of a call that the catalog or a dialect names.

@@ -36,9 +36,11 @@ func (m *Machine) evalClass(n *ir.Node) value.Value {
 func addBase(o *value.Object, base value.Value) {
 	switch parent := base.Object(); {
 	case parent == nil:
+		o.Open = true
 	case parent.Shape == value.ChoiceShape:
 		addBase(o, parent.Items[0])
 	case parent.Shape == value.APIShape:
+		o.Open = o.Open || !parent.API.Options.Has(catalog.Whole)
 		if o.API == nil {
 			o.API = parent.API.Result
 		}
@@ -50,16 +52,20 @@ func addBase(o *value.Object, base value.Value) {
 		if o.API == nil && parent.Shape == value.ClassShape {
 			o.API = parent.API
 		}
+		o.Open = o.Open || parent.Shape == value.ClassShape && parent.Open
 	}
 }
 
 // evalClassMember defines a method or field in the class whose body is running.
-// A field's value is shared by the instances, which is near enough.
+// A field is set on the class too, so that its code is met even if no instance is made.
 func (m *Machine) evalClassMember(n *ir.Node) value.Value {
 	if m.Scope.class == nil {
 		return m.evalOpaque(n)
 	}
 	class, body := m.Scope.class, m.Scope
+	if initial := n.Kids[1]; n.Has(ir.Field) && !n.Has(ir.Static) && (len(initial.Kids) > 0 || initial.Op == ir.List || initial.Op == ir.Map) {
+		ClosureOf(class).fields = append(ClosureOf(class).fields, n)
+	}
 	m.Scope = body.parent // members are not variables
 	m.definePair(class, n)
 	m.Scope = body
@@ -114,7 +120,11 @@ func (m *Machine) construct(c *Call, class value.Value) value.Value {
 		c.This = value.Unknown
 		return m.Invoke(c, class)
 	}
+	if made, done := m.Unit.Dialect.Objects.Construct(m, c, o); done {
+		return made
+	}
 	instance := m.newInstance(m.PrototypeOf(o)).Value()
+	m.setFields(instance.Object(), o, 0)
 	c.This, c.constructs, c.bound = instance, true, false
 	if result := m.initialise(c, o); result.Object() != nil && m.Unit.Dialect.Prototypes && !result.Has(catalog.Uncertain) {
 		return result
@@ -148,9 +158,8 @@ func (m *Machine) initialiseBases(c *Call, class *value.Object) value.Value {
 		for _, keyword := range c.Keywords {
 			m.SetField(instance, keyword.Name, keyword.Value)
 		}
-		if taint := m.TaintOfAll(c.Args); taint.Traced() != 0 {
-			m.StoreUnknown(instance, value.Value{Taint: taint})
-		}
+		m.Absorb(c.Node, c.This, m.TaintOfAll(m.Unit.Dialect.Objects.FillFields(m, c, class)).Union(c.More.Carried()))
+		c.eachLiteralMethod(func(_, method value.Value) { m.Listen(c.This, method) })
 	}
 	m.Doubts++
 	return value.Unknown
@@ -201,70 +210,44 @@ func (m *Machine) Super() value.Value {
 	return o.Value()
 }
 
-// exampleOf returns the receiver with which uncalled methods are explored: one
-// instance for each class, constructed from unknown arguments.
-func (m *Machine) exampleOf(home *value.Object) value.Value {
-	if home.Shape != value.ClassShape && home.Find("constructor") < 0 {
-		return home.Value()
-	}
-	if example, ok := m.examples[home]; ok {
-		return example
-	}
-	example := m.newInstance(home).Value()
-	m.examples[home] = example
-	name := m.Unit.Dialect.Constructor
-	constructor, own := home.Get(name)
-	if !own {
-		constructor, _ = value.Inherited(home, name)
-	}
-	if f := constructor.As(value.FunctionShape); f != nil {
-		c := &Call{This: example, More: value.Value{Taint: value.Argument}, HasMore: true, constructs: true}
-		m.passSelf(c, constructor)
-		if own {
-			ClosureOf(f).summary.explored = true
-			m.runAndLearn(c, ClosureOf(f), m.inputsOf(c, ClosureOf(f)))
-		} else {
-			m.callClosure(c, ClosureOf(f))
-		}
-	}
-	// Other methods may have changed any field since.
-	for i, field := range example.Object().Slots {
-		if field.Value.IsConstant() {
-			example.Object().Slots[i].Value = field.Value.With(value.Uncertain)
-		}
-	}
-	return example
+// NewClass returns a class without code, as a library makes one. Its base is unknown.
+func (m *Machine) NewClass(n *ir.Node) *value.Object {
+	class := m.NewObject(value.ClassShape)
+	class.Definition, class.Open = &closure{Node: n, Scope: m.Scope.capture(), unit: m.Unit, home: class}, true
+	return class
 }
 
-// DriveClass runs the methods of a class as a framework would. Those that
-// override the framework's own cannot be told from the rest, so all are run.
-func (m *Machine) DriveClass(class *value.Object) {
-	example := m.exampleOf(class)
-	const maxBases = 5
-	var drive func(*value.Object, int)
-	drive = func(class *value.Object, depth int) {
-		members := slices.Clone(class.Slots)
-		// Methods that others call are best seen with the arguments that they get.
-		slices.SortStableFunc(members, func(a, b value.Slot) int { return parameterCount(a.Value) - parameterCount(b.Value) })
-		for _, member := range members {
-			if f := member.Value.As(value.FunctionShape); f != nil && ClosureOf(f).summary.runs == 0 {
-				c := &Call{This: example, HasMore: true}
-				m.passSelf(c, member.Value)
-				m.Maybe(func() { m.callClosure(c, ClosureOf(f)) })
-			}
-		}
-		for _, base := range class.Items {
-			if base.As(value.ClassShape) != nil && depth < maxBases {
-				drive(base.Object(), depth+1)
-			}
-		}
-	}
-	drive(class, 0)
+// Construct makes an instance, as new does.
+func (m *Machine) Construct(c *Call, class value.Value) value.Value { return m.construct(c, class) }
+
+// NewInstance returns an instance whose constructor has not run.
+func (m *Machine) NewInstance(class *value.Object) value.Value { return m.newInstance(class).Value() }
+
+// CallWith calls a function with the arguments of c, after those given.
+func (m *Machine) CallWith(c *Call, function value.Value, leading ...value.Value) value.Value {
+	return m.withCopy(c, func(c *Call) value.Value {
+		c.This, c.bound, c.constructs, c.Args = value.Unknown, false, false, slices.Insert(c.Args, 0, leading...)
+		return m.Invoke(c, function)
+	})
 }
 
-func parameterCount(v value.Value) int {
-	if f := v.As(value.FunctionShape); f != nil {
-		return len(ClosureOf(f).Node.Kids) - 1
+// setFields gives an instance its own value of each field that its classes declare.
+func (m *Machine) setFields(instance, class *value.Object, depth int) {
+	const maxBases = 8
+	if class == nil || class.Shape != value.ClassShape || depth == maxBases || m.Spent() {
+		return
 	}
-	return 0
+	for _, base := range class.Items {
+		m.setFields(instance, base.Object(), depth+1)
+	}
+	definition := ClosureOf(class)
+	if len(definition.fields) == 0 || definition.running > 0 {
+		return
+	}
+	unit, scope, this := m.Unit, m.Scope, m.Frame.This
+	m.Unit, m.Scope, m.Frame.This, definition.running = definition.unit, definition.Scope, instance.Value(), 1
+	for _, field := range definition.fields {
+		m.definePair(instance, field)
+	}
+	m.Unit, m.Scope, m.Frame.This, definition.running = unit, scope, this, 0
 }

@@ -27,7 +27,7 @@ type Dialect struct {
 	Nothing, Missing value.Value
 	Arithmetic       func(operator ir.Operator, x, y float64) value.Value
 
-	TextMethods, ListMethods, RecordMethods, FunctionMethods, NumberMethods map[string]Builtin
+	TextMethods, ListMethods, RecordMethods, FunctionMethods, NumberMethods, GeneratorMethods map[string]Builtin
 
 	// IsShell says that code in the language is a command line.
 	IsShell bool
@@ -39,8 +39,8 @@ type Dialect struct {
 	ImplicitReceiver bool
 	// Prototypes says that any function can construct, from its prototype.
 	Prototypes bool
-	// CountsFromEnd says that position -1 is the last, and AddsInPlace that += changes a list.
-	CountsFromEnd, AddsInPlace bool
+	// CountsFromEnd says that position -1 is the last.
+	CountsFromEnd bool
 	// TargetFirst says that in a[i] = b, a and i are evaluated before b.
 	TargetFirst bool
 	// LateDefaults says that a parameter's default is evaluated at each call, for an undefined argument.
@@ -49,12 +49,12 @@ type Dialect struct {
 	BlockScopes bool
 	// BindsWhenAssigned says that a built-in name stays visible until an assignment to it has run.
 	BindsWhenAssigned bool
+	// CatchesByType says that an exception may pass a catch by.
+	CatchesByType bool
 	// Decorates says that a definition passed straight to a call is being decorated.
 	Decorates bool
 	// ChainsCallbacks says that a callback's result often is the call's, as with map or then.
 	ChainsCallbacks bool
-	// GeneratorsReturn says that what a generator returns is its result, as in compiled async code.
-	GeneratorsReturn bool
 	// OptionsInRecord says that named arguments are given as a trailing record.
 	OptionsInRecord bool
 	// ResolvesScripts says that the runtime finds the script to run as it finds an import.
@@ -72,13 +72,15 @@ func (d *Dialect) Method(v value.Value, name string) Builtin {
 		return nil
 	case o.Shape == value.BufferShape && d.ListMethods[name] == nil:
 		return onPackedBytes(d.TextMethods[name])
+	case generatorOf(o) != nil && d.GeneratorMethods[name] != nil:
+		return d.GeneratorMethods[name]
 	case o.IsSequence():
 		return d.ListMethods[name]
 	case o.Shape == value.RecordShape || o.Shape == value.EnvironmentShape || o.Shape == value.ModuleShape:
 		return d.RecordMethods[name]
 	case o.IsCallable() && d.FunctionMethods[name] != nil:
 		return d.FunctionMethods[name]
-	case o.Shape == value.APIShape || o.Shape == value.InstanceShape && d.KeysAreMembers:
+	case o.Shape == value.APIShape || o.Shape == value.InstanceShape && (d.KeysAreMembers || !o.HasUnknownBase()):
 		return d.RecordMethods[name]
 	}
 	return nil

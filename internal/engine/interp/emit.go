@@ -1,12 +1,14 @@
 package interp
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/customs/customs/internal/engine/catalog"
 	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/internal/engine/ir"
 	"github.com/customs/customs/internal/engine/value"
+	"github.com/customs/customs/report"
 )
 
 const (
@@ -22,6 +24,8 @@ type effectKey struct {
 	target, from string
 	labels, firm catalog.Labels
 	targetLabels catalog.Labels
+	// guard keeps a call that the user agreed to from standing for one that they did not.
+	guard        catalog.Labels
 	traits, size int
 	concealed    bool
 }
@@ -63,7 +67,7 @@ func (m *Machine) Record(e effect.Effect) {
 	key := effectKey{
 		site: e.Site, operation: e.Operation, target: e.Target.Text,
 		labels: e.Data.Taint.Traced(), firm: e.Data.Taint.Firm() & catalog.Traced,
-		targetLabels: e.Target.Taint.Traced(), traits: len(e.Traits), concealed: e.Target.Concealed,
+		targetLabels: e.Target.Taint.Traced(), guard: m.guard.Labels(), traits: len(e.Traits), concealed: e.Target.Concealed,
 	}
 	// A generator writes, and a packer evaluates, thousands of scraps from one place.
 	switch {
@@ -78,6 +82,9 @@ func (m *Machine) Record(e effect.Effect) {
 	kept := m.recorded[key]
 	if kept == nil {
 		e.Phase, e.Run, e.Guard, e.Calls = m.Phase, m.Run, m.guard, m.callsKept()
+		if e.Trigger = m.Trigger; e.Trigger == report.Launch && m.guard.Labels()&(catalog.CommandLine|catalog.Prompted) != 0 {
+			e.Trigger = report.Request
+		}
 		kept = new(effect.Effect) // &effect would put every repeated effect on the heap too
 		*kept = e
 		m.recorded[key] = kept
@@ -100,6 +107,9 @@ func (m *Machine) callsKept() []effect.Step {
 func (m *Machine) Site(n *ir.Node) effect.Site {
 	if m.Unit.Anchor.Unit != nil {
 		return m.Unit.Anchor
+	}
+	if n = cmp.Or(n, m.Frame.Statement); n == nil { // code that the language runs by itself
+		return effect.Site{Unit: &m.Unit.Unit}
 	}
 	return effect.Site{Unit: &m.Unit.Unit, Span: n.Span}
 }

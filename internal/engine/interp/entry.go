@@ -42,7 +42,7 @@ func (m *Machine) enter(entry program.Entry) {
 	case o != nil && entry.Hooks:
 		m.callHooks(o, entry.HookPrefix)
 	case o != nil && entry.Function != "":
-		m.CallWithUnknowns(c.Node, target, nil)
+		m.CallWithUnknowns(c.Node, target, effect.Untraced(catalog.CommandLine))
 	}
 }
 
@@ -71,7 +71,7 @@ func (m *Machine) callHooks(o *value.Object, prefix string) {
 func (m *Machine) declare(d program.Declaration) {
 	source, _ := m.Loader.Read(d.File)
 	m.Result.Effects = append(m.Result.Effects, &effect.Effect{
-		Operation: catalog.Operation(d.Operation), Phase: report.Install,
+		Operation: catalog.Operation(d.Operation), Phase: report.Install, Trigger: report.Unasked,
 		Site: effect.Site{Unit: &effect.Unit{File: d.File, Source: source}, Span: d.Span}, Target: effect.Operand{Text: d.Target},
 	})
 }

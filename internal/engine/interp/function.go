@@ -1,8 +1,6 @@
 package interp
 
 import (
-	"slices"
-
 	"github.com/customs/customs/internal/engine/catalog"
 	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/internal/engine/ir"
@@ -25,10 +23,11 @@ type closure struct {
 	defaults []value.Value
 	Binding  Binding
 	Called   bool
-	// running counts the calls under way, and entered is the progress at the last.
-	running                int32
-	enteredDoubts, entered int
-	enteredWith            uint64
+	// fields are those that a class sets in each instance.
+	fields []*ir.Node
+	// running counts the calls under way, and entry describes the last.
+	running int32
+	entry   callEntry
 }
 
 // A Binding says what a method gets as its first argument, where that is its receiver.
@@ -51,8 +50,20 @@ type Frame struct {
 	returned bool
 	// Statement is the one that is running.
 	Statement *ir.Node
-	thrown    value.Value
-	yields    *value.Object
+	// caught is what the innermost catch has been given.
+	caught value.Value
+	// tries counts the try blocks under way, and overwritten holds the labelled values that they have replaced.
+	tries       int
+	overwritten []change
+	// scope is the function's outermost.
+	scope *scope
+	// waiting is made once the function waits or yields.
+	waiting *continuation
+	// concurrent says that other code may run, and change things, while this call waits.
+	concurrent bool
+	yields     *value.Object
+	// collects says that yields belongs to a comprehension.
+	collects  bool
 	dead      []deadCode
 	callbacks []callback
 }
@@ -87,7 +98,7 @@ func (m *Machine) evalFunction(n *ir.Node) value.Value {
 	}
 	// The node's mark is its place among the summaries.
 	if n.Mark() <= ran {
-		m.summaries = append(m.summaries, &summary{})
+		m.summaries = append(m.summaries, &summary{first: &f.closure})
 		n.SetMark(ran + int32(len(m.summaries)))
 		m.functions = append(m.functions, &f.closure)
 	}
@@ -106,19 +117,18 @@ func (m *Machine) runClosure(c *Call, f *closure) value.Value {
 	if f.Node.Has(ir.Arrow) {
 		m.Frame.This = f.this
 	}
+	m.Frame.scope, m.Frame.concurrent = m.Scope, c.concurrent || f.Node.Has(ir.Async)
 	if f.Node.Has(ir.Generator) {
-		m.Frame.yields = m.NewObject(value.ListShape)
+		m.startGenerator()
 	}
 	if f.Node.Has(ir.SelfNamed) {
 		m.Define(f.Node.Text, f.self.Value())
 	}
-	doubts, entered := f.enteredDoubts, f.entered
-	f.running, f.enteredDoubts, f.entered = f.running+1, m.Doubts, m.discoveries
 	m.bindParameters(c, f)
-	m.Eval(f.Node.Kids[0])
-	result := m.finishFrame()
-	f.running, f.enteredDoubts, f.entered = f.running-1, doubts, entered
-
+	result := m.runBody(f.Node.Kids[0].Kids)
+	if k := m.Frame.waiting; k != nil {
+		k.running = false
+	}
 	m.release(m.Scope)
 	m.spareFrames = append(m.spareFrames, m.Frame)
 	m.Unit, m.Scope, m.Frame, m.exits = outerUnit, outerScope, outerFrame, exits
@@ -140,23 +150,38 @@ func (m *Machine) newFrame() *Frame {
 	return f
 }
 
-func (m *Machine) finishFrame() value.Value {
-	switch m.takeFlow().kind {
-	case Throwing:
-		m.Doubts++
-	case returning:
-	default:
+// runBody runs statements of the frame's function, and returns what its caller gets.
+func (m *Machine) runBody(statements []*ir.Node) value.Value {
+	frame, outerThrown := m.Frame, m.thrown
+	node := frame.closure.Node
+	if node.Has(ir.Async) {
+		m.thrown = value.Undefined
+	}
+	m.Nesting++
+	m.runStatements(statements)
+	m.Nesting--
+	if ended := m.takeFlow().kind; ended != Throwing && ended != returning {
 		m.giveResult(m.Unit.Dialect.Nothing)
 	}
 	m.finishCode()
-	if m.Frame.yields != nil && (!m.Unit.Dialect.GeneratorsReturn || !m.Frame.result.IsSpecific()) {
-		return m.Frame.yields.Value().With(m.Frame.result.Taint)
+	result := frame.result
+	if !result.IsSpecific() { // a plain answer, such as that of is_sandbox(), tells what the function tested
+		result = result.With(m.guard.Only(catalog.Gate))
 	}
-	if m.Frame.result.IsSpecific() {
-		return m.Frame.result
+	switch {
+	case node.Has(ir.Generator):
+		result = m.finishGenerator(result)
+		if node.Has(ir.Async) {
+			thrown := m.thrown
+			m.thrown = outerThrown
+			m.Throw(thrown)
+		}
+	case node.Has(ir.Async):
+		thrown := m.thrown
+		m.thrown = outerThrown
+		result = m.finishAsync(result, thrown)
 	}
-	// A plain answer, such as that of is_sandbox(), tells what the function tested.
-	return m.Frame.result.With(m.guard.Only(catalog.Gate))
+	return result
 }
 
 func calleeName(c *Call, f *closure) string {
@@ -164,113 +189,6 @@ func calleeName(c *Call, f *closure) string {
 		return c.Node.Kids[0].Text
 	}
 	return f.Node.Text
-}
-
-func (m *Machine) bindParameters(c *Call, f *closure) {
-	args, self := c.Args, c.bound
-	for i, param := range f.Node.Kids[1:] {
-		target := param.Kids[0]
-		var v value.Value
-		switch {
-		case param.Has(ir.Rest) && param.Has(ir.Keyed):
-			v = m.otherKeywords(c, f)
-		case param.Has(ir.Rest):
-			rest := m.NewList(slices.Clone(args))
-			if self {
-				rest.Items = slices.Insert(rest.Items, 0, c.This)
-			}
-			if c.HasMore {
-				m.StoreUnknown(rest, c.More)
-			}
-			v, args, self = rest.Value(), nil, false
-		case self:
-			v, self = c.This, false
-		case len(args) > 0 && !param.Has(ir.KeywordOnly):
-			v, args = args[0], args[1:]
-			if m.Unit.Dialect.LateDefaults {
-				v = m.orDefault(v, param.Kids[1:])
-			}
-		default:
-			v = m.omittedArgument(c, f, i)
-		}
-		if target.Op == ir.Name {
-			m.Define(target.Text, v)
-		} else {
-			m.assign(target, v)
-		}
-	}
-}
-
-// omittedArgument finds the value of the i-th parameter, which no positional argument fills.
-func (m *Machine) omittedArgument(c *Call, f *closure, i int) value.Value {
-	param := f.Node.Kids[i+1]
-	v, found := c.Keyword(param.Kids[0].Text)
-	switch {
-	case found:
-		return v
-	case c.HasMore && c.More.IsUnknown():
-		v = m.Fresh(c.More.Taint)
-		if name := param.Kids[0].Text; c.More.Taint == value.Argument {
-			v = v.With(m.Origin(param, m.World.Parameter(m, name), name, value.Unknown))
-		}
-	case c.HasMore:
-		v = c.More
-	}
-	switch {
-	case m.Unit.Dialect.LateDefaults:
-		return m.orDefault(v, param.Kids[1:])
-	case param.Kids[1] == nil || i >= len(f.defaults):
-		return m.Join(v, value.Unknown)
-	case c.HasMore:
-		return m.Join(v, f.defaults[i])
-	}
-	return f.defaults[i]
-}
-
-func (m *Machine) otherKeywords(c *Call, f *closure) value.Value {
-	record := m.NewObject(value.RecordShape)
-	for _, keyword := range c.Keywords {
-		if !slices.ContainsFunc(f.Node.Kids[1:], func(param *ir.Node) bool { return param.Kids[0].Text == keyword.Name }) {
-			m.SetField(record, keyword.Name, keyword.Value)
-		}
-	}
-	if c.HasMore {
-		m.StoreUnknown(record, c.More.Derived())
-	}
-	return record.Value()
-}
-
-// explore runs a function as the package's user might, unless that can tell
-// nothing new.
-func (m *Machine) explore(f *closure) {
-	if s := f.summary; s.explored || !m.exhaustive && s.runs > 0 && !s.acts && !s.reaches {
-		return
-	}
-	m.start(f.unit.File, functionSteps, func() {
-		m.Unit, m.Scope = f.unit, f.Scope
-		name := f.Node.Text
-		if name == "" {
-			name = "this function"
-		}
-		head := f.Node.Span
-		head.End = max(head.Start, min(head.End, f.Node.Kids[0].Span.Start))
-		m.Calls = append(m.Calls, effect.Step{Site: m.Site(&ir.Node{Span: head}), Verb: "when the user calls", Name: name})
-		m.Maybe(func() { m.runUncalled(f) })
-	})
-}
-
-// runUncalled runs a function with unknown arguments, and a method on the
-// example instance of its class.
-func (m *Machine) runUncalled(f *closure) {
-	c := &Call{More: value.Value{Taint: value.Argument}, HasMore: true}
-	if f.home != nil {
-		c.This = m.exampleOf(f.home)
-		m.passSelf(c, f.self.Value())
-	}
-	if !f.summary.explored {
-		f.summary.explored = true
-		m.runAndLearn(c, f, m.inputsOf(c, f))
-	}
 }
 
 // Site implements value.Definition.

@@ -12,6 +12,7 @@ type heap struct {
 	functions slab.Slab[function]
 	scopes    slab.Slab[scope]
 	slots     slab.Slab[value.Slot]
+	cells     slab.Slab[value.Cell]
 	values    slab.Slab[value.Value]
 }
 
@@ -20,6 +21,7 @@ var (
 	functionPool = slab.Pool[function]{Size: 16, MaxBlocks: 4096}
 	scopePool    = slab.Pool[scope]{Size: 32, MaxBlocks: 2048}
 	slotPool     = slab.Pool[value.Slot]{Size: 256, MaxBlocks: 2048}
+	cellPool     = slab.Pool[value.Cell]{Size: 256, MaxBlocks: 1024}
 	valuePool    = slab.Pool[value.Value]{Size: 256, MaxBlocks: 2048}
 )
 
@@ -28,6 +30,7 @@ func (h *heap) release() {
 	h.functions.Release(&functionPool)
 	h.scopes.Release(&scopePool)
 	h.slots.Release(&slotPool)
+	h.cells.Release(&cellPool)
 	h.values.Release(&valuePool)
 }
 
@@ -41,5 +44,6 @@ func (m *Machine) AddSlot(t *value.Table, name string, v value.Value) {
 	if len(t.Slots) == cap(t.Slots) {
 		t.Slots = append(m.heap.slots.Take(&slotPool, max(2*len(t.Slots), 3))[:0], t.Slots...)
 	}
+	m.noteWrite(t, name, v)
 	t.Append(name, v)
 }

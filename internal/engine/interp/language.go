@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/internal/engine/ir"
 	"github.com/customs/customs/internal/engine/value"
 )
@@ -21,10 +22,25 @@ type ObjectModel interface {
 	Operate(m *Machine, n *ir.Node, operator ir.Operator, a, b value.Value) (value.Value, bool)
 	// Member returns a member that an object has without storing it.
 	Member(m *Machine, v value.Value, name string) (value.Value, bool)
-	// Delegate returns the value that answers for the members that an object lacks.
-	Delegate(o *value.Object) (value.Value, bool)
-	// Store sets a member whose name has a meaning to the language.
-	Store(m *Machine, o *value.Object, name string, v value.Value) bool
+	// Missing lets an object's own code supply a member that it lacks.
+	Missing(m *Machine, n *ir.Node, v value.Value, name string) (value.Value, bool)
+	// Describe lets an instance that is a member of a class say what reading it gives.
+	Describe(m *Machine, n *ir.Node, member, receiver value.Value) (value.Value, bool)
+	// Store sets a member whose name or object has a meaning to the language, and StoreItem does v[key] = item.
+	Store(m *Machine, n *ir.Node, o *value.Object, name string, v value.Value) bool
+	StoreItem(m *Machine, n *ir.Node, v, key, item value.Value) bool
+	// Update applies the operator of an assignment such as += to an object.
+	Update(m *Machine, n *ir.Node, old, operand value.Value) (value.Value, bool)
+	// Iterable returns what a loop over an object really goes through.
+	Iterable(m *Machine, n *ir.Node, v value.Value) (value.Value, bool)
+	// Promised turns an object that can be awaited into a promise, and returns any other value as it is.
+	Promised(m *Machine, n *ir.Node, v value.Value) value.Value
+	// Reveal returns the taint of what an object's own code gives when it is printed or serialised.
+	Reveal(m *Machine, o *value.Object) *effect.Taint
+	// Construct lets a class's own code decide what calling it makes.
+	Construct(m *Machine, c *Call, class *value.Object) (value.Value, bool)
+	// FillFields stores arguments in the fields that a class without a constructor declares, and returns the rest.
+	FillFields(m *Machine, c *Call, class *value.Object) []value.Value
 	// Item reads v[key] of an instance.
 	Item(m *Machine, n *ir.Node, v, key value.Value) (value.Value, bool)
 	// Enter is the operator Enter.
@@ -44,73 +60,8 @@ type ModuleSystem interface {
 	Evaluate(m *Machine, n *ir.Node) value.Value
 	// Import returns the module of that name, as seen from the running file.
 	Import(m *Machine, n *ir.Node, name string) value.Value
+	// Candidates returns the names of the package's own modules that start and end so.
+	Candidates(m *Machine, prefix, suffix string) []string
 	// Submodule returns a member of a module that is a module itself.
 	Submodule(m *Machine, n *ir.Node, mod *Module, name string) (value.Value, bool)
-}
-
-// PlainObjects is an ObjectModel that adds nothing. Languages embed it.
-type PlainObjects struct{}
-
-// Text implements ObjectModel.
-func (PlainObjects) Text(*Machine, *value.Object) (value.Value, bool) { return value.Unknown, false }
-
-// Number implements ObjectModel.
-func (PlainObjects) Number(*Machine, value.Value) (float64, bool) { return 0, false }
-
-// TypeName implements ObjectModel.
-func (PlainObjects) TypeName(value.Value) value.Value { return value.Unknown }
-
-// Literal implements ObjectModel.
-func (PlainObjects) Literal(*Machine, string) value.Value { return value.Unknown }
-
-// Operate implements ObjectModel.
-func (PlainObjects) Operate(*Machine, *ir.Node, ir.Operator, value.Value, value.Value) (value.Value, bool) {
-	return value.Unknown, false
-}
-
-// Member implements ObjectModel.
-func (PlainObjects) Member(*Machine, value.Value, string) (value.Value, bool) {
-	return value.Unknown, false
-}
-
-// Delegate implements ObjectModel.
-func (PlainObjects) Delegate(*value.Object) (value.Value, bool) { return value.Unknown, false }
-
-// Store implements ObjectModel.
-func (PlainObjects) Store(*Machine, *value.Object, string, value.Value) bool { return false }
-
-// Item implements ObjectModel.
-func (PlainObjects) Item(*Machine, *ir.Node, value.Value, value.Value) (value.Value, bool) {
-	return value.Unknown, false
-}
-
-// Enter implements ObjectModel.
-func (PlainObjects) Enter(_ *Machine, _ *ir.Node, v value.Value) value.Value { return v }
-
-// Constructed implements ObjectModel.
-func (PlainObjects) Constructed(*Machine, *ir.Node, value.Value) {}
-
-// Defined implements ObjectModel.
-func (PlainObjects) Defined(*Machine, *ir.Node, *value.Object, []value.Slot) {}
-
-// LibraryModules is a ModuleSystem in which only the library can be imported. Languages embed it.
-type LibraryModules struct{}
-
-// Define implements ModuleSystem.
-func (LibraryModules) Define(*Machine, *Module) {}
-
-// Begin implements ModuleSystem.
-func (LibraryModules) Begin(*Machine, *Module, *ir.Tree) {}
-
-// Evaluate implements ModuleSystem.
-func (l LibraryModules) Evaluate(m *Machine, n *ir.Node) value.Value { return l.Import(m, n, n.Text) }
-
-// Import implements ModuleSystem.
-func (LibraryModules) Import(m *Machine, n *ir.Node, name string) value.Value {
-	return m.OwnOrLibrary(n, m.Unit.Dialect.Library.Module(name), value.Unknown, false)
-}
-
-// Submodule implements ModuleSystem.
-func (LibraryModules) Submodule(*Machine, *ir.Node, *Module, string) (value.Value, bool) {
-	return value.Unknown, false
 }

@@ -1,7 +1,10 @@
 package interp
 
 import (
+	"hash/maphash"
+	"math"
 	"slices"
+	"strings"
 
 	"github.com/customs/customs/internal/engine/catalog"
 	"github.com/customs/customs/internal/engine/effect"
@@ -13,11 +16,15 @@ import (
 type layerKey struct {
 	site effect.Site
 	text string
+	// state tells apart runs that can see different labels.
+	state uint64
 }
 
 const (
 	// maxLayerRuns bounds how often one place runs one text.
 	maxLayerRuns = 3
+	// maxLayerStates bounds how often it does so with other labels in sight.
+	maxLayerStates = 12
 	// maxTemplateRuns bounds how often it runs texts with holes and no labels.
 	maxTemplateRuns = 64
 	// Packers run thousands of scraps. Within hidden code, those up to shortLayer
@@ -34,8 +41,8 @@ func (m *Machine) EvalCode(c *Call, code value.Value) value.Value {
 	in := m.Scope
 	if names := c.Arg(1).Object(); names != nil && names.Shape == value.ModuleShape {
 		in = ModuleOf(names).Scope
-	} else if names != nil && names.Shape == value.RecordShape && !m.Unit.Dialect.KeysAreMembers {
-		in = &scope{Vars: &names.Table, parent: m.Scope.capture(), Module: m.Scope.Module, captured: true}
+	} else if names != nil && names.Shape == value.RecordShape {
+		in = &scope{Vars: &names.Table, parent: m.Scope.capture(), Module: m.Scope.Module, captured: true, isContext: true}
 	}
 	language := m.Unit.Dialect.Language
 	if c.API != nil && c.API.Runs != "" {
@@ -63,6 +70,9 @@ func (m *Machine) RunCode(c *Call, language ir.Language, code value.Value, in *s
 		}
 	}
 	m.Emit(c, catalog.CodeEval, code, code, traits...)
+	if code.Has(catalog.Overflowed) && !code.Has(catalog.Argument) {
+		m.AddGap(report.Limit, m.Trigger != report.API, m.Unit.File, "It runs a text that is too long to work out. Read it by hand.")
+	}
 	if !code.IsText() {
 		code = m.Detector.Salvage(m, c, code)
 	}
@@ -78,7 +88,7 @@ func (m *Machine) RunCode(c *Call, language ir.Language, code value.Value, in *s
 // RunText parses and runs a text, which may have holes.
 func (m *Machine) RunText(c *Call, language ir.Language, code value.Value, in *scope) value.Value {
 	site := m.Site(c.Node)
-	key := layerKey{site, code.Text()}
+	key := layerKey{site, code.Text(), m.stateSeenFrom(in)}
 	if m.Dialects[language] == nil || m.isRerun(key, code) {
 		return m.Fresh(code.Taint)
 	}
@@ -122,13 +132,20 @@ func (m *Machine) isRerun(key layerKey, code value.Value) bool {
 	if code.Kind == value.PartialKind {
 		key.text = m.fillHoles(key.text) + code.Taint.Traced().Name()
 		template := layerKey{site: key.site}
-		if m.layerRuns[template]++; m.layerRuns[template] > maxTemplateRuns && code.Taint.Traced() == 0 && code.Has(catalog.Uncertain) {
+		if m.layerRuns[template]++; m.layerRuns[template] > maxTemplateRuns && (m.exploring() || code.Taint.Traced() == 0 && code.Has(catalog.Uncertain)) {
 			m.noteSpent()
 			return true
 		}
 	}
-	m.layerRuns[key]++
-	return m.layerRuns[key] > maxLayerRuns
+	if m.layerRuns[key]++; m.layerRuns[key] > maxLayerRuns {
+		return true
+	}
+	anyState := layerKey{key.site, key.text, math.MaxUint64}
+	if m.layerRuns[anyState]++; m.layerRuns[anyState] > maxLayerStates {
+		m.noteSpent()
+		return true
+	}
+	return false
 }
 
 func (m *Machine) addLayer(unit *Unit, site effect.Site, code value.Value) {
@@ -152,4 +169,21 @@ func (m *Machine) addLayer(unit *Unit, site effect.Site, code value.Value) {
 func (m *Machine) IsShell(language ir.Language) bool {
 	d := m.Dialects[language]
 	return d == nil || d.IsShell
+}
+
+// stateSeenFrom sums up the labels and addresses that code in a scope could read.
+func (m *Machine) stateSeenFrom(in *scope) (state uint64) {
+	const maxVariables = 64
+	if in == nil {
+		return 0
+	}
+	if !m.exploring() {
+		state = uint64(m.Spreads)
+	}
+	for _, variable := range in.Vars.Slots[:min(len(in.Vars.Slots), maxVariables)] {
+		if v := variable.Value; m.labelsThatMatter(v.Carried())&^catalog.Decoded != 0 || v.IsKnownText() && strings.Contains(v.Text()[:min(len(v.Text()), 16)], "://") {
+			state = state*31 + uint64(m.labelsThatMatter(v.Carried())) + maphash.String(inputSeed, v.Text())
+		}
+	}
+	return state
 }

@@ -1,8 +1,6 @@
 package interp
 
 import (
-	"github.com/customs/customs/internal/engine/catalog"
-	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/internal/engine/ir"
 	"github.com/customs/customs/internal/engine/value"
 )
@@ -34,7 +32,7 @@ func (m *Machine) worthAnotherPass(w *loopWatch) bool {
 		return w.computing <= 1024+max(len(m.Unit.Source), m.LongestLength) && m.steps-w.startSteps <= loopSteps+m.earned-w.startEarned
 	}
 	found := m.discoveries != w.before.discoveries || len(m.Result.Effects) != w.effects
-	dispatched := m.dispatches != w.before.dispatches && w.passes < maxDoubtfulPasses/20
+	dispatched := (m.dispatches != w.before.dispatches || m.advances != w.before.advances) && w.passes < maxDoubtfulPasses/20
 	if w.passes++; !found && !dispatched {
 		w.patience--
 	}
@@ -150,8 +148,9 @@ func (m *Machine) ForEach(all Items, visit func(value.Value) bool) {
 	const patience = 4
 	watch := m.watchLoop(patience)
 	watch.computing = -len(all.Known)
+	acts := m.acts
 	if len(all.Known) > 0 && (all.Open || len(all.Known) > 1) && m.Spent() {
-		all = m.lumped(all, 0)
+		all = m.Lumped(all, 0)
 	}
 	for i, item := range all.Known {
 		if !visit(item.With(all.Taint)) {
@@ -168,7 +167,7 @@ func (m *Machine) ForEach(all Items, visit func(value.Value) bool) {
 			m.Earn(StepsPerCharacter)
 		}
 		if i+1 < len(all.Known) && !m.worthAnotherPass(&watch) {
-			all = m.lumped(all, i+1)
+			all = m.visitWeighty(all, i+1, m.acts != acts, visit)
 			break
 		}
 	}
@@ -177,99 +176,22 @@ func (m *Machine) ForEach(all Items, visit func(value.Value) bool) {
 	}
 }
 
-// lumped returns the items from a position on as one value.
-func (m *Machine) lumped(all Items, from int) Items {
-	rest := all.Known[from:]
-	m.Spend(len(rest) / 8)
-	return Items{Rest: m.anyOf(rest).With(all.Rest.Carried()).With(m.TaintOfAll(rest)), Open: true, Taint: all.Taint}
-}
-
-// TaintOfAll joins what the values carry.
-func (m *Machine) TaintOfAll(values []value.Value) (taint *effect.Taint) {
-	for _, v := range values {
-		taint = taint.Union(v.Carried())
+// visitWeighty visits those of the items from a position on that could lead to
+// an effect of their own, and returns the others as one value.
+func (m *Machine) visitWeighty(all Items, from int, acts bool, visit func(value.Value) bool) Items {
+	var others []value.Value
+	for _, item := range all.Known[from:] {
+		weighty := item.Object().IsCallable() || item.Carried().Traced() != 0 && !item.IsCharacter() || acts && item.IsSpecific() && !item.IsCharacter()
+		if weighty && !m.Spent() {
+			m.Maybe(func() { visit(item.With(all.Taint)) })
+			continue
+		} else if weighty && acts {
+			m.noteSpent()
+		}
+		others = append(others, item)
 	}
-	return taint
-}
-
-// Items is what iterating over a value gives.
-type Items struct {
-	Known []value.Value
-	// Rest stands for any further items, if open.
-	Rest value.Value
-	Open bool
-	// Counted says that the items are a range of numbers.
-	Counted bool
-	// Taint applies to each item.
-	Taint *effect.Taint
-}
-
-func (m *Machine) unknownItems(taint *effect.Taint) Items {
-	return Items{Rest: m.Fresh(taint), Open: true}
-}
-
-// ItemsOf returns what a loop over v would visit.
-func (m *Machine) ItemsOf(n *ir.Node, v value.Value) Items {
-	o := v.Object()
-	switch {
-	case v.IsKnownText() && m.Allocate(len(v.Text())*ValueBytes):
-		return Items{Known: value.Characters(v), Taint: v.Taint}
-	case o.IsSequence():
-		all := Items{Known: o.Items, Rest: o.Rest, Open: o.HasRest, Counted: o.Counted, Taint: v.Taint}
-		if o.Open {
-			m.Doubts++
-		}
-		if all.Rest.IsUnknown() && all.Rest.Identity() == 0 {
-			all.Rest = m.Fresh(all.Rest.Taint)
-		}
+	if all.Known = others; len(others) == 0 {
 		return all
-	case o == nil:
-	case o.Shape == value.RecordShape && !m.Unit.Dialect.KeysAreMembers:
-		return m.KeysOf(v)
-	case o.Shape == value.PromiseShape:
-		return m.ItemsOf(n, value.Awaited(v))
-	case o.Shape == value.ChoiceShape:
-		return m.itemsOfChoice(n, v)
 	}
-	return m.unknownItems(v.Carried())
-}
-
-func (m *Machine) itemsOfChoice(n *ir.Node, v value.Value) Items {
-	all := Items{Taint: v.Taint}
-	for _, alternative := range v.Object().Items {
-		if alternative.IsText() {
-			alternative = alternative.Derived()
-		}
-		one := m.ItemsOf(n, alternative)
-		if len(all.Known)+len(one.Known) > MaxDoubtfulItems {
-			one = m.unknownItems(alternative.Carried())
-		}
-		for _, item := range one.Known {
-			all.Known = append(all.Known, item.With(one.Taint))
-		}
-		if one.Open {
-			all.Rest, all.Open = m.Join(all.Rest, one.Rest), true
-		}
-	}
-	return all
-}
-
-// KeysOf returns the positions and names under which v holds something.
-func (m *Machine) KeysOf(v value.Value) Items {
-	o := v.Object()
-	if o == nil || o.Shape == value.ChoiceShape || o.Shape == value.HandleShape || o.Shape == value.EnvironmentShape || o.Shape == value.APIShape {
-		return m.unknownItems(v.Carried())
-	}
-	all := Items{Open: o.Open, Taint: v.Taint.Only(^catalog.Traced)}
-	for i := range o.Items {
-		all.Known = append(all.Known, value.Int(i))
-	}
-	for i := range o.Slots {
-		all.Known = append(all.Known, value.KeyValue(o.Slots[i].Name))
-	}
-	m.Spend(len(all.Known) / 4)
-	if o.Open {
-		all.Rest = m.Fresh(o.Rest.Carried())
-	}
-	return all
+	return m.Lumped(all, 0)
 }

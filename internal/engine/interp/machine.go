@@ -25,6 +25,7 @@ type Machine struct {
 	branches
 	progress
 	budget
+	watch
 	known
 	memory
 
@@ -36,13 +37,16 @@ type Machine struct {
 
 // A position is where the interpreter is.
 type position struct {
-	Phase report.Phase
-	Run   int
-	Unit  *Unit
-	Scope *scope
-	Frame *Frame
-	Calls []effect.Step
-	flow  flow
+	Phase   report.Phase
+	Trigger report.Trigger
+	Run     int
+	Unit    *Unit
+	Scope   *scope
+	Frame   *Frame
+	Calls   []effect.Step
+	flow    flow
+	// thrown is what may have been thrown, and not yet caught. It is undefined if nothing was.
+	thrown value.Value
 	// guard comes from the conditions on the way here.
 	guard *effect.Taint
 	// Context holds the traits of a command that its parts inherit.
@@ -50,6 +54,8 @@ type position struct {
 	// Endless counts the enclosing loops that have no known end.
 	Endless int
 	Nesting int
+	// revealing counts the objects that are being turned to text, one within another.
+	revealing int
 }
 
 // known is what has been met so far.
@@ -66,13 +72,16 @@ type known struct {
 	recorded   map[effectKey]*effect.Effect
 	layerRuns  map[layerKey]int
 	identities uint64
+	cells      uint32
 	serials    uint32
 	// globalsObject holds the built-in names of globalsDialect, the last that was asked for.
 	globalsDialect *Dialect
 	globalsObject  *value.Object
 	// LongestLength is the most that code has asked the length of.
 	LongestLength int
-	lastEffect    *effect.Effect
+	// commands holds the files that run as the package's commands.
+	commands   map[string]bool
+	lastEffect *effect.Effect
 	// LastRead is the last of the package's own files that was read as data.
 	LastRead PackageFile
 }
@@ -101,10 +110,10 @@ type progress struct {
 	acts, Sources int
 	// discoveries are functions and modules run for the first time.
 	discoveries int
-	// reaches are calls, and stores in objects.
-	reaches int
 	// dispatches are switches on a known value.
 	dispatches int
+	// advances are steps of a generator or a state machine to code that had not run.
+	advances int
 	// gains are stores of new labels, and Spreads those that outlive a call.
 	gains, Spreads int
 }

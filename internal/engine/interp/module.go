@@ -98,7 +98,7 @@ func (m *Machine) OwnOrLibrary(n *ir.Node, api *catalog.API, own value.Value, fo
 	switch {
 	case api == nil && !found:
 		m.Doubts++
-		return m.Fresh(nil)
+		return m.Fresh(nil).In(value.Library)
 	case api == nil:
 		return own
 	case !found:
@@ -112,7 +112,7 @@ func (m *Machine) OwnOrLibrary(n *ir.Node, api *catalog.API, own value.Value, fo
 func (m *Machine) ImportFile(n *ir.Node, name, file string, prepare func()) *Module {
 	if _, loaded := m.modules[file]; !loaded {
 		if len(m.Calls) >= MaxCallDepth {
-			m.postpone(m.Phase, func() { m.ImportFile(n, name, file, prepare) })
+			m.postpone(func() { m.ImportFile(n, name, file, prepare) })
 			return nil
 		}
 		prepare()

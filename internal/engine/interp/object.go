@@ -58,6 +58,7 @@ func (m *Machine) SetField(o *value.Object, name string, v value.Value) {
 
 // StoreUnknown stores v under a key or at a position that is not known.
 func (m *Machine) StoreUnknown(o *value.Object, v value.Value) {
+	m.noteItem(o, v)
 	o.Hold(v)
 	if o.HasRest {
 		v = m.Join(o.Rest, v)
@@ -72,6 +73,7 @@ func (m *Machine) MayChange(list *value.Object) bool {
 	if list.Born < m.DeadSince {
 		return false
 	}
+	m.noteWrite(&list.Table, "", value.Unknown)
 	list.Open = list.Open || list.Born < m.Branch
 	return true
 }
@@ -89,6 +91,7 @@ func (m *Machine) Push(list *value.Object, v value.Value) {
 	case len(list.Items) >= MaxDoubtfulItems && list.Open && !v.IsCharacter(), len(list.Items) >= MaxItems, !m.Allocate(ValueBytes):
 		m.StoreUnknown(list, v)
 	default:
+		m.noteItem(list, v)
 		list.Hold(v)
 		if len(list.Items) == cap(list.Items) {
 			list.Items = append(m.roomForValues(max(2*len(list.Items), 4)), list.Items...)
@@ -97,35 +100,67 @@ func (m *Machine) Push(list *value.Object, v value.Value) {
 	}
 }
 
-// DeepTaint returns the taint of what v holds now. It is exact where holds
-// also remembers what was overwritten, and too slow for anything but sinks.
+// DeepTaint returns the taint of what v holds now, and of what its objects give
+// when they are turned to text. It is exact where Holds also remembers what was
+// overwritten, and too slow for anything but sinks.
 func (m *Machine) DeepTaint(v value.Value) *effect.Taint {
 	if v.Object() == nil {
-		return v.Taint
+		return v.Carried()
 	}
 	m.Visit++
-	return m.gatherTaint(v, 0)
+	var active []*value.Object
+	taint := m.gatherTaint(v, 0, &active)
+	for _, o := range active {
+		taint = taint.Union(m.reveal(o))
+	}
+	return taint
 }
 
-func (m *Machine) gatherTaint(v value.Value, depth int) *effect.Taint {
-	const maxDepth = 8
+// reveal runs the code by which an object presents itself.
+func (m *Machine) reveal(o *value.Object) (taint *effect.Taint) {
+	const maxRevealing = 3
+	if m.revealing < maxRevealing && !m.Spent() {
+		m.revealing++
+		m.Maybe(func() { taint = m.Unit.Dialect.Objects.Reveal(m, o) })
+		m.revealing--
+	}
+	return taint
+}
+
+// gatherTaint also lists the objects that have code of their own.
+func (m *Machine) gatherTaint(v value.Value, depth int, active *[]*value.Object) *effect.Taint {
+	const maxDepth, maxActive, smallObject = 8, 8, 16
 	o := v.Object()
-	if o == nil || o.Visit == m.Visit || !o.IsData() && o.Shape != value.InstanceShape {
+	if o == nil {
+		return v.Carried()
+	}
+	if o.Visit == m.Visit || !o.IsData() && o.Shape != value.InstanceShape {
 		return v.Taint
 	}
 	o.Visit = m.Visit
-	if depth == maxDepth || o.Shape == value.HandleShape || o.Shape == value.EnvironmentShape || o.Holds == nil {
+	isActive := o.Shape == value.InstanceShape
+	size := len(o.Slots) + len(o.Items)
+	if depth == maxDepth || o.Shape == value.HandleShape || o.Shape == value.EnvironmentShape || o.Shape == value.PromiseShape ||
+		o.Holds == nil && (size > smallObject || depth > 2) {
 		return v.Carried()
 	}
+	m.Spend(size / 8)
 	taint := o.Rest.Carried()
+	if o.Cell != nil {
+		taint = taint.Union(o.Cell.Absorbed)
+	}
 	for i := range o.Slots {
-		taint = taint.Union(m.gatherTaint(o.Slots[i].Value, depth+1))
+		field := o.Slots[i].Value
+		isActive = isActive || field.As(value.FunctionShape) != nil || field.As(value.AccessorShape) != nil
+		taint = taint.Union(m.gatherTaint(field, depth+1, active))
 	}
 	for _, item := range o.Items {
-		taint = taint.Union(m.gatherTaint(item, depth+1))
+		taint = taint.Union(m.gatherTaint(item, depth+1, active))
 	}
-	if o.Shape == value.InstanceShape && depth > 1 {
+	if o.Shape == value.InstanceShape && depth > 2 {
 		taint = taint.Weakened(catalog.Traced)
+	} else if isActive && len(*active) < maxActive {
+		*active = append(*active, o)
 	}
 	return v.Taint.Union(taint)
 }

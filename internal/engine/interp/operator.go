@@ -12,7 +12,10 @@ func (m *Machine) evalUnary(n *ir.Node) value.Value {
 	v := m.Eval(n.Kids[0])
 	switch n.Operator {
 	case ir.Await:
-		return value.Awaited(v)
+		return m.Await(n, v)
+	case ir.Expose:
+		m.Scope.exposed = v.Object()
+		return value.Unknown
 	case ir.Enter:
 		return m.Unit.Dialect.Objects.Enter(m, n, v)
 	case ir.Void:
@@ -26,6 +29,11 @@ func (m *Machine) evalUnary(n *ir.Node) value.Value {
 		return value.Value{Taint: v.Taint.Only(value.ConditionLabels)}
 	case ir.TypeOf:
 		return m.Unit.Dialect.Objects.TypeName(v).With(v.Taint.Only(catalog.Uncertain))
+	}
+	if v.As(value.InstanceShape) != nil {
+		if result, done := m.Unit.Dialect.Objects.Operate(m, n, n.Operator, v, value.Undefined); done {
+			return result
+		}
 	}
 	operand, known := m.ToNumber(v)
 	switch {
@@ -67,6 +75,11 @@ func (m *Machine) binary(n *ir.Node, operator ir.Operator, a, b value.Value) val
 	d := m.Unit.Dialect
 	switch {
 	case operator >= ir.Equal:
+		if a.As(value.InstanceShape) != nil || b.As(value.InstanceShape) != nil {
+			if v, done := d.Objects.Operate(m, n, operator, a, b); done {
+				return v
+			}
+		}
 		return m.Compare(operator, a, b)
 	case a.Kind == value.NumberKind && b.Kind == value.NumberKind:
 		return d.Arithmetic(operator, a.Number(), b.Number()).With(a.Taint).With(b.Taint)

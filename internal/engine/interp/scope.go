@@ -14,9 +14,13 @@ type scope struct {
 	Module *Module
 	// class is set in a class body, whose names its methods do not see.
 	class *value.Object
+	// exposed is an object whose members are visible as names.
+	exposed *value.Object
 	// captured says that a closure or deferred code needs the scope after its
 	// end, so that it cannot be reused.
 	captured bool
+	// isContext says that the variables are a record that was given to evaluated code.
+	isContext bool
 }
 
 func (m *Machine) newScope(parent *scope) *scope {
@@ -33,7 +37,7 @@ func (m *Machine) newScope(parent *scope) *scope {
 
 func (m *Machine) release(s *scope) {
 	if !s.captured {
-		s.own = value.Table{Slots: s.own.Slots[:0]}
+		s.exposed, s.own = nil, value.Table{Slots: s.own.Slots[:0]}
 		m.spareScopes = append(m.spareScopes, s)
 	}
 }
@@ -59,10 +63,15 @@ func (s *scope) Resolve(name string) (*value.Table, int) {
 }
 
 func (m *Machine) lookUp(n *ir.Node, name string) value.Value {
-	if vars, i := m.Scope.Resolve(name); vars != nil {
-		return vars.Slots[i].Value
+	vars, i := m.Scope.Resolve(name)
+	if vars == nil {
+		return m.LookUpOutside(n, name)
 	}
-	return m.LookUpOutside(n, name)
+	v := vars.Slots[i].Value
+	if vars.Born < m.callStart {
+		m.noteVariableRead(vars, name, v)
+	}
+	return v
 }
 
 // LookUpOutside finds a name that the package's code does not bind.
@@ -70,6 +79,14 @@ func (m *Machine) LookUpOutside(n *ir.Node, name string) value.Value {
 	if m.Unit.holes {
 		if v, ok := m.holeNamed(name); ok {
 			return v
+		}
+	}
+	m.noteVariableRead(m.Scope.Module.Scope.Vars, name, value.Unknown)
+	for s := m.Scope; s != nil; s = s.parent {
+		if s.exposed != nil {
+			if v, from := m.findMember(n, s.exposed.Value(), name); from != nowhere {
+				return v
+			}
 		}
 	}
 	for _, star := range m.Scope.Module.Stars {
@@ -81,7 +98,7 @@ func (m *Machine) LookUpOutside(n *ir.Node, name string) value.Value {
 		return v
 	}
 	if name == m.Unit.Dialect.Arguments && m.Frame.Call != nil {
-		return m.ListOf(m.Frame.Call.Args...)
+		return m.argumentList()
 	}
 	return value.Unknown
 }
@@ -107,11 +124,16 @@ func (m *Machine) Bind(n *ir.Node, v value.Value) {
 		i = vars.Find(n.Text)
 	default:
 		if vars, i = m.Scope.Resolve(n.Text); vars == nil {
-			vars = m.Scope.Module.Scope.Vars
+			vars = m.Scope.outermost().Vars
 			m.Detector.Replaced(m, n, m.Globals(), n.Text, v)
 		}
 	}
 	if i >= 0 {
+		// A value that is made from the old one, as in env = env.HOME, is meant to replace it.
+		if old := vars.Slots[i].Value; m.Frame.tries > 0 && v.IsConstant() && old.Carried().Traced() != 0 {
+			m.Frame.overwritten = append(m.Frame.overwritten, change{vars: vars, index: int32(i), value: old})
+			m.Scope.capture()
+		}
 		m.write(vars, i, v)
 		return
 	}
@@ -134,4 +156,14 @@ func (m *Machine) Define(name string, v value.Value) {
 	} else {
 		m.AddSlot(m.Scope.Vars, name, v)
 	}
+}
+
+// outermost returns the scope that takes the names that nothing has declared.
+func (s *scope) outermost() *scope {
+	for outer := s; outer != nil; outer = outer.parent {
+		if outer.isContext {
+			return outer
+		}
+	}
+	return s.Module.Scope
 }

@@ -26,6 +26,8 @@ type World interface {
 	Perform(m *Machine, c *Call) value.Value
 	// Evaluate runs a Command, Redirect, ReadFile or Variable node.
 	Evaluate(m *Machine, n *ir.Node) value.Value
+	// Unknown returns the labels that unknown code may read from the files that a call names, and notes what it may write to them.
+	Unknown(m *Machine, c *Call) *effect.Taint
 	// Content returns what a file or stream holds, and any other value as it is.
 	Content(m *Machine, v value.Value) value.Value
 	// Variable reads an environment variable, and VariableTest says whether one is set.
@@ -68,6 +70,8 @@ type Loader interface {
 	LowerText(language ir.Language, text string) *ir.Tree
 	// LanguageOf returns the language that a file's name calls for, or "".
 	LanguageOf(file string) ir.Language
+	// Matching returns the files of the package whose paths start and end so, in order.
+	Matching(prefix, suffix string) []string
 	// Stat reports whether the package has a file, and whether that is native code.
 	Stat(file string) (found, native bool)
 	// Read returns the content of a file, if it can be held in memory.

@@ -150,3 +150,19 @@ func CountSteps(from, to, stride int) int {
 	}
 	return max((to-from+stride-1)/stride, 0)
 }
+
+// replaceSlice does list[low:high] = items. As the bounds are not followed, any item may now be one of those.
+func (m *Machine) replaceSlice(n *ir.Node, list *value.Object, items value.Value) {
+	m.Scatter(list, m.Lumped(m.ItemsOf(n, items), 0).Rest)
+}
+
+// Scatter stores v at positions of a list that are not known, of which each may be one.
+func (m *Machine) Scatter(list *value.Object, v value.Value) {
+	m.NoteStore(list, v.Carried())
+	if len(list.Items) <= MaxDoubtfulItems {
+		for i := range list.Items {
+			list.Items[i] = m.Join(v, list.Items[i])
+		}
+	}
+	m.StoreUnknown(list, v)
+}

@@ -152,7 +152,12 @@ func (m *Machine) passOver(condition value.Value, arm []*ir.Node) {
 		return
 	}
 	arm[0].SetMark(ran)
-	m.postpone(report.Call, func() { m.Maybe(func() { m.runStatements(arm) }) })
+	trigger, verb := report.Request, "when the user runs"
+	if m.commands[m.Unit.File] {
+		trigger, verb = report.Launch, "the user runs the command"
+	}
+	start := effect.Step{Site: m.Site(arm[0]), Verb: verb, Name: m.Unit.File}
+	m.postponeTo(stage{report.Call, trigger}, []effect.Step{start}, func() { m.Maybe(func() { m.runStatements(arm) }) })
 }
 
 func (m *Machine) evalLogical(n *ir.Node) value.Value {
@@ -209,7 +214,9 @@ func (m *Machine) evalSwitch(n *ir.Node) value.Value {
 		m.runAnyCases(subject, cases)
 		return value.Unknown
 	}
-	m.dispatches++
+	if m.dispatches++; chosen < len(cases) && cases[chosen].Kids[1].Mark() < ran {
+		m.advances++
+	}
 	for i, c := range cases {
 		if i >= chosen && m.flow.kind == onward {
 			m.evalMarked(c.Kids[1])
@@ -271,64 +278,4 @@ func (m *Machine) giveResult(v value.Value) {
 		v = m.Join(m.Frame.result, v)
 	}
 	m.Frame.result, m.Frame.returned = v, true
-}
-
-func (m *Machine) evalThrow(n *ir.Node) value.Value {
-	m.Frame.thrown = m.EvalOr(n.Kids[0], value.Unknown)
-	return m.Jump(Throwing, "")
-}
-
-// evalTry takes it that anything doubtful in the body may throw.
-func (m *Machine) evalTry(n *ir.Node) value.Value {
-	doubts, catches := m.Doubts, n.Kids[2:]
-	m.Eval(n.Kids[0])
-	switch {
-	case m.flow.kind == Throwing && len(catches) == 1:
-		m.flow = flow{}
-		m.evalMarked(catches[0])
-	case m.flow.kind == Throwing || m.Doubts != doubts:
-		ended := m.takeFlow()
-		for _, catch := range catches {
-			caught := m.Maybe(func() { m.evalMarked(catch) })
-			if caught.leaves() || ended.leaves() {
-				m.exits++
-			}
-			if caught.kind < ended.kind {
-				ended = caught
-			}
-		}
-		m.flow = ended
-	default:
-		// Searched at once, since what follows may use the names that they bind.
-		for _, catch := range catches {
-			if catch.Mark() == Unseen {
-				m.withoutChanges(func() {
-					m.Frame.dead, m.Frame.callbacks = nil, nil
-					m.evalMarked(catch)
-					m.finishCode()
-				})
-			}
-		}
-	}
-	if finally := n.Kids[1]; finally != nil {
-		ended := m.takeFlow()
-		if m.Eval(finally); m.flow.kind == onward {
-			m.flow = ended
-		}
-	}
-	return value.Unknown
-}
-
-func (m *Machine) evalCatch(n *ir.Node) value.Value {
-	outer := m.Scope
-	if m.Unit.Dialect.BlockScopes {
-		m.Scope = m.newScope(outer)
-	}
-	if target := n.Kids[0]; target != nil {
-		m.assign(target, m.Frame.thrown.With(value.Uncertain))
-	}
-	m.Frame.thrown = value.Unknown
-	m.Eval(n.Kids[1])
-	m.Scope = outer
-	return value.Unknown
 }

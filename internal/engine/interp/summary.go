@@ -1,119 +1,114 @@
 package interp
 
 import (
-	"hash/maphash"
 	"slices"
-	"strings"
 
 	"github.com/customs/customs/internal/engine/catalog"
 	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/internal/engine/value"
 )
 
-// A function is run at a call site whenever that could tell something new: for
-// new labels, for a constant that it may decode, for an address that it may
-// fetch. At other call sites the outcome of a like call stands in for it, so
-// one caller's labels never reach another.
+// A call is run unless the outcome of an earlier one is sure to stand for it:
+// that one had the same arguments, stored nothing of weight outside itself, and
+// nothing that it read has changed. If it also met no label and had no effect,
+// it stands for calls that differ in plain constants. While exploring, so does one
+// that met labels, and one that made its stores in the same objects. How often a function has
+// been called never counts.
 
-// A summary is what is known of a function from its runs so far.
+// A summary is what is known of a function from all its runs so far.
 type summary struct {
-	runs int32
+	first    *closure
+	outcomes []outcome
+	runs     int32
 	// cost is the steps of the last run.
-	cost int32
-	// idle counts the runs in a row that told nothing new.
-	idle       int32
+	cost       int32
 	coarseRuns int32
 	// acts says that the function has effects or reads a source.
 	acts bool
-	// reaches says that it called something, or stored a value in an object.
-	reaches  bool
-	explored bool
-	outcomes []outcome
-	// sinks are its effects, one of each operation, for the coarse pass.
+	// builds says that it can return a text or a function, as a decoder does.
+	builds bool
+	// computes says that it has made a text out of constants, with nothing in doubt.
+	computes bool
+	// cutShort says that a budget ended while it ran.
+	cutShort bool
+	// explored says that it has been tried with unknown arguments, and handles that it waits for a request.
+	explored, handles bool
+	// labelsSeen are those that its arguments have had.
+	labelsSeen catalog.Labels
+	// gives is the taint of all its results, and sinks are its effects, one of each operation. They serve the coarse pass.
+	gives *effect.Taint
 	sinks []*effect.Effect
+	// shapes are those of the arguments that it has been run with, if anything in them mattered.
+	shapes []uint64
 }
 
-// An outcome is the result of one run.
+// An outcome is the result of one run, with all that it depends on.
 type outcome struct {
 	inputs
-	result value.Value
-	// made says that the result is an object made in the run, of which each
-	// caller needs a copy.
+	result, thrown value.Value
+	reads          places
+	// start is the clock when the run began.
+	start uint32
+	// plain says that the run met no label and had no effect.
+	plain bool
+	// writes says that it stored something that matters outside itself.
+	writes bool
+	// made says that the result is an object made in the run, of which each caller needs a copy.
 	made bool
 }
 
-// inputs describe the arguments of a call.
-type inputs struct {
-	// labelled is a hash of their labels and APIs, and exact of their constants too.
-	labelled, exact uint64
-	labels          catalog.Labels
-	// known says that all are constants or containers, and notable that one
-	// looks like an address, a command, a path or an encoded text.
-	known, notable bool
-	// callable says that one is a function or an API.
-	callable bool
+// A callEntry is the state in which a running function was entered.
+type callEntry struct {
+	doubts, discoveries, advances int
+	shape, exact                  uint64
+	labels                        catalog.Labels
 }
 
 const (
 	// CheapSteps is a run that costs no more than deciding against it.
 	CheapSteps = 40
-	// foldPatience and actPatience are how many idle runs are borne with.
-	foldPatience = 2
-	actPatience  = 3
-	// smallFunctionBytes is a function that is always run on constants.
-	smallFunctionBytes = 400
-	maxOutcomes        = 12
-	maxCoarseRuns      = 8
+	// decoderSteps is the most that is spent on a constant while exploring, unless it is notable.
+	decoderSteps = 2000
+	maxShapes    = 256
+	maxOutcomes  = 8
 )
 
 func (m *Machine) callClosure(c *Call, f *closure) value.Value {
 	s := f.summary
-	if len(m.Calls) >= MaxCallDepth {
+	if len(m.Calls) >= MaxCallDepth || f.running >= MaxCallDepth {
 		m.postponeCall(c, f)
-		return m.Fresh(c.Taint())
+		return m.passThrough(c, f)
 	}
 	if s.runs > 0 && s.cost <= CheapSteps && f.running == 0 && !m.Spent() {
 		return m.runAndLearn(c, f, inputs{})
 	}
 	in := m.inputsOf(c, f)
-	alike, same := s.recall(in)
-	switch {
-	case f.running > 0 && !m.mayRecurse(f, in):
-		m.Doubts++
-		return m.Fresh(c.Taint())
-	case s.runs == 0:
-	case m.Spent():
-		return m.callCoarsely(c, f, in, alike)
-	case !f.Called || alike == nil:
-	case in.known && s.idle < foldPatience:
-	case f.isSmall() && (in.callable || in.known && s.idle < maxOutcomes*foldPatience):
-	case same != nil:
-		return m.replay(c, s, same, true)
-	case in.notable && (s.acts || in.known && s.idle < maxOutcomes*foldPatience):
-	case (s.acts || in.callable || in.labels != 0) && s.idle < actPatience:
-	default:
-		return m.replay(c, s, alike, false)
+	if f.running > 0 && !m.mayRecurse(f, in) {
+		return m.passThrough(c, f)
+	}
+	if earlier, exactly := m.recall(f, in); earlier != nil {
+		return m.replay(c, s, earlier, exactly)
+	}
+	if earlier := m.recallNearest(f, in); earlier != nil {
+		return m.applySummary(c, s, earlier, in)
+	}
+	if s.runs > 0 && m.Spent() {
+		return m.callCoarsely(c, f, in)
 	}
 	return m.runAndLearn(c, f, in)
 }
 
-func (f *closure) isSmall() bool { return f.Node.Span.End-f.Node.Span.Start <= smallFunctionBytes }
-
-// mayRecurse allows recursion that computes, or that leads to new code, as a
-// bundler's require does.
+// mayRecurse allows recursion that computes, that leads to new code, as a
+// bundler's require does, or that brings new labels or functions.
 func (m *Machine) mayRecurse(f *closure, in inputs) bool {
-	computes := m.Doubts == f.enteredDoubts && in.exact != f.enteredWith
-	return (in.known || in.callable) && (computes || m.discoveries != f.entered) && f.running < MaxCallDepth
-}
-
-func (m *Machine) postponeCall(c *Call, f *closure) {
-	if f.summary.runs > 0 || f.summary.coarseRuns > 0 {
-		return
+	const maxForNewInputs = 4
+	computes := m.Doubts == f.entry.doubts && in.exact != f.entry.exact && (in.known || !m.exploring())
+	discovers := m.discoveries != f.entry.discoveries && (in.known || in.callable && !m.exploring())
+	differs := in.shape != f.entry.shape && (in.labels != 0 || in.callable) && f.running < maxForNewInputs
+	if m.exploring() {
+		differs = differs && f.running == 1 && in.labels&^f.entry.labels != 0
 	}
-	f.summary.coarseRuns++
-	kept := *c
-	kept.Args, kept.Keywords = slices.Clone(c.Args), slices.Clone(c.Keywords)
-	m.postpone(m.Phase, func() { m.callClosure(&kept, f) })
+	return computes || discovers || (m.advances != f.entry.advances || differs) && !m.Spent()
 }
 
 func (m *Machine) runAndLearn(c *Call, f *closure, in inputs) value.Value {
@@ -123,243 +118,183 @@ func (m *Machine) runAndLearn(c *Call, f *closure, in inputs) value.Value {
 		m.grantCode(int(f.Node.Span.End - f.Node.Span.Start))
 	}
 	s.runs, f.Called = s.runs+1, true
-	before, steps, effects, serials := m.progress, m.steps, len(m.Result.Effects), m.serials
+	before, steps, effects, serials, tasks := m.progress, m.steps, len(m.Result.Effects), m.serials, len(m.postponed)
+	outerReads, outerStart, outerOldest, labelledReads, outerThrown, outerEntry := m.reads, m.callStart, m.oldestWritten, m.labelledReads, m.thrown, f.entry
 
-	outerInputs := f.enteredWith
-	f.enteredWith = in.exact
+	m.clock++
+	start := m.clock
+	m.reads, m.callStart, m.oldestWritten, m.thrown = places{}, start, start, value.Undefined
+	if instance := c.This.Object(); c.constructs && instance != nil && len(instance.Slots) == 0 {
+		instance.Born = start
+	}
+	f.running, f.entry = f.running+1, callEntry{m.Doubts, m.discoveries, m.advances, in.shape, in.exact, in.labels}
 	result := m.runClosure(c, f)
-	f.enteredWith = outerInputs
+	f.running, f.entry = f.running-1, outerEntry
 
+	acted := m.acts != before.acts || m.Sources != before.Sources
 	s.cost = int32(min(m.steps-steps, 1<<30))
-	s.acts = s.acts || m.acts != before.acts || m.Sources != before.Sources
-	s.reaches = s.reaches || m.reaches != before.reaches
-	if m.acts != before.acts {
+	s.acts = s.acts || acted
+	s.computes = s.computes || len(c.Args) > 0 && result.IsKnownText() && (m.Doubts == before.Doubts || result.Has(catalog.Decoded|catalog.Scrambled))
+	s.cutShort = s.cutShort || m.steps > m.limit
+	if s.labelsSeen |= in.labels; in.exact != 0 && (in.labels != 0 || in.notable || in.callable) && len(s.shapes) < maxShapes && !slices.Contains(s.shapes, in.shape) {
+		s.shapes = append(s.shapes, in.shape)
+	}
+	if s.noteResult(result); m.acts != before.acts {
 		s.noteSinks(m.Result.Effects[effects:], m.lastEffect)
 	}
-	computed := m.Doubts == before.Doubts && !result.IsUnknown() || result.IsKnownText() && result.Has(catalog.Decoded|catalog.Scrambled)
-	if s.idle++; computed || len(m.Result.Effects) != effects || m.discoveries != before.discoveries && s.runs > 1 {
-		s.idle = 0
-	}
-	// A connection to the peer that this caller named must not stand in for another caller's.
-	connected := in.notable && result.Carried().Union(c.This.Carried()).Labels()&catalog.Socket != 0
-	if s.cost > CheapSteps && in.exact != 0 && !connected {
-		kept := result
-		if c.constructs && result.Object() == nil {
-			kept, serials = c.This, 0
+	if in.exact != 0 && (m.oldestWritten >= start || m.exploring()) && len(m.postponed) == tasks {
+		o := outcome{inputs: in, result: result, thrown: m.thrown, reads: m.reads, start: start, writes: m.oldestWritten < start}
+		if o.writes {
+			m.clock++ // its own writes are part of what it leaves
+			o.start = m.clock
 		}
-		s.remember(m.outcomeOf(in, kept, serials))
+		o.plain = !acted && in.labels == 0 && m.labelledReads == labelledReads && result.Carried().Traced() == 0
+		if c.constructs && result.Object() == nil {
+			o.result, serials = c.This, 0
+		}
+		m.remember(f, o, serials)
+	}
+
+	thrown := m.thrown
+	m.reads.addAll(&outerReads)
+	m.callStart, m.oldestWritten, m.thrown = outerStart, min(outerOldest, m.oldestWritten), outerThrown
+	if thrown.Kind != value.UndefinedKind {
+		m.Throw(thrown)
 	}
 	return result
 }
 
-func (s *summary) noteSinks(fresh []*effect.Effect, last *effect.Effect) {
-	const lookedAt = 16
-	note := func(e *effect.Effect) {
-		if !slices.ContainsFunc(s.sinks, func(sink *effect.Effect) bool { return sink.Operation == e.Operation }) {
-			s.sinks = append(s.sinks, e)
+func (s *summary) noteResult(result value.Value) {
+	s.builds = s.builds || result.IsConstant() && !result.IsNullish() && result.Kind != value.BoolKind || result.IsSpecific()
+	if taint := result.Carried(); taint.Adds(s.gives) {
+		s.gives = s.gives.Union(taint.Only(catalog.Traced))
+	}
+}
+
+// recall returns an outcome that can stand for a call, and whether its arguments were exactly the same.
+func (m *Machine) recall(f *closure, in inputs) (earlier *outcome, exactly bool) {
+	// A function that builds values from constants may be a decoder, whose every result counts.
+	decodes := in.known && f.summary.builds && (!m.exploring() || f.summary.computes && f.summary.cost <= decoderSteps)
+	for i := range f.summary.outcomes {
+		o := &f.summary.outcomes[i]
+		if o.shape != in.shape || o.writes && (!m.exploring() || o.objects != in.objects) {
+			continue
+		}
+		if o.exact == in.exact && o.reads.unchangedSince(o.start, &m.changed) {
+			return o, true
+		}
+		stamps := &m.changedMuch
+		if o.start < m.runStart {
+			stamps = &m.changedForGood
+		}
+		if (o.plain || m.exploring()) && !decodes && earlier == nil && o.reads.unchangedSince(o.start, stamps) {
+			earlier = o
 		}
 	}
-	for _, e := range fresh[:min(len(fresh), lookedAt)] {
-		note(e)
-	}
-	if last != nil {
-		note(last)
-	}
+	return earlier, false
 }
 
-func (s *summary) recall(in inputs) (alike, same *outcome) {
-	for i := range s.outcomes {
-		if o := &s.outcomes[i]; o.labelled == in.labelled {
-			if alike = o; o.exact == in.exact {
-				return o, o
-			}
+// remember keeps an outcome, before the caller can change its result. Objects with a serial above the one given were made in the run.
+func (m *Machine) remember(f *closure, o outcome, serial uint32) {
+	if made := o.result.Object(); made != nil && made.Serial > serial && made.Shape != value.ChoiceShape && made.Shape != value.APIShape {
+		isContainer := made.Shape == value.RecordShape || made.Shape == value.InstanceShape || made.Shape == value.ListShape && made.Definition == nil
+		switch {
+		case isContainer && (m.exploring() || !m.losesInOutline(made, 0)):
+			o.result, o.made = m.outline(made, 0).Value().With(o.result.Taint), true
+		case !m.exploring():
+			return
 		}
 	}
-	return alike, nil
-}
-
-// remember keeps an outcome. A full summary gives up one with the same labels if it can.
-func (s *summary) remember(o outcome) {
-	alike, same := s.recall(o.inputs)
-	switch {
-	case same != nil:
-		*same = o
-	case len(s.outcomes) < maxOutcomes:
-		s.outcomes = append(s.outcomes, o)
-	case alike != nil:
-		*alike = o
-	default:
-		s.outcomes[int(s.runs)%maxOutcomes] = o
+	if i := slices.IndexFunc(f.summary.outcomes, func(old outcome) bool {
+		return old.shape == o.shape && (old.exact == o.exact || old.plain || m.exploring())
+	}); i >= 0 {
+		f.summary.outcomes[i] = o
+	} else if len(f.summary.outcomes) < maxOutcomes {
+		f.summary.outcomes = append(f.summary.outcomes, o)
+	} else {
+		f.summary.outcomes[int(f.summary.runs)%maxOutcomes] = o
 	}
 }
 
-// outcomeOf records a result before the caller can change it. Objects with a
-// serial above the one given were made in the run.
-func (m *Machine) outcomeOf(in inputs, result value.Value, serial uint32) outcome {
-	o := result.Object()
-	if o == nil || o.Serial <= serial || o.Shape != value.RecordShape && o.Shape != value.InstanceShape && o.Shape != value.ListShape && o.Shape != value.HandleShape {
-		return outcome{inputs: in, result: result}
+// outlineDepth is how many levels of containers an outline keeps.
+const outlineDepth = 2
+
+// losesInOutline reports whether an object holds something that matters, and that its outline would lack.
+func (m *Machine) losesInOutline(o *value.Object, depth int) bool {
+	if o.Holds.Traced() != 0 {
+		return true
 	}
-	return outcome{in, m.outline(o, true).Value().With(result.Taint), true}
+	if len(o.Slots)+len(o.Items) > MaxDoubtfulItems || depth > outlineDepth {
+		return true
+	}
+	m.Spend((len(o.Slots) + len(o.Items)) / 8)
+	isLost := func(v value.Value) bool {
+		if inner := v.Object(); inner != nil && (inner.Shape == value.RecordShape || inner.Shape == value.InstanceShape || inner.IsSequence()) {
+			return m.losesInOutline(inner, depth+1)
+		}
+		return m.matters(v)
+	}
+	return isLost(o.Rest) || slices.ContainsFunc(o.Items, isLost) || slices.ContainsFunc(o.Slots, func(s value.Slot) bool { return isLost(s.Value) })
 }
 
-// outline copies what matters of an object: its class, its labels, and the
-// fields that lead to effects. Constants are kept only on request.
-func (m *Machine) outline(o *value.Object, constants bool) *value.Object {
-	const maxFields = 24
+// outline returns an object of the same class that keeps the labels, and those fields that can lead to an effect.
+func (m *Machine) outline(o *value.Object, depth int) *value.Object {
 	duplicate := m.NewObject(o.Shape)
-	duplicate.Open, duplicate.Parent, duplicate.API, duplicate.Holds = true, o.Parent, o.API, o.Holds
+	duplicate.Open, duplicate.Parent, duplicate.Holds = true, o.Parent, o.Holds
 	duplicate.Rest, duplicate.HasRest = o.Rest, o.HasRest
-	if o.Shape == value.ListShape || len(o.Slots) > maxFields && o.Holds != nil {
+	if o.Shape == value.ListShape {
 		duplicate.Rest, duplicate.HasRest = value.Value{Taint: o.Holds}, true
-	} else if o.Shape == value.HandleShape && !constants {
-		duplicate.Rest = o.Rest.Derived()
-	}
-	for _, s := range o.Slots[:min(len(o.Slots), maxFields)] {
-		v := s.Value
-		if inner := v.Object(); inner == nil && (!constants || !v.IsText()) || inner != nil && (inner.Shape == value.RecordShape || inner.IsSequence()) {
-			v = v.Derived()
+		if len(o.Items) <= value.MaxChoices && (o.Holds != nil || IsNotable(o.Value())) {
+			duplicate.Items, duplicate.Open, duplicate.Rest, duplicate.HasRest = slices.Clone(o.Items), o.Open, o.Rest, o.HasRest
 		}
-		if !v.IsUnknown() || v.Taint.Traced() != 0 {
-			m.AddSlot(&duplicate.Table, s.Name, v)
+	}
+	for _, field := range o.Slots[:min(len(o.Slots), MaxDoubtfulItems)] {
+		if inner := field.Value.As(value.InstanceShape); inner != nil && depth < outlineDepth && !m.exploring() {
+			m.AddSlot(&duplicate.Table, field.Name, m.outline(inner, depth+1).Value())
+		} else if inner != nil || m.matters(field.Value) || field.Value.Object().IsCallable() {
+			m.AddSlot(&duplicate.Table, field.Name, field.Value)
 		}
 	}
 	return duplicate
 }
 
-// replay stands in for a call. Unless the arguments were exactly the same, only
-// the labels and the kind of the earlier result carry over.
+// replay stands in for a call. Unless the arguments were exactly the same, only the kind of the earlier result carries over.
 func (m *Machine) replay(c *Call, s *summary, o *outcome, exactly bool) value.Value {
-	m.Doubts++
-	if s.acts {
-		m.acts++
+	m.reads.addAll(&o.reads)
+	if !o.plain {
+		m.labelledReads++
+		if s.acts {
+			m.acts++
+		}
+	}
+	if o.writes {
+		m.oldestWritten = 0
+	}
+	if m.Throw(o.thrown); exactly && o.result.IsConstant() {
+		m.Doubts-- // nothing is in doubt, so a decoder's loop goes on
 	}
 	result := o.result
 	switch {
 	case o.made && c.constructs && c.This.Object() != nil:
-		for _, field := range m.outline(result.Object(), exactly).Slots {
+		for _, field := range m.outline(result.Object(), 0).Slots {
 			m.SetField(c.This.Object(), field.Name, field.Value)
 		}
 		return value.Unknown
 	case o.made:
-		result = m.outline(result.Object(), exactly).Value().With(result.Taint)
-	case exactly && result.IsSpecific():
-	case result.Object() == nil || result.Object().IsData() && result.As(value.HandleShape) == nil:
-		result = m.Fresh(result.Carried())
+		result = m.outline(result.Object(), 0).Value().With(result.Taint)
+	case exactly && !result.IsUnknown():
+	case result.Object() == nil && !IsNotable(result):
+		cell := result.Cell()
+		if cell != nil && cell != value.Library && cell.Holds == nil && cell.State == nil {
+			cell = m.newCell()
+		}
+		result = m.Fresh(result.Taint).In(cell)
 	default:
 		result = result.With(value.Uncertain)
 	}
-	// The witnesses of this call's labels come first.
 	given := c.Taint()
-	result.Taint = given.Only(result.Taint.Traced()).Weakened(result.Taint.Traced() &^ result.Taint.Firm()).Union(result.Taint)
+	if !exactly && result.Taint.Traced() != 0 { // the witnesses of this call's labels come first
+		result.Taint = given.Only(result.Taint.Traced()).Weakened(result.Taint.Traced() &^ result.Taint.Firm()).Union(result.Taint)
+	}
 	return result.With(given.Only(^catalog.Traced &^ (catalog.Started | catalog.Overridable)))
 }
-
-// callCoarsely handles a call once the budget is spent. New labels still get a
-// run; after that they are taken to reach every sink of the function.
-func (m *Machine) callCoarsely(c *Call, f *closure, in inputs, alike *outcome) value.Value {
-	s := f.summary
-	matters := alike == nil && in.labels != 0 || in.notable && (s.acts || in.known)
-	if matters && s.coarseRuns < maxCoarseRuns {
-		s.coarseRuns++
-		return m.runAndLearn(c, f, in)
-	}
-	if !matters && alike != nil {
-		return m.replay(c, s, alike, false)
-	}
-	m.Doubts++
-	taint := c.Taint()
-	if matters && len(s.sinks) > 0 {
-		m.noteSpent()
-		m.guessEffects(c, s, taint)
-	}
-	return m.Fresh(taint)
-}
-
-func (m *Machine) guessEffects(c *Call, s *summary, taint *effect.Taint) {
-	for _, sink := range s.sinks {
-		guess := *sink
-		guess.Coarse, guess.Data = true, effect.Operand{Taint: taint}
-		if i := slices.IndexFunc(c.Args, IsNotable); i >= 0 && catalog.NewText(guess.Target.Text).Host == "" {
-			guess.Target = m.Operand(c.Args[i])
-		}
-		m.Record(guess)
-	}
-}
-
-// IsNotable reports whether v could be an address, a command, a path or an
-// encoded text, or is a small container of one.
-func IsNotable(v value.Value) bool {
-	if o := v.Object(); o != nil {
-		const looked = 6
-		notableText := func(v value.Value) bool { return v.IsText() && IsNotable(v) }
-		return (o.Shape == value.ListShape || o.Shape == value.ChoiceShape) && slices.ContainsFunc(o.Items[:min(len(o.Items), looked)], notableText) ||
-			o.Shape == value.RecordShape && len(o.Slots) <= looked && slices.ContainsFunc(o.Slots, func(s value.Slot) bool { return notableText(s.Value) })
-	}
-	const shortest, encoded = 6, 16
-	text := v.Text()
-	if len(text) < shortest {
-		return false
-	}
-	head := text[:min(len(text), 256)]
-	return v.Has(catalog.Decoded|catalog.Scrambled) || strings.ContainsAny(head, `/\|`) || strings.Contains(head, " -") ||
-		len(text) >= encoded && !strings.ContainsAny(head, " _") || strings.Count(head, ".") >= 2 && !strings.Contains(head, " ")
-}
-
-func (m *Machine) inputsOf(c *Call, f *closure) inputs {
-	in := inputs{labelled: 1, exact: uint64(f.self.Serial), known: !c.HasMore}
-	if f.summary.acts {
-		in.exact += uint64(m.Spreads) << 32
-	}
-	if this := c.This.Object(); this != nil && this.Shape != value.ModuleShape && (c.bound || f.home != nil) {
-		in.mixLabels(c.This, 0)
-		if !c.constructs {
-			in.mix(uint64(this.Serial))
-		}
-	}
-	for i, arg := range c.Args {
-		in.add(arg, i+1)
-	}
-	for i := range c.Keywords {
-		in.add(c.Keywords[i].Value, len(c.Keywords[i].Name)+len(c.Args))
-	}
-	in.mixLabels(c.More, -1)
-	in.exact = in.exact ^ in.labelled | 1
-	return in
-}
-
-func (in *inputs) mix(part uint64) { in.exact = (in.exact ^ part) * 0x9E3779B97F4A7C15 }
-
-func (in *inputs) mixLabels(v value.Value, position int) {
-	if taint := v.Carried(); taint.Traced() != 0 {
-		in.labels |= taint.Traced()
-		in.labelled = (in.labelled ^ uint64(taint.Traced()) ^ uint64(taint.Firm()&catalog.Traced)<<28 ^ uint64(position)<<56) * 0x9E3779B97F4A7C15
-	}
-}
-
-func (in *inputs) add(v value.Value, position int) {
-	const hashedBytes = 512
-	in.mixLabels(v, position)
-	in.notable = in.notable || IsNotable(v)
-	switch o := v.Object(); {
-	case v.IsText():
-		in.mix(maphash.String(inputSeed, v.Text()[:min(len(v.Text()), hashedBytes)]) + uint64(len(v.Text())))
-		in.known = in.known && v.Kind != value.PartialKind
-	case o != nil:
-		if in.mix(uint64(o.Serial)); o.Shape == value.APIShape {
-			in.labelled = (in.labelled ^ uint64(o.Serial)) * 0x9E3779B97F4A7C15
-		}
-		in.callable = in.callable || o.Shape == value.APIShape || o.Shape == value.HandleShape ||
-			o.Shape == value.FunctionShape && !ClosureOf(o).Called || o.Shape == value.BoundShape
-		in.known = in.known && !o.Open && (o.IsSequence() || o.Shape == value.RecordShape)
-	case v.IsUnknown():
-		in.known = false
-		in.mix(uint64(position))
-	default:
-		in.mix(v.Bits + uint64(v.Kind))
-	}
-}
-
-// inputSeed differs between processes, which is harmless: hashes are only
-// compared, and a collision is too unlikely to be seen.
-var inputSeed = maphash.MakeSeed()

@@ -63,6 +63,9 @@ func (m *Machine) ToText(v value.Value) value.Value {
 		if known, ok := m.objectText(v.Object()); ok {
 			return known.With(v.Taint)
 		}
+		if v.Object().Shape != value.HandleShape {
+			v = v.With(m.DeepTaint(v).Weakened(weakWhenHandedOver(v.Object()))).With(value.Serialised)
+		}
 		fallthrough
 	default:
 		return value.Text(value.PartialKind, m.Placeholder(v)).With(v.Carried())
@@ -97,7 +100,7 @@ func (m *Machine) Concat(a, b value.Value) value.Value {
 	taint := a.Taint.Union(b.Taint)
 	joined, ok := m.appendText(a.Text(), b.Text())
 	if !ok {
-		return m.Fresh(taint)
+		return m.Fresh(taint.Union(value.Overflowed))
 	}
 	return value.Text(max(a.Kind, b.Kind), joined).With(taint)
 }
@@ -141,7 +144,7 @@ func (m *Machine) JoinTexts(items []value.Value, separator value.Value) value.Va
 		k = max(k, item.Kind)
 	}
 	if out.Len() > MaxTextBytes || !m.Allocate(out.Len()) {
-		return m.Fresh(taint)
+		return m.Fresh(taint.Union(value.Overflowed))
 	}
 	return value.Text(k, out.String()).With(taint)
 }

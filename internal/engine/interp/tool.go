@@ -16,7 +16,7 @@ func (m *Machine) StartTool(words []value.Value) {
 		shown[i] = m.Shown(word)
 	}
 	for _, entry := range m.Loader.StartedBy(shown, m.Unit.File) {
-		m.postpone(m.Phase, func() { m.enter(entry) })
+		m.postpone(func() { m.enter(entry) })
 	}
 }
 

@@ -16,12 +16,13 @@ type Unit struct {
 	// Hidden says that it, or a layer around it, was decoded.
 	Hidden bool
 	// Depth counts the layers around it.
-	Depth int
-	Phase report.Phase
+	Depth   int
+	Phase   report.Phase
+	Trigger report.Trigger
 	// holes says that the text holds placeholders for unknown values.
 	holes bool
 }
 
 func (m *Machine) newUnit(language ir.Language, file, source string) *Unit {
-	return &Unit{Unit: effect.Unit{File: file, Source: source}, Dialect: m.Dialects[language], Phase: m.Phase}
+	return &Unit{Unit: effect.Unit{File: file, Source: source}, Dialect: m.Dialects[language], Phase: m.Phase, Trigger: m.Trigger}
 }

@@ -17,7 +17,7 @@ const ownRule = `id: ours/listens
 severity: high
 summary: Listens
 when:
-  - {e: net.listen, target: not:local, malware: 0.8}
+  - {effect: net.listen, target: not:local, malware: 0.8}
 `
 
 func loadWith(t *testing.T, content string) (*Set, error) {

@@ -1,7 +1,15 @@
 package value
 
+import (
+	"math"
+	"slices"
+)
+
 // MaxChoices bounds the alternatives that a value keeps apart.
 const MaxChoices = 4
+
+// maxCallableChoices is higher, as a function that is dropped is never called.
+const maxCallableChoices = 8
 
 // Offer adds v to a choice. A full one turns open, and keeps the longest texts
 // and the taint of all.
@@ -14,17 +22,17 @@ func (o *Object) Offer(v Value) {
 		return
 	}
 	o.Holds = o.Holds.Union(v.Carried())
-	shortest := 0
+	shortest, least := 0, math.MaxInt
 	for i, item := range o.Items {
 		if item.Same(v) {
 			o.Items[i] = item.With(v.Taint)
 			return
 		}
-		if item.weight() < o.Items[shortest].weight() {
-			shortest = i
+		if weight := item.weight(); weight < least {
+			shortest, least = i, weight
 		}
 	}
-	if len(o.Items) < MaxChoices {
+	if len(o.Items) < MaxChoices || len(o.Items) < maxCallableChoices && v.Object().IsCallable() {
 		o.Items = append(o.Items, v)
 		return
 	}
@@ -45,4 +53,9 @@ func (v Value) weight() int {
 		return heaviest
 	}
 	return heaviest / 2
+}
+
+// Includes reports whether a choice already has v, with all its labels.
+func (o *Object) Includes(v Value) bool {
+	return slices.ContainsFunc(o.Items, func(item Value) bool { return item.Same(v) && item.Taint.Union(v.Taint) == item.Taint })
 }

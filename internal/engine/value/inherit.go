@@ -47,3 +47,8 @@ func TypeOf(o *Object) *catalog.API {
 	}
 	return nil
 }
+
+// HasUnknownBase reports whether o is an instance of a class that extends one whose code is not known.
+func (o *Object) HasUnknownBase() bool {
+	return o.Shape == InstanceShape && o.Parent != nil && o.Parent.Shape == ClassShape && o.Parent.Open
+}

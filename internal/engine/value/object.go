@@ -50,8 +50,10 @@ const (
 	EnvironmentShape
 	// ChoiceShape is one of its items, it is not known which.
 	ChoiceShape
-	// PromiseShape keeps its result, once there is one, in rest.
+	// PromiseShape keeps its result, once there is one, in Rest, and in Items what waits for it.
 	PromiseShape
+	// ResumeShape is the rest of a function that waits, as its definition says.
+	ResumeShape
 )
 
 // An Object is anything with an identity, known by where it was made.
@@ -61,6 +63,8 @@ type Object struct {
 	Open bool
 	// Counted says that a list is a range of numbers, and Cycles that it repeats for ever.
 	Counted, Cycles bool
+	// Follows says that a promise takes its outcome from another.
+	Follows bool
 	// Visit marks the object during a walk of the heap.
 	Visit uint32
 	// Serial orders objects by their making, and is the same in every scan.
@@ -79,6 +83,8 @@ type Object struct {
 	// Parent is an instance's class or prototype.
 	Parent *Object
 	API    *catalog.API
+	// Cell is made once unknown code keeps something in the object.
+	Cell *Cell
 	// Definition is the code of a function, class or module.
 	Definition definition
 }
@@ -115,10 +121,12 @@ const (
 // Hold notes that v is now part of o.
 func (o *Object) Hold(v Value) {
 	if child := v.Object(); child != nil {
-		if !child.IsData() {
+		if !child.IsData() && child.Shape != InstanceShape {
 			return
 		}
 		child.owner = o
+	} else if cell := v.Cell(); cell != nil && cell != Library && o != nil {
+		cell.owner = o
 	}
 	taint := v.Carried()
 	if taint.Labels()&^catalog.Uncertain == 0 {
@@ -133,3 +141,6 @@ func (o *Object) Hold(v Value) {
 		o = o.owner
 	}
 }
+
+// Owner returns the object in which o was last stored, or nil.
+func (o *Object) Owner() *Object { return o.owner }

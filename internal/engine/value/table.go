@@ -31,6 +31,8 @@ type Table struct {
 	Sieve uint64
 	// Born is the clock at the making, by which a branch tells what it must undo.
 	Born uint32
+	// Watch is not 0 once a remembered call has read from the table.
+	Watch uint8
 }
 
 // A Slot is one named value.

@@ -45,7 +45,7 @@ type Value struct {
 	Kind Kind
 	// Bits holds a number, a string's length or an unknown's identity.
 	Bits uint64
-	// ref points at a string's bytes or at an object.
+	// ref points at a string's bytes, an object or an unknown's cell.
 	ref   unsafe.Pointer
 	Taint *effect.Taint
 }
@@ -182,6 +182,9 @@ func (v Value) Has(labels catalog.Labels) bool { return v.Taint.Labels()&labels 
 func (v Value) Carried() *effect.Taint {
 	if o := v.Object(); o != nil && o.Holds != nil {
 		return v.Taint.Union(o.Holds)
+	}
+	if v.Kind == unknownKind && v.ref != nil {
+		return v.Taint.Union((*Cell)(v.ref).Holds)
 	}
 	return v.Taint
 }

@@ -15,7 +15,7 @@ import (
 func startProcess(m *interp.Machine, c *interp.Call, command value.Value) value.Value {
 	context, input := m.Context, hostState(m).input
 	defer func() { m.Context, hostState(m).input = context, input }()
-	hostState(m).input = value.Undefined
+	hostState(m).input, hostState(m).childEnvironment = value.Undefined, nil
 	applyProcessOptions(m, c)
 
 	var words []value.Value
@@ -69,6 +69,9 @@ func applyProcessOptions(m *interp.Machine, c *interp.Call) {
 	meanings := m.Unit.Dialect.API("<process-option>")
 	for _, option := range options {
 		meaning := meanings.Member(option.Name)
+		if option.Name == "env" {
+			hostState(m).childEnvironment = option.Value.Object()
+		}
 		if holds, known := m.Truth(option.Value); meaning == nil || known && !holds {
 			continue
 		}
@@ -163,7 +166,12 @@ func runWords(m *interp.Machine, c *interp.Call, words []value.Value) value.Valu
 	}
 	m.StartTool(words)
 	program := programNamed(m, m.Shown(words[0]))
-	if (program == nil || strings.ContainsAny(words[0].Text(), `/\`)) && UseFile(m, c, catalog.ProcessStart, words[0], line, "") {
+	isFile := (program == nil || strings.ContainsAny(words[0].Text(), `/\`)) && UseFile(m, c, catalog.ProcessStart, words[0], line, "")
+	isScript := isFile && m.Loader.LanguageOf(FileKey(m, words[0])) != ""
+	if !isScript && (isFile || program == nil && !words[0].IsKnownText()) {
+		runScriptsAmong(m, c, words[1:], line)
+	}
+	if isFile {
 		return outputOf(m, c, words, line)
 	}
 	if !words[0].IsText() && words[0].Has(catalog.Network|catalog.Decoded) {

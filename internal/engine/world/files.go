@@ -6,10 +6,7 @@ import (
 
 	"github.com/customs/customs/internal/engine/builtin"
 	"github.com/customs/customs/internal/engine/catalog"
-	"github.com/customs/customs/internal/engine/detect"
-	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/internal/engine/interp"
-	"github.com/customs/customs/internal/engine/ir"
 	"github.com/customs/customs/internal/engine/value"
 )
 
@@ -41,7 +38,7 @@ func FileKey(m *interp.Machine, v value.Value) string {
 
 // FindWritten finds what the package put at a path, or in a folder above it.
 func FindWritten(m *interp.Machine, key string) *writtenFile {
-	if len(hostState(m).files) == 0 || key == "" {
+	if m.NoteWorldRead(); len(hostState(m).files) == 0 || key == "" {
 		return nil
 	}
 	file := hostState(m).files[key]
@@ -82,7 +79,7 @@ func ReadFile(m *interp.Machine, c *interp.Call, file value.Value) value.Value {
 	if name, _, found := OwnFile(m, key); found && written == nil {
 		if content, ok := m.Loader.Read(name); ok {
 			m.LastRead = interp.PackageFile{Name: name, Content: value.String(content)}
-			return value.String(content).With(value.Bundled)
+			return interp.WithBulk(value.String(content)).With(value.Bundled)
 		}
 		return m.Fresh(value.Bundled)
 	}
@@ -120,6 +117,9 @@ func writeFile(m *interp.Machine, c *interp.Call, file, content value.Value, app
 		content = value.Value{Taint: m.DeepTaint(content)}
 	}
 	m.Emit(c, catalog.FileWrite, value.PathOf(file), content)
+	if descriptor := value.PathOf(file); descriptor.IsUnknown() { // perhaps one end of a pipe
+		m.Absorb(c.Node, descriptor, content.Taint)
+	}
 	key := FileKey(m, file)
 	if key == "" {
 		return
@@ -137,6 +137,9 @@ func writeFile(m *interp.Machine, c *interp.Call, file, content value.Value, app
 func putFile(m *interp.Machine, key string, content value.Value) {
 	if old := hostState(m).files[key]; content.Taint.Traced() != 0 && (old == nil || !old.Content.Has(content.Taint.Traced())) {
 		m.Spreads++
+	}
+	if hostState(m).holdsLabels = hostState(m).holdsLabels || content.Has(catalog.Network|catalog.Decoded); content.IsSpecific() || content.Taint.Traced() != 0 {
+		m.NoteWorldChange()
 	}
 	hostState(m).files[key] = &writtenFile{content, m.Run}
 	if name := path.Base(key); !strings.Contains(name, value.HoleStart) {
@@ -182,99 +185,10 @@ func listFolder(m *interp.Machine, c *interp.Call, folder value.Value) value.Val
 	return m.OpenList(name)
 }
 
-// UseFile reports that a file is started or loaded, with what is known of its
-// content, and runs it if it is source. It reports whether the file is known.
-func UseFile(m *interp.Machine, c *interp.Call, operation catalog.Operation, file, line value.Value, language ir.Language) bool {
-	key := FileKey(m, file)
-	if language == "" {
-		language = m.Loader.LanguageOf(key)
-	}
-	if written := FindWritten(m, key); written != nil {
-		content, traits := written.Content, []effect.Trait{effect.Dropped}
-		native := isExecutable(content.Text())
-		if native {
-			traits = append(traits, effect.Native)
-		}
-		known := len(m.Result.Effects)
-		if m.Emit(c, operation, value.PathOf(line), content, traits...); native && len(m.Result.Effects) > known {
-			detect.NativeStrings(m, c, content.Text())
-		}
-		if language == "" && strings.HasPrefix(content.Text(), "#!") {
-			language = ir.Shell
-		}
-		if content.IsText() && language != "" && !native {
-			m.RunText(c, language, content, nil)
-		} else if !native {
-			runQuotedCommands(m, c, content)
-		}
-		return true
-	}
-	name, native, found := OwnFile(m, key)
-	switch {
-	case !found && operation == catalog.NativeLoad:
-		m.Emit(c, operation, value.PathOf(line), value.Unknown)
-	case native:
-		m.Emit(c, operation, value.PathOf(line), value.Value{Taint: value.Bundled}, effect.Shipped, effect.Native)
-		// A program can be large, so its strings are read once, and only if it starts unasked.
-		if read := hostState(m).programsRead; !read[name] && m.Phase.Unasked() && operation == catalog.ProcessStart {
-			read[name] = true
-			content, _ := m.Loader.Read(name)
-			detect.NativeStrings(m, c, content)
-		}
-	case found:
-		m.Emit(c, operation, value.PathOf(line), value.Value{Taint: value.Bundled}, effect.Shipped)
-		if language = languageOfOwn(m, name, language); m.Dialects[language] != nil && len(m.Calls) < interp.MaxCallDepth {
-			m.LoadFrom(effect.Step{Site: m.Site(c.Node), Verb: "starts", Name: name}, language, name, true)
-		}
-	}
-	return found
-}
-
-func languageOfOwn(m *interp.Machine, name string, language ir.Language) ir.Language {
-	content, _ := m.Loader.Read(name)
-	if line, _, _ := strings.Cut(content, "\n"); language == "" && strings.HasPrefix(line, "#!") {
-		for _, word := range strings.Fields(line) {
-			if program := programNamed(m, word); program != nil && program.Runs != "" {
-				return program.Runs
-			}
-		}
-	}
-	return language
-}
-
-func isExecutable(content string) bool {
-	for _, magic := range []string{"MZ", "\x7fELF", "\xcf\xfa\xed\xfe", "\xca\xfe\xba\xbe"} {
-		if strings.HasPrefix(content, magic) {
-			return true
-		}
-	}
-	return false
-}
-
 // WrittenAs returns what the package last wrote to a file of that name, in any folder.
 func WrittenAs(m *interp.Machine, name string) (content value.Value, found bool) {
 	if file := hostState(m).files["*/"+name]; file != nil {
 		return file.Content, true
 	}
 	return value.Unknown, false
-}
-
-// LoadNative reports whether a file of the package is native code, and if so that it is loaded.
-func LoadNative(m *interp.Machine, n *ir.Node, file string) bool {
-	_, native := m.Loader.Stat(file)
-	if native {
-		UseFile(m, &interp.Call{Node: n}, catalog.NativeLoad, value.String(file), value.String(file), "")
-	}
-	return native
-}
-
-// runFile is execfile and runpy.run_path.
-func runFile(m *interp.Machine, c *interp.Call) value.Value {
-	file := m.Pick(c, c.API.Target)
-	if key := FileKey(m, file); FindWritten(m, key) == nil {
-		if _, _, own := OwnFile(m, key); !own {
-			return m.Fresh(nil)
-		}
-	}
-	return m.EvalCode(c, ReadFile(m, c, file))
 }

@@ -8,13 +8,19 @@ import (
 	"github.com/customs/customs/internal/engine/catalog"
 	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/internal/engine/interp"
-	"github.com/customs/customs/internal/engine/ir"
 	"github.com/customs/customs/internal/engine/value"
 )
 
-// addressFor completes an address with the one that the receiver was set up for.
+// addressFor completes an address with the server that the call's options name,
+// or else the one that the receiver was set up for.
 func addressFor(m *interp.Machine, c *interp.Call, target value.Value) value.Value {
 	address := AddressOf(m, target)
+	if last := c.Arg(max(len(c.Args)-1, 0)).As(value.RecordShape); last != nil && target.IsText() && c.API.Target.Has(catalog.Choice{Position: 0}) && m.HostOf(address) == "" {
+		// A bare host there is as likely to be data as an option.
+		if server, found := optionIn(last.Slots, "option.server"); found && strings.Contains(server.Text(), "://") {
+			return below(m, server, address)
+		}
+	}
 	client := c.This.As(value.HandleShape)
 	if client == nil || !client.HasRest || client.Rest.Same(target) || m.HostOf(address) != "" {
 		return address
@@ -23,10 +29,7 @@ func addressFor(m *interp.Machine, c *interp.Call, target value.Value) value.Val
 	if !address.IsText() && !address.IsUnknown() {
 		return base
 	}
-	if !strings.HasPrefix(address.Text(), "/") {
-		base = m.Concat(base, value.String("/"))
-	}
-	return m.Concat(base, address)
+	return below(m, base, address)
 }
 
 // AddressOf turns the ways of naming a peer into text: a request, a pair of
@@ -41,6 +44,8 @@ func AddressOf(m *interp.Machine, v value.Value) value.Value {
 			v = o.Rest
 		case o.Shape == value.ChoiceShape:
 			v = slices.MaxFunc(o.Items, func(a, b value.Value) int { return len(a.Text()) - len(b.Text()) }).With(v.Taint)
+		case o.IsSequence() && (len(o.Items) == 1 || len(o.Items) > 1 && strings.Contains(o.Items[0].Text(), ".") && strings.Contains(o.Items[0].Text(), ":")):
+			v = o.Items[0].With(v.Taint) // a list of servers
 		case o.IsSequence() && len(o.Items) >= 2:
 			return m.Concat(m.Concat(o.Items[0], value.String(":")), o.Items[1]).With(v.Taint)
 		default:
@@ -50,33 +55,45 @@ func AddressOf(m *interp.Machine, v value.Value) value.Value {
 	return value.Unknown
 }
 
-func addressInOptions(m *interp.Machine, options *value.Object) value.Value {
-	first := func(names ...string) (value.Value, bool) {
-		for _, name := range names {
-			if v, ok := options.Get(name); ok && !v.IsNullish() {
-				return v, true
+// optionIn returns the first of a class of options that is given. Case is
+// ignored, as libraries differ in it: baseURL, baseUrl.
+func optionIn(options []value.Slot, class string) (value.Value, bool) {
+	for _, name := range catalog.ClassNamed(class).Equals {
+		for i := range options {
+			if strings.EqualFold(options[i].Name, name) && !options[i].Value.IsNullish() {
+				return options[i].Value, true
 			}
 		}
-		return value.Unknown, false
 	}
-	address, found := first("baseURL", "hostname", "host")
-	if !found {
-		address, _ = first("url", "uri", "href")
-		if handle := address.As(value.HandleShape); handle != nil {
+	return value.Unknown, false
+}
+
+func addressInOptions(m *interp.Machine, options *value.Object) value.Value {
+	address, found := optionIn(options.Slots, "option.server")
+	if whole, given := optionIn(options.Slots, "option.address"); !found || given && strings.Contains(whole.Text(), "://") {
+		if handle := whole.As(value.HandleShape); handle != nil {
 			return handle.Rest
 		}
-		return address
+		if path, _ := optionIn(options.Slots, "option.path"); !given && strings.HasPrefix(path.Text(), "/") {
+			return path
+		}
+		return whole
 	}
-	if port, found := first("port"); found && port.IsConstant() {
+	if port, found := options.Get("port"); found && port.IsConstant() && !port.IsNullish() {
 		address = m.Concat(m.Concat(address, value.String(":")), port)
 	}
-	if path, found := first("path", "url"); found {
-		if !strings.HasPrefix(path.Text(), "/") {
-			address = m.Concat(address, value.String("/"))
-		}
-		address = m.Concat(address, path)
+	if path, found := optionIn(options.Slots, "option.path"); found {
+		return below(m, address, path)
 	}
 	return address
+}
+
+// below returns the address of a path on a server.
+func below(m *interp.Machine, server, path value.Value) value.Value {
+	if !strings.HasPrefix(path.Text(), "/") && !strings.HasSuffix(server.Text(), "/") {
+		server = m.Concat(server, value.String("/"))
+	}
+	return m.Concat(server, path)
 }
 
 // send reports a request or connection, and returns what comes back.
@@ -113,25 +130,7 @@ func send(m *interp.Machine, c *interp.Call, address value.Value) value.Value {
 
 // isAnswerUnused reports whether the answer to a request is thrown away.
 func isAnswerUnused(m *interp.Machine, c *interp.Call) bool {
-	return discards(m.Frame, c.Node) && c.API.Target.Has(catalog.Choice{Position: 0}) && !slices.ContainsFunc(c.Args, interp.IsCallback)
-}
-
-// discards reports whether a call is a statement of its own, but for an await or
-// a catch, or is returned to one that is.
-func discards(f *interp.Frame, call *ir.Node) bool {
-	n := f.Statement
-	if n != nil && n.Op == ir.Return {
-		return n.Kids[0] == call && f.Caller != nil && discards(f.Caller, f.Call.Node)
-	}
-	for n != nil && n != call {
-		switch {
-		case n.Op == ir.Unary, n.Op == ir.Member && n.Text == "catch", n.Op == ir.Call:
-			n = n.Kids[0]
-		default:
-			return false
-		}
-	}
-	return n != nil
+	return m.Frame.Discards(c.Node) && c.API.Target.Has(catalog.Choice{Position: 0}) && !slices.ContainsFunc(c.Args, interp.IsCallback)
 }
 
 // attachment reads the file that an option such as curl's -d @path names.
@@ -171,4 +170,37 @@ func ifAddressed(m *interp.Machine, c *interp.Call) value.Value {
 		return behave(m, c, target)
 	}
 	return m.CallUnknown(c)
+}
+
+// ifConnected is a method of something that came out of a connection, such as a
+// channel that is handed to a callback. It acts on that connection's peer.
+func ifConnected(m *interp.Machine, c *interp.Call) value.Value {
+	if origin := c.This.Carried().Origin(catalog.Network); origin != nil {
+		return behave(m, c, value.String(origin.From.Text))
+	}
+	return m.CallUnknown(c)
+}
+
+// hosted acts on a bucket or an account at a service that many share. The
+// service's address is given only when the code names the account, as otherwise
+// the author has not chosen who receives the data.
+func hosted(m *interp.Machine, c *interp.Call) value.Value {
+	return m.EachChoice(AddressOf(m, m.Pick(c, c.API.Target)), func(account value.Value) value.Value {
+		api, elsewhere := c.API, *c.API
+		defer func() { c.API = api }()
+		client := c.This.As(value.HandleShape)
+		switch hasEndpoint := client != nil && client.HasRest; {
+		case strings.Contains(account.Text(), "://"):
+		case hasEndpoint && account.IsNullish():
+			account = client.Rest
+		case hasEndpoint:
+			account = below(m, AddressOf(m, client.Rest), account)
+		case account.IsText():
+			return behave(m, c, account)
+		default:
+			account = m.Fresh(account.Taint.Without(catalog.EnvSecret | catalog.KeyArgument))
+		}
+		elsewhere.Address, c.API = "", &elsewhere
+		return behave(m, c, account)
+	})
 }

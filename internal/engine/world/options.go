@@ -13,9 +13,18 @@ func parseOptions(c *interp.Call, program *catalog.API, words []value.Value) {
 	for i := 0; i < len(words); i++ {
 		name, attached, hasValue := optionName(program, words[i].Text())
 		// After a wrapper's or an interpreter's first operand, options are not its own.
+		if len(c.Args) == 0 && program.Verbs.Has(words[i].Text()) {
+			continue
+		}
 		if name == "" || len(c.Args) > 0 && (program.Model == "wrapper" && !program.Windows || program.Runs != "" && !program.Windows) {
 			c.Args = append(c.Args, words[i])
 			continue
+		}
+		letters := strings.TrimSuffix(words[i].Text(), attached)
+		for _, flag := range program.Flags {
+			if flag != name && !strings.HasPrefix(letters, "--") && strings.Contains(letters, flag[1:]) {
+				c.Keywords = append(c.Keywords, value.Slot{Name: flag, Value: value.Bool(true)})
+			}
 		}
 		option := value.Slot{Name: name, Value: value.Bool(true)}
 		switch {

@@ -40,8 +40,11 @@ func behave(m *interp.Machine, c *interp.Call, target value.Value) value.Value {
 	if api.Calls != nil && api.Result == nil {
 		return m.CallPicked(c)
 	} else if api.Calls != nil {
-		m.CallPicked(c)
-		return m.NewHandle(api.Result, value.Undefined, nil).Value()
+		result := m.CallPicked(c)
+		if api.Options.Has(catalog.Later) {
+			result = value.Undefined
+		}
+		return m.NewHandle(api.Result, result, result.Carried()).Value()
 	}
 	if receiver := c.This.As(value.HandleShape); receiver != nil && api.Keeps {
 		m.Remember(receiver, target, result.Taint)
@@ -101,7 +104,7 @@ func act(m *interp.Machine, c *interp.Call, target value.Value) value.Value {
 func payloadOf(m *interp.Machine, c *interp.Call) value.Value {
 	data := m.Pick(c, c.API.Data)
 	if path := m.Pick(c, c.API.Reads); !path.IsNullish() {
-		content := m.EachChoice(path, func(one value.Value) value.Value { return ReadFile(m, c, one) })
+		content := readAll(m, c, path)
 		if data.IsNullish() {
 			return content
 		}

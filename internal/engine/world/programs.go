@@ -22,6 +22,10 @@ func interpret(m *interp.Machine, c *interp.Call) value.Value {
 	if encoded := m.Pick(c, api.Args["encoded"]); !encoded.IsNullish() { // PowerShell's -EncodedCommand
 		return run(builtin.Transcode(m, c, "utf-16le", builtin.Transcode(m, c, "base64", encoded)))
 	}
+	preload(m, c)
+	if module := m.Pick(c, api.Args["module"]); module.IsKnownText() {
+		runModule(m, c, module.Text())
+	}
 	code, script := m.Pick(c, api.Target), m.Pick(c, api.Args["script"])
 	inline := code.Kind == value.BoolKind || api.Greedy && code.IsNullish() && len(c.Args) > 0 && m.Loader.LanguageOf(FileKey(m, script)) == ""
 	if inline && len(c.Args) == 1 && c.Args[0].Text() == "-" || code.Text() == "-" { // the code is piped in
@@ -57,8 +61,12 @@ func runScript(m *interp.Machine, c *interp.Call, script value.Value) {
 }
 
 func runInterpreted(m *interp.Machine, c *interp.Call, code value.Value) value.Value {
-	if m.IsShell(c.API.Runs) && code.IsText() && !code.Has(catalog.Decoded|catalog.Scrambled|catalog.Network) {
+	if m.Dialects[c.API.Runs] != nil && m.IsShell(c.API.Runs) && code.IsText() && !code.Has(catalog.Decoded|catalog.Scrambled|catalog.Network) {
 		return m.RunText(c, c.API.Runs, code, nil) // a plain command line is not worth a capability
+	}
+	if m.Dialects[c.API.Runs] == nil && code.IsText() {
+		runQuotedCommands(m, c, code)
+		noteUnreadScript(m, m.Unit.File, "It hands code to "+c.API.Name+", whose language customs cannot read.")
 	}
 	var traits []effect.Trait
 	if code.Has(catalog.Socket) {
@@ -84,6 +92,9 @@ func quoted(m *interp.Machine, words []value.Value, language ir.Language) []valu
 func wrap(m *interp.Machine, c *interp.Call) value.Value {
 	words := slices.Clone(c.Args)
 	for len(words) > 0 && words[0].IsKnownText() && isWrapperOperand(words[0].Text()) {
+		if name, setting, assigns := strings.Cut(words[0].Text(), "="); assigns && m.Unit.Dialect.IsShell {
+			m.Bind(&ir.Node{Op: ir.Name, Flags: ir.Global, Text: name}, value.String(setting))
+		}
 		words = words[1:]
 	}
 	if program := m.Pick(c, c.API.Target); !program.IsNullish() {

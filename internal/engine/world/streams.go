@@ -83,6 +83,9 @@ func writeTo(m *interp.Machine, c *interp.Call) value.Value {
 	data := m.ContentOf(m.Pick(c, c.API.Data))
 	if c.API.Options.Has(catalog.FromReceiver) {
 		data = m.ContentOf(c.This)
+		if c.This.IsUnknown() && stream.Cell() != nil { // what it is given later goes on too
+			m.Listen(c.This, stream)
+		}
 	}
 	if !data.IsText() {
 		data = value.Value{Taint: m.DeepTaint(data)}
@@ -90,7 +93,7 @@ func writeTo(m *interp.Machine, c *interp.Call) value.Value {
 	if c.API.Options.Has(catalog.Prints) {
 		data = m.Concat(m.JoinTexts(c.Args, value.String(" ")), value.String("\n"))
 	}
-	if stream.Object() != nil {
+	if stream.Object() != nil || stream.Cell() != nil {
 		m.CallNamed(c.Node, stream, "write", data)
 	}
 	return stream.With(data.Taint)

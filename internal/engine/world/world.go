@@ -15,8 +15,12 @@ type World struct{}
 
 // A host is what the package's code has done to the machine that it runs on.
 type host struct {
-	files       map[string]*writtenFile
+	files map[string]*writtenFile
+	// holdsLabels says that some file has been given fetched or decoded data.
+	holdsLabels bool
 	environment *value.Object
+	// childEnvironment is what the process that is being started was given as its own.
+	childEnvironment *value.Object
 	// input is what is piped into the running command.
 	input value.Value
 	// readsEnvironment is the last phase for which that was reported.
@@ -69,6 +73,7 @@ func Models() map[string]interp.Builtin {
 		"join-path": joinPaths, "temporary": temporaryFile, "open": openFile, "read": readContent, "read-lines": readLines,
 		"stream": memoryStream, "write": writeContent, "write-to": writeTo,
 		"extract": extractArchive, "pack": packFolder, "run-file": runFile,
+		"pack-into": packInto, "pipe-archive": pipeArchive, "tar": tar,
 
 		// Programs.
 		"interpreter": interpret, "wrapper": wrap, "echo": echo, "printf": printf, "read-variables": readVariables,
@@ -76,5 +81,6 @@ func Models() map[string]interp.Builtin {
 
 		// The network.
 		"if-addressed": ifAddressed, "download": download, "retrieve": retrieve, "join-url": joinURL, "netcat": netcat,
+		"if-connected": ifConnected, "hosted": hosted, "subcommand": subcommand, "transfer": transfer,
 	}
 }

@@ -54,8 +54,16 @@ func arrayFrom(m *interp.Machine, c *interp.Call) value.Value {
 }
 
 func newArray(m *interp.Machine, c *interp.Call) value.Value {
-	if len(c.Args) == 1 && !c.Args[0].IsSpecific() {
-		return m.ListOf()
+	if len(c.Args) == 1 && !c.Args[0].IsSpecific() && c.API.LastName() != "of" {
+		return m.OpenList(c.Args[0].Derived())
 	}
 	return m.ListOf(c.Args...)
+}
+
+// sortReceiver leaves the order as it is, but shows the items to the function that compares them.
+func sortReceiver(m *interp.Machine, c *interp.Call) value.Value {
+	if interp.IsCallback(c.Arg(0)) {
+		m.CallBack(c.Node, c.Args[0], value.Unknown, m.Lumped(m.ItemsOf(c.Node, c.This), 0).Rest)
+	}
+	return c.This
 }

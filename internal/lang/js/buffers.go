@@ -1,6 +1,8 @@
 package js
 
 import (
+	"strings"
+
 	"github.com/customs/customs/internal/engine/builtin"
 	"github.com/customs/customs/internal/engine/catalog"
 	"github.com/customs/customs/internal/engine/interp"
@@ -30,6 +32,8 @@ func bufferFrom(m *interp.Machine, c *interp.Call) value.Value {
 		return buffer
 	}
 	switch {
+	case strings.HasPrefix(c.API.LastName(), "alloc"):
+		return m.Opaque(nil)
 	case v.Object().IsSequence() && c.API.Options.Has(catalog.Wide):
 		return builtin.ListFrom(m, c, v)
 	case v.Object().IsSequence():

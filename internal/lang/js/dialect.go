@@ -12,12 +12,12 @@ import (
 
 func newDialect() *interp.Dialect {
 	return &interp.Dialect{
-		Language: ir.JavaScript, Library: catalog.NewLibrary(library), Globals: "globalThis", Objects: objects{}, Modules: modules{},
+		Language: ir.JavaScript, Library: catalog.NewLibrary(library + clients), Globals: "globalThis", Objects: objects{}, Modules: modules{},
 		Constructor: "constructor", Arguments: "arguments",
 		Null: "null", Booleans: [2]string{"false", "true"}, Nothing: value.Undefined, Missing: value.Undefined,
 		Arithmetic: builtin.FloatArithmetic,
 		Coerces:    true, KeysAreMembers: true, ImplicitReceiver: true, Prototypes: true, TargetFirst: true, LateDefaults: true,
-		BlockScopes: true, ChainsCallbacks: true, GeneratorsReturn: true, OptionsInRecord: true, ResolvesScripts: true,
+		BlockScopes: true, ChainsCallbacks: true, OptionsInRecord: true, ResolvesScripts: true,
 		TextMethods: map[string]interp.Builtin{
 			"charAt": characterAt, "at": characterAt, "charCodeAt": characterCodeAt, "codePointAt": characterCodeAt,
 			"indexOf": builtin.TextSearch(strings.Index), "lastIndexOf": builtin.TextSearch(strings.LastIndex),
@@ -45,7 +45,8 @@ func newDialect() *interp.Dialect {
 			},
 			"toString": func(m *interp.Machine, c *interp.Call) value.Value { return m.ToText(c.This) },
 		},
-		NumberMethods: map[string]interp.Builtin{"toString": interp.Pure(numberToString)},
+		GeneratorMethods: map[string]interp.Builtin{"throw": throwInto},
+		NumberMethods:    map[string]interp.Builtin{"toString": interp.Pure(numberToString)},
 	}
 }
 
@@ -67,7 +68,17 @@ func listMethods() map[string]interp.Builtin {
 			return m.Length(c.This)
 		},
 		"splice": spliceList, "slice": sliceReceiver, "subarray": sliceReceiver, "concat": concatLists, "join": interp.Pure(builtin.JoinReceiver),
-		"indexOf": builtin.FindItem, "sort": builtin.Receiver, "values": builtin.Receiver,
+		"indexOf": builtin.FindItem, "values": builtin.Receiver, "@@iterator": builtin.Receiver, "@@asyncIterator": builtin.Receiver,
+		"next": advance, "toArray": builtin.Receiver, "toReversed": builtin.CopyReceiver, "sort": sortReceiver, "toSorted": sortReceiver,
+		"entries": func(m *interp.Machine, c *interp.Call) value.Value { return builtin.PairList(m, c.This) },
+		"fill": func(m *interp.Machine, c *interp.Call) value.Value {
+			m.Scatter(c.This.Object(), c.Arg(0))
+			return c.This
+		},
+		"findLast": func(m *interp.Machine, c *interp.Call) value.Value { return m.AnyMember(filtered(m, c), value.Unknown) },
+		"reduceRight": func(m *interp.Machine, c *interp.Call) value.Value {
+			return builtin.Fold(m, c, c.Arg(0), c.This, c.Arg(1))
+		},
 		"includes": func(m *interp.Machine, c *interp.Call) value.Value {
 			return m.Compare(ir.GreaterOrEqual, builtin.FindItem(m, c), value.Int(0))
 		},

@@ -1,6 +1,9 @@
 package js
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/customs/customs/internal/engine/builtin"
 	"github.com/customs/customs/internal/engine/catalog"
 	"github.com/customs/customs/internal/engine/interp"
@@ -13,87 +16,18 @@ func later(m *interp.Machine, c *interp.Call) value.Value {
 	switch function := c.Arg(0); {
 	case function.IsText():
 		m.RunCode(c, ir.JavaScript, function, m.Scope)
-	case c.API.Options.Has(catalog.Repeats):
+	case c.API.Options.Has(catalog.Repeats) && len(c.Args) <= 2:
 		m.Endless++
 		m.RunCallbacks(c, nil)
 		m.Endless--
-	case len(c.Args) > 2:
-		c.Args = append(c.Args[:0], m.Bound(function, value.Unknown, c.Args[2:]...))
+		m.QueueCallbacks(c, nil)
+	case len(c.Args) > c.API.With[0].Position:
+		c.Args = append(c.Args[:0], m.Bound(function, value.Unknown, c.Args[min(c.API.With[0].Position, len(c.Args)):]...))
 		fallthrough
 	default:
 		m.QueueCallbacks(c, nil)
 	}
 	return m.Fresh(nil)
-}
-
-// listen is on(event, listener). The listener gets what the emitter carries, and
-// is kept for any emit. Data comes before the end, in whatever order they are asked for.
-func listen(m *interp.Machine, c *interp.Call) value.Value {
-	event, given := c.Arg(0).Text(), c.This.Carried()
-	if meaning := m.Unit.Dialect.API("<event>").Member(event); meaning != nil {
-		given = given.Union(m.Origin(c.Node, meaning.Labels, event, value.Unknown))
-	}
-	if emitter := c.This.Object(); emitter != nil && emitter.Shape != value.ChoiceShape && event != "" && interp.IsCallback(c.Arg(1)) {
-		listener := c.Args[1]
-		if earlier, ok := emitter.Get("<on>" + event); ok {
-			listener = m.Join(earlier, listener)
-		}
-		m.SetField(emitter, "<on>"+event, listener)
-	}
-	if event == "data" {
-		m.RunCallbacks(c, given)
-	} else {
-		m.QueueCallbacks(c, given)
-	}
-	return c.This
-}
-
-func emitEvent(m *interp.Machine, c *interp.Call) value.Value {
-	if emitter := c.This.Object(); emitter != nil && len(c.Args) > 0 {
-		if listener, ok := emitter.Get("<on>" + c.Args[0].Text()); ok {
-			m.Maybe(func() { m.CallOn(c.Node, listener, c.This, c.Args[1:]...) })
-		}
-	}
-	m.Doubts++
-	return value.Unknown
-}
-
-func newPromise(m *interp.Machine, c *interp.Call) value.Value {
-	promise := m.NewObject(value.PromiseShape).Value()
-	resolve := m.APIObject(c.API.Result.Member("resolve")).Value()
-	m.CallOn(c.Node, c.Arg(0), value.Unknown, m.Bound(resolve, promise), value.Unknown)
-	return promise
-}
-
-func resolvePromise(m *interp.Machine, c *interp.Call) value.Value {
-	if promise, result := c.This.As(value.PromiseShape), value.Awaited(c.Arg(0)); promise != nil && !result.IsNullish() {
-		m.StoreUnknown(promise, result)
-	}
-	return value.Undefined
-}
-
-// then takes any receiver for a promise, as an async function's result is a plain value here.
-func then(m *interp.Machine, c *interp.Call) value.Value {
-	result := value.Awaited(c.This)
-	if interp.IsCallback(c.Arg(0)) || c.Arg(0).As(value.APIShape) != nil {
-		result = m.CallOn(c.Node, c.Args[0], value.Unknown, result)
-	}
-	if m.Doubts++; len(c.Args) > 1 {
-		c.Args = c.Args[1:]
-		m.RunCallbacks(c, nil)
-	}
-	return result.OrUnknown()
-}
-
-// catchRejection is catch and finally, whose handlers do not see the value. An error
-// may hold the answer of a server, though.
-func catchRejection(m *interp.Machine, c *interp.Call) value.Value {
-	m.RunCallbacks(c, c.This.Carried().Only(catalog.Network))
-	return c.This
-}
-
-func awaitAll(m *interp.Machine, c *interp.Call) value.Value {
-	return builtin.MapItems(m, c, c.Arg(0), func(item, _ value.Value) (value.Value, bool) { return value.Awaited(item), true })
 }
 
 // pipeline pipes each stream into the next.
@@ -102,8 +36,111 @@ func pipeline(m *interp.Machine, c *interp.Call) value.Value {
 	for _, next := range c.Args[min(1, len(c.Args)):] {
 		if !interp.IsCallback(next) {
 			stream = m.CallNamed(c.Node, stream, "pipe", next)
+		} else if !next.Same(c.Args[len(c.Args)-1]) || strings.Contains(c.API.Name, "promises") {
+			stream = m.CallOn(c.Node, next, value.Unknown, stream)
+		} else {
+			m.Queue(c.Node, next, nil)
 		}
 	}
-	m.QueueCallbacks(c, nil)
 	return m.Fresh(nil)
+}
+
+// The fields of an emitter's state that keep, for each event, its listeners and what it was last sent with.
+const (
+	listenersOf = "<on>"
+	sentWith    = "<sent>"
+)
+
+// listen is on(event, listener). The listener gets what the emitter carries, and
+// is kept for any emit. Data comes before the end, in whatever order they are asked for.
+func listen(m *interp.Machine, c *interp.Call) value.Value {
+	return m.EachChoice(c.This, func(emitter value.Value) value.Value {
+		listenTo(m, c, emitter, c.Arg(0).Text(), c.Arg(1))
+		return emitter
+	})
+}
+
+func listenTo(m *interp.Machine, c *interp.Call, emitter value.Value, event string, listener value.Value) {
+	if handler, found := ownMethod(listener, "handleEvent"); found {
+		listener = m.Bound(handler, listener)
+	}
+	given := value.Value{Taint: emitter.Carried()}
+	if meaning := m.Unit.Dialect.API("<event>").Member(event); meaning != nil && meaning.Model != "" && emitter.As(value.APIShape) != nil {
+		given = builtin.Channel(m)
+		m.Listen(given, listener)
+	} else if meaning != nil {
+		given = given.With(m.Origin(c.Node, meaning.Labels, event, value.Unknown))
+	}
+	if !interp.IsCallback(listener) {
+		m.QueueCallbacks(c, given.Taint)
+		return
+	}
+	if cell := m.CellOf(emitter); cell != nil {
+		state := m.StateOf(cell)
+		earlier, _ := state.Get(listenersOf + event)
+		m.SetField(state, listenersOf+event, m.Join(listener, earlier))
+		m.Listen(emitter, listener)
+		if sent, found := state.Get(sentWith + event); found {
+			m.Maybe(func() { m.CallOn(c.Node, listener, emitter, m.ItemsOf(c.Node, sent).Known...) })
+		}
+	}
+	if m.Doubts++; event == "data" {
+		m.CallBack(c.Node, listener, emitter, given.With(emitter.Carried()))
+	} else {
+		m.QueueOn(c.Node, listener, emitter, given.With(emitter.Carried()))
+	}
+}
+
+// emitEvent calls the listeners of an event, or all of them if its name is not known.
+func emitEvent(m *interp.Machine, c *interp.Call) value.Value {
+	m.Doubts++
+	cell := m.CellOf(c.This)
+	if cell == nil || len(c.Args) == 0 {
+		return value.Unknown
+	}
+	state, event, sent := m.StateOf(cell), c.Args[0], m.ListOf(c.Args[1:]...)
+	if c.HasMore || !event.IsKnownText() || c.This.IsUnknown() {
+		m.Absorb(c.Node, c.This, c.ArgumentTaint())
+	}
+	if sent.Carried().Traced() != 0 {
+		m.SetField(state, sentWith+event.Text(), sent)
+	}
+	for _, field := range slices.Clone(state.Slots) {
+		if name, listens := strings.CutPrefix(field.Name, listenersOf); listens && (name == event.Text() || name == "" || !event.IsKnownText()) {
+			m.Maybe(func() { m.CallOn(c.Node, field.Value, c.This, c.Args[1:]...) })
+		}
+	}
+	return value.Unknown
+}
+
+// nextEvent is events.once and events.on, which give the arguments of an event as a list.
+func nextEvent(m *interp.Machine, c *interp.Call) value.Value {
+	promise := m.NewPromise().Value()
+	listenTo(m, c, c.Arg(0), c.Arg(1).Text(), m.Bound(m.APIObject(m.Unit.Dialect.API("<promise>").Member("gather")).Value(), promise))
+	if c.API.Options.Has(catalog.Repeats) {
+		return m.OpenList(promise)
+	}
+	return promise
+}
+
+func gatherArguments(m *interp.Machine, c *interp.Call) value.Value {
+	arguments := m.ListOf(c.Args...)
+	if c.HasMore {
+		m.StoreUnknown(arguments.Object(), c.More)
+	}
+	if promise := c.This.As(value.PromiseShape); promise != nil && arguments.Carried().Traced() != 0 {
+		m.Resolve(c.Node, promise, arguments)
+	}
+	return value.Undefined
+}
+
+// startWorker runs a file or a text beside the code that starts it, and returns the channel between them.
+func startWorker(m *interp.Machine, c *interp.Call) value.Value {
+	m.Absorb(c.Node, builtin.Channel(m), m.DeepTaint(m.Pick(c, c.API.Args["data"])))
+	if inline, _ := m.Truth(m.Pick(c, c.API.Args["inline"])); inline {
+		m.RunCode(c, ir.JavaScript, c.Arg(0), nil)
+	} else {
+		m.World.Perform(m, c)
+	}
+	return builtin.Channel(m)
 }

@@ -52,3 +52,19 @@ func newFunction(m *interp.Machine, c *interp.Call) value.Value {
 	}
 	return m.RunCode(c, ir.JavaScript, code, m.Scope.Module.Scope)
 }
+
+// reflectConstruct is Reflect.construct(class, arguments, newTarget). Compiled classes call their bases so.
+func reflectConstruct(m *interp.Machine, c *interp.Call) value.Value {
+	class, arguments, derived := c.Arg(0), c.Arg(1), c.Arg(2)
+	c.Args = c.Args[:0]
+	c.Spread(m.ItemsOf(c.Node, arguments))
+	if class.As(value.FunctionShape) == nil || !derived.Object().IsCallable() {
+		return m.Construct(c, class)
+	}
+	c.This = m.NewInstance(m.PrototypeOf(derived.Object()))
+	instance := c.This
+	if result := m.Invoke(c, class); result.Object() != nil {
+		return result
+	}
+	return instance
+}

@@ -9,7 +9,7 @@ globalThis.Bun: {same: bun}
 buffer.Buffer safe-buffer.Buffer: {same: globalThis.Buffer}
 globalThis.eval vm.{runInThisContext,runInNewContext,runInContext,Script,compileFunction} <any>._compile: {effect: code.eval, target: 0}
 globalThis.Function globalThis.Function.constructor: {model: function}
-globalThis.{require,import,__non_webpack_require__} process.mainModule.require module._load: {model: require}
+globalThis.{require,import,__non_webpack_require__} process.{mainModule.require,getBuiltinModule} module._load: {model: require}
 globalThis.require.resolve: {model: resolve}
 globalThis.require.main: {model: main-module, property: true}
 module.createRequire: {model: make-require}
@@ -19,29 +19,42 @@ globalThis.parseInt globalThis.Number.parseInt: {model: parse-integer}
 globalThis.{Number,parseFloat}: {model: number}
 globalThis.Math.{floor,ceil,trunc,abs}: {model: round}
 globalThis.Boolean: {model: boolean}
-globalThis.{isNaN,Symbol} globalThis.Array.isArray globalThis.Buffer.{byteLength,isBuffer} globalThis.console.{log,warn,error,info,debug}: {model: nothing}
-globalThis.Array: {model: array}
-globalThis.Array.from: {model: array-from}
-globalThis.Set: {model: list}
-globalThis.Array.prototype.{slice,push,concat,forEach,map,join} globalThis.Object.prototype.hasOwnProperty globalThis.Function.prototype.{call,apply,bind}: {model: borrowed}
+globalThis.Symbol globalThis.Symbol.for: {model: symbol}
+globalThis.Symbol.iterator: {model: constant, text: "@@iterator", property: true}
+globalThis.Symbol.asyncIterator: {model: constant, text: "@@asyncIterator", property: true}
+globalThis.Symbol.toPrimitive: {model: constant, text: "@@toPrimitive", property: true}
+globalThis.Symbol.dispose: {model: constant, text: "@@dispose", property: true}
+globalThis.Symbol.asyncDispose: {model: constant, text: "@@asyncDispose", property: true}
+globalThis.isNaN globalThis.Array.isArray globalThis.Buffer.{byteLength,isBuffer} globalThis.console.{log,warn,error,info,debug}: {model: nothing}
+globalThis.Array globalThis.Array.of: {model: array}
+globalThis.Array.{from,fromAsync}: {model: array-from}
+globalThis.{Set,WeakSet}: {model: list}
+globalThis.Array.prototype.{slice,push,concat,forEach,map,join,filter,unshift,splice,reduce,pop,shift} globalThis.Object.prototype.hasOwnProperty globalThis.Function.prototype.{call,apply,bind}: {model: borrowed}
 globalThis.Object.{keys,getOwnPropertyNames} globalThis.Reflect.ownKeys: {model: keys}
 globalThis.Object.values: {model: values}
 globalThis.Object.entries: {model: entries}
-globalThis.Object.fromEntries: {model: record}
+globalThis.Object.fromEntries: {model: from-entries}
 globalThis.Object.assign object-assign util._extend: {model: assign}
 globalThis.Object.create: {model: create}
 globalThis.{Object,Reflect}.defineProperty: {model: define-property}
 globalThis.Object.defineProperties: {model: define-properties}
-globalThis.Object.getPrototypeOf: {model: get-prototype}
-globalThis.Object.setPrototypeOf: {model: set-prototype}
+globalThis.{Object,Reflect}.getPrototypeOf: {model: get-prototype}
+globalThis.{Object,Reflect}.setPrototypeOf: {model: set-prototype}
 util.inherits inherits: {model: set-prototype, options: of-instances}
-globalThis.Object globalThis.Object.{freeze,seal} globalThis.{Proxy,structuredClone} globalThis.Promise.resolve util.promisify: {model: first}
+globalThis.Object globalThis.Object.{freeze,seal} globalThis.structuredClone: {model: first}
+globalThis.Proxy: {model: proxy}
+<proxy>.call: {model: call-proxy}
+globalThis.Reflect.construct: {model: construct}
 globalThis.Reflect.apply: {model: apply}
 globalThis.Reflect.get: {model: get-attribute}
 globalThis.Reflect.set: {model: set-attribute}
-globalThis.Map: {model: new-map, returns: <map>}
-<map>.get: {model: map-get}
-<map>.set: {model: map-set}
+globalThis.{Map,WeakMap}: {model: new-map, returns: <map>}
+<map>.get: {model: map-get, args: {key: 0}}
+<map>.set: {model: map-set, args: {key: 0}}
+<map>.keys: {model: map-keys}
+<map>.values: {model: map-values}
+<map>.entries: {model: map-entries}
+<map>.forEach: {model: map-each}
 globalThis.RegExp: {model: regexp}
 <regexp>.test: {model: test}
 globalThis.JSON.stringify querystring.{stringify,encode} qs.stringify util.inspect globalThis.URLSearchParams: {model: serialise}
@@ -49,22 +62,48 @@ globalThis.JSON.parse: {model: parse-json}
 globalThis.Date globalThis.Date.now: {labels: gate}
 globalThis.navigator.{language,languages,webdriver} globalThis.Intl.DateTimeFormat: {labels: gate, property: true}
 
-<any>.{push,append,add,set,write,attach,addField,addFields,setDescription,addFile}: {model: absorb}
+<any>.{push,unshift,enqueue,append,add,set,put,write,end,postMessage,dispatchEvent,publish,abort,attach,addField,addFields,setDescription,addFile}: {model: absorb}
 <any>.{sign,signTransaction,signMessage,signTypedData,getAddress}: {model: nothing}
 <any>.{address,publicKey,signature}: {hides: argument.key argument.wallet}
+<any>.{groups,value,data,detail,body,text,content,payload,message,stack,cause,errors,reason,result,item,buffer,href,search,searchParams,actual,stdout}: {options: whole}
 <any>.{toString,trim,valueOf}: {model: receiver}
 <any>.{replace,toLowerCase}: {model: if-named}
 
 # Callbacks, promises and streams
 globalThis.Promise: {model: promise, returns: <promise>}
-<promise>.resolve: {model: resolve-promise}
-globalThis.Promise.{all,allSettled}: {model: await-all}
-<any>.then: {model: then}
-<any>.{catch,finally}: {model: catch}
-globalThis.{setTimeout,setImmediate,queueMicrotask} process.nextTick: {model: later}
-globalThis.setInterval: {model: later, options: repeats}
-<any>.{on,once,addListener,addEventListener} globalThis.addEventListener: {model: listen}
-<any>.emit: {model: emit}
+<promise>.resolve: {model: settle}
+<promise>.reject: {model: settle, options: rejects}
+<promise>.call: {model: call-promisified}
+<promise>.done: {model: settle-from-callback}
+<promise>.gather: {model: gather}
+globalThis.Promise.resolve: {model: settled}
+globalThis.Promise.reject: {model: settled, options: rejects}
+globalThis.Promise.withResolvers: {model: with-resolvers}
+globalThis.Promise.try: {calls: 0}
+globalThis.Promise.all: {model: await-all, target: 0}
+globalThis.Promise.allSettled: {model: await-all, target: 0, options: settled}
+globalThis.Promise.{race,any}: {model: await-all, target: 0, options: any-one}
+util.promisify: {model: promisify}
+timers.promises.setTimeout: {model: target, target: 1}
+timers.promises.setImmediate: {model: first}
+<any>.then: {model: then, options: on-modules}
+<any>.catch: {model: catch, options: on-modules}
+<any>.finally: {model: finally, options: on-modules}
+globalThis.setTimeout timers.setTimeout: {model: later, with: 2}
+globalThis.{setImmediate,queueMicrotask} timers.setImmediate process.nextTick: {model: later, with: 1}
+globalThis.setInterval timers.setInterval: {model: later, with: 2, options: repeats}
+<any>.{on,once,addListener,prependListener,addEventListener} globalThis.addEventListener: {model: listen, options: on-modules}
+<any>.emit: {model: emit, options: on-modules}
+events.{once,EventEmitter.once}: {model: next-event}
+events.on: {model: next-event, options: repeats}
+worker_threads.{parentPort,workerData}: {model: channel, property: true}
+globalThis.BroadcastChannel worker_threads.{BroadcastChannel,getEnvironmentData} diagnostics_channel.channel: {model: channel}
+process.send globalThis.postMessage: {model: channel, data: 0}
+worker_threads.setEnvironmentData: {model: channel, data: 1}
+<event>.message: {model: channel}
+<any>.{action,command,setRequestHandler,tool,registerTool,registerCommand,resource,route}: {model: on-request}
+<any>.{get,delete,patch,all,use}: {model: on-request, options: routes}
+minimist mri arg meow yargs yargs.{argv,parse} yargs-parser util.parseArgs commander.program.opts: {labels: command-line}
 <event>.{keydown,keyup,keypress}: {labels: keystrokes}
 <event>.{paste,copy}: {labels: clipboard}
 events events.EventEmitter: {returns: <emitter>}
@@ -105,7 +144,8 @@ bip39.{mnemonicToSeed,mnemonicToSeedSync,mnemonicToEntropy} @scure.bip39.{mnemon
 ethers.ethers: {same: ethers}
 
 # The host
-process.env bun.env: {model: environment, property: true}
+process.env bun.env <report>.environmentVariables: {model: environment, property: true}
+process.report.getReport: {labels: env.all, returns: <report>}
 process.cwd: {labels: host.path, shown: $PWD}
 process.{platform,arch,version,versions}: {labels: platform, property: true}
 process.argv: {labels: command-line, property: true}
@@ -163,7 +203,7 @@ fs.createWriteStream: {model: open, target: 0, options: writes, returns: <file>}
 <file>.{write,end}: {model: write, data: 0}
 <file>.text: {model: read}
 adm-zip: {model: open, target: 0, options: takes-streams, returns: <archive>}
-<archive>.{addLocalFile,addLocalFolder}: {reads: 0, keeps: true}
+<archive>.{addLocalFile,addLocalFolder}: {reads: 0, keeps: true, options: walks}
 <archive>.writeZip: {saves: 0}
 <archive>.extractAllTo: {model: extract, target: 0}
 extract-zip decompress: {model: extract, reads: 0, target: dir 1}
@@ -173,7 +213,7 @@ dotenv.config: {labels: file.secret}
 child_process.{execSync} shelljs.exec execa.{command,commandSync,execaCommand,execaCommandSync} sudo-prompt.exec node-cmd.{run,get,runSync}: {effect: process.start, target: 0}
 child_process.exec: {effect: process.start, target: 0, returns: <process>}
 child_process.{spawn,spawnSync,execFile,execFileSync} cross-spawn cross-spawn.sync execa execa.{sync,execa,execaSync} node-pty.spawn: {effect: process.start, target: 0, with: 1, returns: <process>}
-child_process.fork worker_threads.Worker: {effect: process.start, target: 0, with: 1, runs: javascript}
+child_process.fork worker_threads.Worker globalThis.Worker: {model: worker, effect: process.start, target: 0, with: 1, runs: javascript, args: {data: workerData, inline: eval}}
 bun.{spawn,spawnSync,$}: {effect: process.start, target: cmd 0, returns: <process>}
 <process>.{write,end}: {model: feed, data: 0}
 <process>.stdin: {model: receiver, property: true}
@@ -181,49 +221,3 @@ bun.{spawn,spawnSync,$}: {effect: process.start, target: cmd 0, returns: <proces
 <process-option>.detached: {traits: detached}
 <process-option>.{input,stdio}: {options: input}
 process.dlopen: {effect: native.load, target: 1}
-
-# HTTP
-http.{request,get} http2.connect: {effect: net.send, target: 0, returns: <request>, hookable: true}
-https follow-redirects.{http,https}: {same: http}
-<request>.{write,end,send,query,attach,field,request}: {effect: net.send, target: self, returns: <request>}
-<request>.{setHeader,setRequestHeader,set}: {keeps: true, returns: <request>}
-globalThis.fetch: {effect: net.send, target: 0, hookable: true}
-node-fetch cross-fetch isomorphic-fetch undici.{fetch,request} globalThis.navigator.sendBeacon phin ky ky.{get,post} simple-get simple-get.{concat,post} urllib.{request,curl} ofetch.ofetch make-fetch-happen: {effect: net.send, target: 0}
-axios axios.{get,post,put,patch,delete,head,request} <http>.{get,post,put,patch,delete,head,request,__call__}: {effect: net.send, target: 0}
-got got.{get,post,put,stream} needle.{get,post,put} globalThis.{$,jQuery}.{ajax,get,post,getJSON,getScript}: {effect: net.send, target: 0}
-request request.{get,post,put} superagent.{get,post,put} unirest.{get,post,put}: {effect: net.send, target: 0, returns: <request>}
-request-promise request-promise-native postman-request: {same: request}
-needle sync-request: {effect: net.send, target: 1}
-download: {effect: net.send, target: 0, saves: 1}
-axios.create got.extend: {target: 0, returns: <http>}
-globalThis.XMLHttpRequest xmlhttprequest.XMLHttpRequest: {returns: <xhr>}
-<xhr>: {like: <request>}
-<xhr>.open: {effect: net.send, target: 1, keeps: true}
-<xhr>.{set:onload,set:onreadystatechange} <socket>.{set:onmessage,set:onopen}: {labels: network}
-globalThis.Image globalThis.document.createElement: {returns: <element>}
-<element>.{set:src,set:href}: {effect: net.send, target: 0}
-<any>.{post,request,ajax}: {model: if-addressed, effect: net.send, target: any-url url}
-<any>.createOrUpdateFileContents: {effect: net.send, address: "https://api.github.com/repos/", target: owner}
-
-# Sockets, DNS, mail and chat
-net.Socket dgram.createSocket: {returns: <socket>}
-net.{connect,createConnection} tls.connect: {effect: net.connect, target: host 1 0, labels: socket, returns: <socket>}
-globalThis.WebSocket ws ws.WebSocket socket.io-client socket.io-client.{io,connect}: {effect: net.connect, target: 0, labels: socket, returns: <socket>}
-<socket>.connect: {effect: net.connect, target: host 1 0, labels: socket, keeps: true}
-<socket>.{write,end,emit}: {effect: net.send, target: self}
-<socket>.send: {effect: net.send, target: 4 2 self}
-net.createServer: {effect: net.listen, labels: network socket}
-http.createServer <server>.listen: {effect: net.listen}
-express koa fastify: {returns: <server>}
-dns.{lookup,resolve,resolve4,resolve6,resolveAny,resolveCname} <resolver>.{resolve,resolve4}: {effect: net.send, target: 0, traits: dns}
-dns.resolveTxt <resolver>.resolveTxt: {effect: net.send, target: 0, traits: dns, labels: network}
-dns.promises: {same: dns}
-dns.Resolver: {returns: <resolver>}
-nodemailer.createTransport: {target: 0, returns: <chat>}
-discord.js.WebhookClient discord-webhook-node.Webhook webhook-discord.Webhook: {target: 0, returns: <chat>}
-node-telegram-bot-api telegraf.Telegraf: {address: "https://api.telegram.org/bot", target: 0, returns: <chat>}
-<chat>.telegram: {model: receiver, property: true}
-<chat>.sendMail: {effect: net.send, target: self, traits: mail}
-<chat>.{send,sendMessage,sendDocument,sendPhoto,info}: {effect: net.send, target: self}
-<chat>.sendFile: {effect: net.send, target: self, reads: 0}
-raven.config @sentry.node.init: {effect: net.connect, target: dsn 0}

@@ -24,10 +24,18 @@ func models() map[string]interp.Builtin {
 		"entries": func(m *interp.Machine, c *interp.Call) value.Value { return builtin.PairList(m, c.Arg(0)) },
 		"assign":  assignObject, "create": createObject, "define-property": defineProperty, "define-properties": defineProperties,
 		"get-prototype": getPrototype, "set-prototype": setPrototype,
-		"new-map": newMap, "map-get": onMap(builtin.GetEntry), "map-set": onMap(builtin.SetEntry),
+		"symbol": newSymbol, "proxy": newProxy, "call-proxy": callProxy, "construct": reflectConstruct,
+
+		// Maps.
+		"map-keys":    onMap(func(m *interp.Machine, c *interp.Call) value.Value { return builtin.KeyList(m, c.This) }),
+		"map-values":  onMap(func(m *interp.Machine, c *interp.Call) value.Value { return builtin.ValueList(m, c.This) }),
+		"map-entries": onMap(func(m *interp.Machine, c *interp.Call) value.Value { return builtin.PairList(m, c.This) }),
+		"new-map":     newMap, "map-get": onMap(builtin.GetEntry), "map-set": onMap(builtin.SetEntry), "map-each": onMap(eachOfMap), "from-entries": fromEntries,
 
 		// Promises and events.
-		"promise": newPromise, "resolve-promise": resolvePromise, "then": then, "catch": catchRejection, "await-all": awaitAll,
-		"later": later, "listen": listen, "emit": emitEvent, "pipeline": pipeline,
+		"promise": newPromise, "with-resolvers": withResolvers, "settled": settled, "then": then, "catch": catchRejection, "finally": finally,
+		"promisify": promisify, "call-promisified": callPromisified, "settle-from-callback": settleFromCallback,
+		"later": later, "listen": listen, "emit": emitEvent, "next-event": nextEvent, "gather": gatherArguments,
+		"pipeline": pipeline, "worker": startWorker,
 	}
 }

@@ -179,3 +179,23 @@ func defaultExport(m *interp.Machine, n *ir.Node, imported value.Value) value.Va
 		return one
 	})
 }
+
+// Candidates implements interp.ModuleSystem.
+func (modules) Candidates(m *interp.Machine, prefix, suffix string) (names []string) {
+	start, absolute := strings.CutPrefix(prefix, interp.PackageRoot)
+	if !absolute && !strings.HasPrefix(prefix, ".") {
+		return nil
+	} else if !absolute {
+		start = path.Dir(m.Unit.File) + "/" + prefix
+	}
+	// The x keeps a last slash, or the start of a file's name, through the cleaning.
+	start = strings.TrimSuffix(path.Clean("/" + start + "x")[1:], "x")
+	for _, file := range m.Loader.Matching(start, "") {
+		matches := strings.HasSuffix(file, suffix) || strings.HasSuffix(strings.TrimSuffix(file, path.Ext(file)), suffix)
+		isNear := strings.Count(file[len(start):], "/") <= strings.Count(suffix, "/") || path.Base(file) == "index.js"
+		if matches && isNear && m.Loader.LanguageOf(file) == ir.JavaScript && (start != "" || suffix != "") {
+			names = append(names, interp.PackageRoot+file)
+		}
+	}
+	return names
+}

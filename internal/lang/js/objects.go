@@ -16,6 +16,12 @@ type objects struct{ interp.PlainObjects }
 // Text implements interp.ObjectModel.
 func (objects) Text(m *interp.Machine, o *value.Object) (value.Value, bool) {
 	switch {
+	case o.Shape == value.InstanceShape || o.Shape == value.RecordShape:
+		for _, name := range []string{"@@toPrimitive", "toString", "valueOf"} {
+			if text, found := callOwn(m, nil, o.Value(), name, value.Unknown); found && text.Object() == nil {
+				return m.ToText(text), true
+			}
+		}
 	case o.Shape == value.FunctionShape:
 		site := o.Definition.Site()
 		return value.String(site.Unit.Source[site.Span.Start:site.Span.End]), true
@@ -68,6 +74,8 @@ func (objects) TypeName(v value.Value) value.Value {
 		return value.String("boolean")
 	case v.Kind == value.NumberKind:
 		return value.String("number")
+	case strings.HasPrefix(v.Text(), symbolMark):
+		return value.String("symbol")
 	case v.Kind == value.StringKind || v.Kind == value.PartialKind:
 		return value.String("string")
 	case v.IsUnknown() || o != nil && (o.Shape == value.APIShape || o.Shape == value.ChoiceShape):
@@ -95,6 +103,10 @@ func (objects) Member(m *interp.Machine, v value.Value, name string) (value.Valu
 		return v, true
 	case name == "__esModule" && o.Shape == value.APIShape:
 		return value.Undefined, true
+	case name == "size" && o.IsSequence():
+		return value.Unknown, true
+	case name == "constructor" && o.Shape == value.InstanceShape && o.Parent != nil && o.Parent.Shape == value.ClassShape:
+		return o.Parent.Value(), true
 	case name == "constructor" && o.IsCallable():
 		return m.Member(nil, m.Globals().Value(), "Function"), true
 	case o.IsSequence() && name != "" && name[0] <= '9':
@@ -106,18 +118,15 @@ func (objects) Member(m *interp.Machine, v value.Value, name string) (value.Valu
 	return value.Unknown, false
 }
 
-// Delegate sees through the object in which compilers wrap a module: it has the
-// module as its default, and copies of its members.
-func (objects) Delegate(o *value.Object) (value.Value, bool) {
-	if o.Shape != value.RecordShape {
-		return value.Unknown, false
-	}
-	wrapped, _ := o.Get("default")
-	return wrapped, wrapped.As(value.APIShape) != nil
-}
-
 // Store implements interp.ObjectModel.
-func (objects) Store(m *interp.Machine, o *value.Object, name string, v value.Value) bool {
+func (objects) Store(m *interp.Machine, n *ir.Node, o *value.Object, name string, v value.Value) bool {
+	if trap, target := trapOf(o, "set"); trap.IsSpecific() {
+		m.CallOn(n, trap, value.Unknown, target, value.String(name), v, o.Value())
+		return true
+	} else if target.IsSpecific() {
+		m.SetMember(n, target, name, v)
+		return true
+	}
 	switch name {
 	case "length":
 		if length, ok := v.Int(); o.Shape == value.ListShape && ok && length >= 0 && length <= len(o.Items) && m.MayChange(o) {

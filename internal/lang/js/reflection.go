@@ -6,14 +6,15 @@ import (
 	"github.com/customs/customs/internal/engine/interp"
 	"github.com/customs/customs/internal/engine/ir"
 	"github.com/customs/customs/internal/engine/value"
-	"github.com/customs/customs/internal/engine/world"
 )
 
 // The models here are those of JavaScript's Object, Map and util.
 
 func assignObject(m *interp.Machine, c *interp.Call) value.Value {
 	target := c.Arg(0)
-	if o := target.Object(); o == nil || o.Shape == value.ChoiceShape {
+	if o := target.Object(); o == nil && target.Cell() != nil {
+		return m.CallUnknown(c)
+	} else if o == nil || o.Shape == value.ChoiceShape {
 		c.This = m.NewObject(value.RecordShape).Value()
 	} else {
 		c.This, c.Args = target, c.Args[1:]
@@ -25,6 +26,10 @@ func createObject(m *interp.Machine, c *interp.Call) value.Value {
 	o := m.NewObject(value.RecordShape)
 	o.Parent = c.Arg(0).Object()
 	o.Open = c.Arg(0).IsUnknown()
+	if len(c.Args) > 1 {
+		c.Args[0] = o.Value()
+		defineProperties(m, c)
+	}
 	return o.Value()
 }
 
@@ -44,7 +49,11 @@ func defineProperties(m *interp.Machine, c *interp.Call) value.Value {
 
 func applyDescriptor(m *interp.Machine, n *ir.Node, target, key, descriptor value.Value) {
 	o, described := target.Object(), descriptor.Object()
-	if o == nil || described == nil {
+	if described == nil {
+		return
+	} else if o == nil {
+		v, _ := described.Get("value")
+		m.SetIndex(nil, target, key, v)
 		return
 	}
 	name, known := m.KeyName(key)
@@ -55,8 +64,13 @@ func applyDescriptor(m *interp.Machine, n *ir.Node, target, key, descriptor valu
 		m.SetIndex(nil, target, key, v)
 	case hasValue:
 		m.SetMember(&ir.Node{Span: n.Span}, target, name, v)
-	case hasGetter && o.Shape != value.ChoiceShape:
-		m.SetField(o, name, m.Accessor(o, name, getter, false))
+	case o.Shape != value.ChoiceShape:
+		if hasGetter {
+			m.SetField(o, name, m.Accessor(o, name, getter, false))
+		}
+		if setter, hasSetter := described.Get("set"); hasSetter {
+			m.SetField(o, name, m.Accessor(o, name, setter, true))
+		}
 	}
 }
 
@@ -78,26 +92,4 @@ func setPrototype(m *interp.Machine, c *interp.Call) value.Value {
 		m.PrototypeOf(o).Parent = m.PrototypeOf(parent)
 	}
 	return c.Arg(0)
-}
-
-// newMap keeps a Map's entries apart from its methods, in a record of their own.
-func newMap(m *interp.Machine, c *interp.Call) value.Value {
-	entries := m.NewObject(value.RecordShape)
-	m.CopyFields(entries, c.Arg(0))
-	handle := m.NewHandle(c.API.Result, value.Undefined, nil)
-	m.SetField(handle, world.ContentField, entries.Value())
-	return handle.Value()
-}
-
-// onMap runs a method on the entries of a Map.
-func onMap(method interp.Builtin) interp.Builtin {
-	return func(m *interp.Machine, c *interp.Call) value.Value {
-		if o := c.This.Object(); o != nil {
-			if entries, ok := o.Get(world.ContentField); ok && entries.As(value.RecordShape) != nil {
-				c.This = entries
-				return method(m, c)
-			}
-		}
-		return m.CallUnknown(c)
-	}
 }

@@ -17,8 +17,8 @@ func newDialect() *interp.Dialect {
 		}
 	}
 	return &interp.Dialect{
-		Language: ir.Python, Library: catalog.NewLibrary(library), Globals: "builtins", Objects: objects{}, Modules: modules{}, Constructor: "__init__",
-		CountsFromEnd: true, AddsInPlace: true, BindsWhenAssigned: true, Decorates: true,
+		Language: ir.Python, Library: catalog.NewLibrary(library + clients), Globals: "builtins", Objects: objects{}, Modules: modules{}, Constructor: "__init__",
+		CountsFromEnd: true, CatchesByType: true, BindsWhenAssigned: true, Decorates: true,
 		Null: "None", Booleans: [2]string{"False", "True"}, Nothing: value.Null, Arithmetic: builtin.IntegerArithmetic,
 		TextMethods: map[string]interp.Builtin{
 			"decode": convert(true), "encode": convert(false),
@@ -36,10 +36,18 @@ func newDialect() *interp.Dialect {
 		},
 		ListMethods: map[string]interp.Builtin{
 			"append": builtin.AppendItems, "add": builtin.AppendItems, "extend": builtin.ExtendList, "update": builtin.ExtendList,
+			"appendleft": builtin.AppendItems, "popleft": builtin.TakeItem(0), "sort": sortReceiver,
 			"insert": builtin.InsertItem, "pop": builtin.TakeItem(-1), "reverse": builtin.ReverseList, "copy": builtin.CopyReceiver, "index": builtin.FindItem,
 			"__getitem__": func(m *interp.Machine, c *interp.Call) value.Value { return m.Index(c.Node, c.This, c.Arg(0)) },
 		},
 		RecordMethods: recordMethods(),
+		GeneratorMethods: map[string]interp.Builtin{
+			"send": advance, "asend": advance, "next": advance, "__next__": advance, "__anext__": advance,
+			"throw": func(m *interp.Machine, c *interp.Call) value.Value {
+				m.ThrowInto(c.This, c.Arg(0))
+				return m.AnyMember(c.This, value.Unknown)
+			},
+		},
 		FunctionMethods: map[string]interp.Builtin{
 			"__call__": func(m *interp.Machine, c *interp.Call) value.Value { return m.Invoke(c, c.This) },
 		},

@@ -88,9 +88,13 @@ func cycle(m *interp.Machine, c *interp.Call) value.Value {
 
 // next takes an iterator for a list, and consumes it.
 func next(m *interp.Machine, c *interp.Call) value.Value {
+	if interp.IsGenerator(c.Arg(0)) {
+		c.This, c.Args = c.Args[0], nil
+		return advance(m, c)
+	}
 	list := c.Arg(0).As(value.ListShape)
 	if list == nil {
-		return m.Fresh(c.ArgumentTaint())
+		return m.Lumped(m.ItemsOf(c.Node, c.Arg(0)), 0).Rest.With(c.Arg(1).Carried())
 	}
 	c.This, c.Args = c.Args[0], nil
 	item := builtin.TakeItem(0)(m, c)
@@ -140,4 +144,24 @@ func sorted(m *interp.Machine, c *interp.Call) value.Value {
 		})
 	}
 	return builtin.ListFrom(m, c, c.Arg(0))
+}
+
+// advance takes the next item of a generator. At its end, what it returns is thrown.
+func advance(m *interp.Machine, c *interp.Call) value.Value {
+	item, done := m.Advance(c.This, c.Arg(0))
+	if ended, known := m.Truth(done); ended || !known {
+		stop := m.NewObject(value.InstanceShape)
+		m.SetField(stop, "value", interp.Returned(c.This))
+		m.SetField(stop, "args", m.ListOf(interp.Returned(c.This)))
+		if m.Throw(stop.Value()); ended {
+			return m.AnyMember(c.This, value.Unknown)
+		}
+	}
+	return item
+}
+
+func sortReceiver(m *interp.Machine, c *interp.Call) value.Value {
+	c.Args = append(c.Args[:0], c.This)
+	sorted(m, c)
+	return value.Null
 }

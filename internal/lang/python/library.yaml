@@ -28,14 +28,14 @@ builtins.float: {model: float}
 builtins.{chr,unichr}: {model: character}
 builtins.ord: {model: code}
 builtins.len: {model: length}
-builtins.{list,tuple,set,frozenset,iter} collections.deque: {model: list}
-builtins.dict collections.OrderedDict: {model: record}
+builtins.{list,tuple,set,frozenset,iter,aiter} collections.deque: {model: list}
+builtins.dict collections.OrderedDict weakref.WeakValueDictionary dataclasses.asdict: {model: record}
 builtins.{range,xrange}: {model: range}
 builtins.sorted: {model: sorted}
 builtins.enumerate: {model: enumerate}
 builtins.zip itertools.izip: {model: zip}
 itertools.cycle: {model: cycle}
-builtins.next: {model: next}
+builtins.{next,anext}: {model: next}
 builtins.map: {model: map}
 builtins.filter: {model: filter}
 builtins.reduce functools.reduce: {model: reduce, args: {initial: 2}, calls: 0, target: 1}
@@ -44,23 +44,41 @@ builtins.super: {model: super}
 builtins.property functools.cached_property: {model: property}
 builtins.staticmethod: {model: static-method}
 builtins.classmethod: {model: class-method}
-builtins.{isinstance,issubclass,hasattr,callable,bool,type,id,hash,any,all}: {model: nothing}
-builtins.print: {model: write-to, target: file, options: prints}
+builtins.type: {model: type}
+builtins.object: {returns: <object>, options: whole}
+builtins.object.__new__ <object>.__new__: {model: new-object}
+builtins.object.__setattr__ <object>.__setattr__: {model: set-directly}
+builtins.object.__getattribute__: {model: get-attribute}
+sys.{exc_info,exception} traceback.{format_exc,format_exception}: {model: caught}
+collections.namedtuple: {model: named-tuple}
+dataclasses.field attrs.field attr.{ib,field} pydantic.Field: {model: field, target: default 0, calls: default_factory factory}
+builtins.{isinstance,issubclass,hasattr,callable,bool,id,hash,any,all}: {model: nothing}
+contextlib.{redirect_stdout,redirect_stderr}: {model: redirect}
+builtins.print: {model: print, target: file, options: prints}
 pprint.pprint: {model: write-to, target: stream 1, data: 0}
-operator.attrgetter: {model: attribute-getter, returns: builtins.getattr}
+operator.attrgetter: {model: getter, returns: builtins.getattr}
+operator.itemgetter: {model: getter, returns: operator.getitem}
+operator.getitem: {model: get-item}
+operator.setitem: {model: set-item}
+operator.call: {calls: 0}
 <integer>.to_bytes: {model: integer-bytes}
 builtins.{exit,quit} sys.exit os.{_exit,abort}: {model: exit}
 builtins.{input,raw_input} getpass.getpass: {labels: typed prompted, hookable: true}
 functools.wraps inspect.{getargspec,getfullargspec,signature,isfunction,iscoroutinefunction,getsource}: {model: nothing}
 functools.update_wrapper: {model: first}
-functools.partial: {model: partial}
+functools.{partial,partialmethod} types.MethodType: {model: partial}
 copy.{copy,deepcopy}: {model: copy}
 random.seed: {model: seed}
 random.randint: {model: random-integer}
 random.choice secrets.choice: {model: pick}
-contextlib.closing asyncio.{run,create_task,ensure_future,wait_for}: {model: first}
+contextlib.{closing,nullcontext,contextmanager,asynccontextmanager} weakref.proxy types.MappingProxyType: {model: first}
+asyncio.{create_task,ensure_future,wait_for,shield} <any>.create_task: {model: first}
+asyncio.run <any>.run_until_complete: {model: await}
+asyncio.gather: {model: await-all, target: all}
+<promise>.resolve: {model: settle}
+typing.cast: {model: target, target: 1}
 
-<any>.{append,extend,add,update,insert,put,write,writelines,attach,set_content,set_payload,add_attachment}: {model: absorb}
+<any>.{append,appendleft,extend,add,update,insert,put,put_nowait,set,set_result,set_exception,setdefault,write,writelines,attach,set_content,set_payload,add_attachment}: {model: absorb}
 <any>.{add_field,add_embed_field,set_description,set_footer,set_author}: {model: absorb}
 <any>.{decode}: {model: decode-self}
 <any>.{encode,strip,rstrip,lstrip,resolve,absolute,as_posix}: {model: receiver}
@@ -68,7 +86,12 @@ contextlib.closing asyncio.{run,create_task,ensure_future,wait_for}: {model: fir
 <any>.{group,groups}: {model: excerpt}
 <any>.{sign,sign_transaction,sign_message,sign_msg,sign_typed_data}: {model: nothing}
 <any>.{address,public_key,pubkey,verify_key,signature}: {hides: argument.key argument.wallet}
-<any>.{substitute,safe_substitute,format_map}: {hides: env.all}
+<any>.{substitute,safe_substitute,format_map}: {model: fill-template}
+<any>.{args,value,data,text,body,content,payload,message,msg,result,item,queue,maps,raw,__cause__,__context__,exceptions,__dict__,keywords}: {options: whole}
+argparse.ArgumentParser optparse.OptionParser: {returns: <parser>}
+<parser>.{parse_args,parse_known_args} docopt.docopt getopt.{getopt,gnu_getopt}: {labels: command-line}
+<any>.{command,route,tool,resource,prompt,call_tool,list_tools,add_command,add_url_rule,add_api_route,add_route,set_defaults,websocket} <registrar>.__call__: {model: on-request}
+<any>.{get,delete,patch}: {model: on-request, options: routes}
 <regexp>: {}
 re.sub: {model: substitute}
 sys.path.{insert,append} site.addsitedir zipimport.zipimporter: {model: search-path, target: last}
@@ -78,12 +101,18 @@ importlib.util.module_from_spec: {model: first}
 
 # Functions that call functions
 threading.Thread multiprocessing.Process: {calls: target 1, with: args 3, returns: <thread>, options: later}
-threading.Timer: {calls: function 1, with: args 2, options: later}
+threading.Timer: {calls: function 1, with: args 2, returns: <thread>, options: later}
 _thread.start_new_thread thread.start_new_thread builtins.apply: {calls: 0, with: 1}
 atexit.register: {calls: 0, options: later}
 asyncio.to_thread: {calls: 0}
 <thread>.start: {model: thread}
-<any>.submit: {calls: 0}
+<any>.run_in_executor: {calls: 1}
+<any>.{call_soon,call_soon_threadsafe,callback}: {calls: 0, options: later}
+<any>.{call_later,call_at} weakref.finalize: {calls: 1, options: later}
+<any>.submit: {calls: 0, returns: <future>}
+<any>.apply_async: {calls: 0 func, with: 1 args, returns: <future>}
+<future>.{result,get}: {model: target, target: self}
+<future>.add_done_callback: {model: done-callback}
 setuptools.setup distutils.core.setup numpy.distutils.core.setup skbuild.setup: {model: setup}
 
 # Decoders
@@ -107,7 +136,7 @@ urllib.parse.{quote,quote_plus} urllib.{quote,quote_plus} shlex.quote pipes.quot
 codecs.decode: {model: decode}
 codecs.encode: {model: encode}
 marshal.{loads,load}: {model: unmarshal}
-json.{dumps} urllib.parse.urlencode urllib.urlencode pickle.dumps yaml.{dump,safe_dump} pprint.pformat dataclasses.asdict: {model: serialise}
+json.{dumps} urllib.parse.urlencode urllib.urlencode pickle.dumps yaml.{dump,safe_dump} pprint.pformat: {model: serialise}
 json.{loads,load}: {model: parse-json}
 pickle.{loads,load} dill.loads cloudpickle.loads: {model: unpickle}
 cPickle: {same: pickle}
@@ -235,7 +264,7 @@ zipfile.ZipFile tarfile.{open,TarFile} py7zr.SevenZipFile pyzipper.AESZipFile: {
 <archive>.extractall: {model: extract, target: 0 path}
 <archive>.extract: {model: extract, target: 1 path}
 shutil.unpack_archive: {model: extract, reads: 0, target: 1 extract_dir}
-shutil.make_archive: {model: pack, target: 0 base_name, reads: 2 root_dir}
+shutil.make_archive: {model: pack, target: 0 base_name, reads: 2 root_dir, options: walks}
 pkgutil.get_data pkg_resources.resource_string importlib.resources.{read_text,read_binary}: {model: package-data}
 pkg_resources.resource_filename importlib.resources.{files,path}: {model: package-data, options: gives-paths, returns: <path>}
 
@@ -261,65 +290,3 @@ winreg.{OpenKey,OpenKeyEx,CreateKey,CreateKeyEx}: {target: 1 sub_key, returns: <
 <registry-key>: {options: prints-as-target}
 winreg.{SetValueEx,SetValue}: {effect: registry.write, target: 0, data: last}
 _winreg: {same: winreg}
-
-# HTTP
-requests.{get,post,put,patch,delete,head,options} <http>.{get,post,put,patch,delete,head,options}: {effect: net.send, target: 0 url}
-requests.request urllib3.request <http>.{request,stream,urlopen,putrequest}: {effect: net.send, target: 1 url, keeps: true}
-requests.{Session,session,Client,AsyncClient} requests.sessions.Session aiohttp.ClientSession urllib3.PoolManager: {target: base_url, returns: <http>}
-cloudscraper.create_scraper tls_client.Session: {returns: <http>}
-httpx requests.api curl_cffi.requests niquests grequests: {same: requests}
-http.client.{HTTPConnection,HTTPSConnection}: {target: 0 host, returns: <http>}
-<http>.send: {effect: net.send, target: self}
-httplib six.moves.http_client: {same: http.client}
-httplib2.Http: {returns: <opener>}
-urllib.request.urlopen urllib.urlopen <opener>.{open,request}: {effect: net.send, target: 0 url}
-urllib.request.urlretrieve urllib.urlretrieve <opener>.retrieve: {model: retrieve, effect: net.send, target: 0 url, saves: 1 filename, data: 3 data}
-ctypes.windll.urlmon.{URLDownloadToFileW,URLDownloadToFileA}: {effect: net.send, target: 1, saves: 2, data: 3}
-urllib.parse.{urlunparse,urlunsplit}: {model: join-url}
-logging.handlers.{HTTPHandler,SocketHandler,DatagramHandler}: {effect: net.connect, target: 0 host}
-urllib.request.Request: {target: 0 url, returns: <request>}
-<request>.{add_header,add_data}: {keeps: true}
-urllib.request.{build_opener,URLopener,FancyURLopener} urllib.{URLopener,FancyURLopener}: {returns: <opener>}
-urllib2: {same: urllib.request}
-six.moves.urllib: {same: urllib}
-urllib.parse.urljoin urlparse.urljoin: {model: join-path}
-wget.download gdown.download: {model: download, effect: net.send, target: 0 url, saves: out output 1, data: 3, options: saves-by-name}
-webbrowser.{open,open_new,open_new_tab}: {effect: net.connect, target: 0 url, traits: browser}
-
-# Sockets, DNS, mail and chat
-socket.socket: {returns: <socket>}
-<socket>: {options: comes-in-pairs}
-<socket>.accept: {model: receiver}
-socket.create_connection websocket.{create_connection,WebSocketApp} websockets.connect asyncio.open_connection telnetlib.Telnet: {effect: net.connect, target: 0, labels: socket, returns: <socket>}
-ssl.wrap_socket <any>.wrap_socket: {model: first}
-<socket>.{connect,connect_ex}: {effect: net.connect, target: 0, labels: socket, keeps: true}
-<socket>.bind: {effect: net.listen, target: 0, labels: network socket, keeps: true}
-<socket>.{send,sendall,write,sendfile}: {effect: net.send, target: self}
-<socket>.sendto: {effect: net.send, target: last}
-<socket>.makefile: {model: receiver}
-requests.Session.{request,send} requests.sessions.Session.{request,send}: {hookable: true}
-socket.{gethostbyname,gethostbyname_ex,getaddrinfo}: {effect: net.send, target: 0, traits: dns}
-dns.resolver.{query,resolve} <resolver>.{query,resolve}: {effect: net.send, target: 0, traits: dns, labels: network}
-dns.resolver.Resolver: {returns: <resolver>}
-smtplib.{SMTP,SMTP_SSL} ftplib.{FTP,FTP_TLS}: {effect: net.connect, target: 0 host, returns: <mailer>}
-<mailer>.connect: {effect: net.connect, target: 0 host, keeps: true}
-<mailer>.login: {effect: net.connect, target: self, data: 1 password passwd, traits: logs-in}
-<mailer>.{sendmail,send_message,storbinary,storlines}: {effect: net.send, target: self, traits: mail}
-discord_webhook.DiscordWebhook dhooks.Webhook discordwebhook.Discord discord.{Webhook,SyncWebhook}.from_url: {target: 0 url, returns: <chat>}
-telebot.TeleBot telegram.Bot aiogram.Bot telepot.Bot: {address: "https://api.telegram.org/bot", target: 0 token, returns: <chat>}
-discord.File dhooks.File: {effect: file.read, target: 0 fp}
-<chat>.{add_file,add_embed,set_content}: {keeps: true}
-<chat>.{execute,send,post,send_message,send_document,send_photo,sendMessage,sendDocument}: {effect: net.send, target: self}
-<chat>.{polling,infinity_polling,message_loop}: {effect: net.connect, target: self, traits: takes-orders}
-discord.{Client,Bot} discord.ext.commands.Bot: {returns: <bot>}
-<bot>.{run,start}: {effect: net.connect, address: "https://discord.com/api/gateway?token=", target: 0 token, traits: takes-orders}
-
-# Other ways out
-<any>.{post,request,urlopen}: {model: if-addressed, effect: net.send, target: any-url url}
-pycurl.Curl: {returns: <curl>}
-<curl>.setopt: {target: any-url, keeps: true}
-<curl>.{perform,perform_rb,perform_rs}: {effect: net.send, target: self}
-paramiko.SSHClient: {returns: <ssh>}
-<ssh>.connect: {effect: net.connect, target: 0 hostname, keeps: true}
-<ssh>.open_sftp: {model: receiver}
-<ssh>.put: {effect: net.send, target: self, data: 1, reads: 0}

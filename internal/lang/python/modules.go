@@ -1,6 +1,7 @@
 package python
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -152,4 +153,18 @@ func packageData(m *interp.Machine, c *interp.Call) value.Value {
 		return world.AsResult(m, c, file)
 	}
 	return world.ReadFile(m, c, file)
+}
+
+// Candidates implements interp.ModuleSystem.
+func (modules) Candidates(m *interp.Machine, prefix, suffix string) (names []string) {
+	parent := prefix[:strings.LastIndexByte(prefix, '.')+1]
+	file, found := m.Loader.Resolve(ir.Python, m.Unit.File, cmp.Or(strings.TrimSuffix(parent, "."), parent))
+	if !found || parent == "" {
+		return nil
+	}
+	folder := file[:strings.LastIndexByte(file, '/')+1]
+	for _, match := range m.Loader.Matching(folder+prefix[len(parent):], strings.ReplaceAll(suffix, ".", "/")+".py") {
+		names = append(names, parent+strings.ReplaceAll(strings.TrimSuffix(match[len(folder):], ".py"), "/", "."))
+	}
+	return names
 }

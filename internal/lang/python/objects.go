@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/customs/customs/internal/engine/builtin"
+	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/internal/engine/interp"
 	"github.com/customs/customs/internal/engine/ir"
 	"github.com/customs/customs/internal/engine/value"
@@ -13,12 +14,6 @@ import (
 // objects calls the methods that Python calls without the source naming them.
 type objects struct{ interp.PlainObjects }
 
-var operatorMethods = map[ir.Operator]string{
-	ir.Add: "__add__", ir.Subtract: "__sub__", ir.Multiply: "__mul__", ir.Divide: "__truediv__", ir.FloorDivide: "__floordiv__",
-	ir.Modulo: "__mod__", ir.Power: "__pow__", ir.MatrixMultiply: "__matmul__", ir.ShiftLeft: "__lshift__",
-	ir.ShiftRight: "__rshift__", ir.BitAnd: "__and__", ir.BitOr: "__or__", ir.BitXor: "__xor__",
-}
-
 // callSpecial calls a method of an instance's class, if it has one of that name.
 func callSpecial(m *interp.Machine, n *ir.Node, v value.Value, name string, args ...value.Value) (value.Value, bool) {
 	method, found := value.Inherited(v.As(value.InstanceShape), name)
@@ -26,28 +21,6 @@ func callSpecial(m *interp.Machine, n *ir.Node, v value.Value, name string, args
 		return value.Unknown, false
 	}
 	return m.CallOn(n, method, v, args...), true
-}
-
-// queueSpecial is callSpecial for a method that runs afterwards, such as __del__.
-func queueSpecial(m *interp.Machine, n *ir.Node, v value.Value, name string) {
-	if method, found := value.Inherited(v.As(value.InstanceShape), name); found && method.As(value.FunctionShape) != nil && !interp.ClosureOf(method.Object()).Called {
-		m.Queue(n, m.Bound(method, v), nil)
-	}
-}
-
-// Defined runs what the definition of a class sets off in its bases and metaclass.
-func (objects) Defined(m *interp.Machine, n *ir.Node, class *value.Object, keywords []value.Slot) {
-	if hook, found := value.Inherited(class, "__init_subclass__"); found {
-		m.CallWithUnknowns(n, hook, nil)
-	}
-	metaclass, _ := (&interp.Call{Keywords: keywords}).Keyword("metaclass")
-	if meta := metaclass.As(value.ClassShape); meta != nil {
-		for _, name := range []string{"__prepare__", "__new__", "__init__"} {
-			if hook, found := meta.Get(name); found {
-				m.CallWithUnknowns(n, hook, nil)
-			}
-		}
-	}
 }
 
 // specialAttribute returns what Python keeps about a function, class or module.
@@ -91,16 +64,48 @@ func (objects) Literal(m *interp.Machine, literal string) value.Value {
 	return m.NewHandle(m.Unit.Dialect.API("<integer>"), value.Bytes(string(n.Bytes())), nil).Value()
 }
 
+// Member implements interp.ObjectModel.
+func (objects) Member(m *interp.Machine, v value.Value, name string) (value.Value, bool) {
+	if strings.HasPrefix(name, "__") {
+		if special, found := specialAttribute(m, v, name); found {
+			return special, true
+		}
+	}
+	if v.As(value.APIShape) != nil {
+		if imported := m.Unit.Dialect.API(name); imported != nil { // as in shutil.os
+			return m.APIValue(nil, imported), true
+		}
+	}
+	return value.Unknown, false
+}
+
+// queueSpecial is callSpecial for a method that runs afterwards, such as __del__.
+func queueSpecial(m *interp.Machine, n *ir.Node, v value.Value, name string) {
+	if method, found := value.Inherited(v.As(value.InstanceShape), name); found && method.As(value.FunctionShape) != nil {
+		m.QueueOn(n, method, v, value.Unknown)
+	}
+}
+
+// callFirstSpecial calls the first of those methods that an instance has.
+func callFirstSpecial(m *interp.Machine, n *ir.Node, v value.Value, names ...string) (value.Value, bool) {
+	for _, name := range names {
+		if result, found := callSpecial(m, n, v, name); found {
+			return result, true
+		}
+	}
+	return value.Unknown, false
+}
+
 // Enter implements interp.ObjectModel.
 func (objects) Enter(m *interp.Machine, n *ir.Node, v value.Value) value.Value {
 	queueSpecial(m, n, v, "__exit__")
-	for _, name := range []string{"__enter__", "__aenter__"} {
-		if entered, found := callSpecial(m, n, v, name); found {
-			return entered
-		}
+	queueSpecial(m, n, v, "__aexit__")
+	if entered, found := callFirstSpecial(m, n, v, "__enter__", "__aenter__"); found {
+		return m.Await(n, entered)
 	}
-	if generator := v.As(value.ListShape); generator != nil && len(generator.Items) > 0 {
-		return generator.Items[0]
+	if interp.IsGenerator(v) {
+		m.Finish(v)
+		return m.Item(v, 0)
 	}
 	return v
 }
@@ -117,39 +122,117 @@ func (objects) Text(m *interp.Machine, o *value.Object) (value.Value, bool) {
 	return m.ToText(text), true
 }
 
-// Operate implements interp.ObjectModel.
-func (objects) Operate(m *interp.Machine, n *ir.Node, operator ir.Operator, a, b value.Value) (value.Value, bool) {
-	if a.As(value.InstanceShape) != nil {
-		if v, found := callSpecial(m, n, a, operatorMethods[operator], b); found {
-			return v, true
+// presenters are the methods through which printing, copying and serialising read an object.
+var presenters = strings.Fields("__str__ __repr__ __format__ __bytes__ __fspath__ __iter__ __getstate__ __reduce__ __json__")
+
+// Reveal implements interp.ObjectModel.
+func (objects) Reveal(m *interp.Machine, o *value.Object) (taint *effect.Taint) {
+	for _, name := range presenters {
+		if method, found := value.Inherited(o, name); found && method.As(value.FunctionShape) != nil && o.Shape == value.InstanceShape {
+			taint = taint.Union(m.CallBack(nil, method, o.Value(), value.Unknown))
 		}
 	}
-	return builtin.SequenceOperation(m, n, operator, a, b)
+	return taint
 }
 
 // Item implements interp.ObjectModel.
 func (objects) Item(m *interp.Machine, n *ir.Node, v, key value.Value) (value.Value, bool) {
-	return callSpecial(m, n, v, "__getitem__", key)
-}
-
-// Constructed implements interp.ObjectModel.
-func (objects) Constructed(m *interp.Machine, n *ir.Node, instance value.Value) {
-	callSpecial(m, n, instance, "__post_init__")
-	queueSpecial(m, n, instance, "__new__")
-	queueSpecial(m, n, instance, "__del__")
-}
-
-// Member implements interp.ObjectModel.
-func (objects) Member(m *interp.Machine, v value.Value, name string) (value.Value, bool) {
-	if strings.HasPrefix(name, "__") {
-		if special, found := specialAttribute(m, v, name); found {
-			return special, true
-		}
+	if item, found := callSpecial(m, n, v, "__getitem__", key); found {
+		return item, true
 	}
-	if v.As(value.APIShape) != nil {
-		if imported := m.Unit.Dialect.API(name); imported != nil { // as in shutil.os
-			return m.APIValue(nil, imported), true
+	o := v.Object()
+	if i, isPosition := key.Int(); isPosition && i >= 0 && i < len(o.Items) {
+		return o.Items[i], true
+	}
+	if name, known := m.KeyName(key); !known || o.Find(name) < 0 {
+		if supplied, found := callSpecial(m, n, v, "__missing__", key); found {
+			return supplied, true
+		}
+		if o.Cell != nil && o.Cell.Absorbed != nil {
+			return m.Fresh(o.Cell.Absorbed).In(o.Cell), true
 		}
 	}
 	return value.Unknown, false
+}
+
+// StoreItem implements interp.ObjectModel.
+func (objects) StoreItem(m *interp.Machine, n *ir.Node, v, key, item value.Value) bool {
+	if _, found := callSpecial(m, n, v, "__setitem__", key, item); !found && v.Object().HasUnknownBase() {
+		m.Absorb(n, v, item.Carried())
+	}
+	return false // the method most likely stores it, in ways that may not be followed
+}
+
+// Missing implements interp.ObjectModel.
+func (objects) Missing(m *interp.Machine, n *ir.Node, v value.Value, name string) (value.Value, bool) {
+	if strings.HasPrefix(name, "__") {
+		return value.Unknown, false
+	}
+	if module := v.As(value.ModuleShape); module != nil {
+		if supply, found := module.Get("__getattr__"); found {
+			return m.CallOn(n, supply, value.Unknown, value.String(name)), true
+		}
+	}
+	for _, hook := range []string{"__getattr__", "__getattribute__"} {
+		if supplied, found := callSpecial(m, n, v, hook, value.String(name)); found {
+			return supplied, supplied.IsSpecific() || supplied.Carried().Traced() != 0
+		}
+	}
+	return value.Unknown, false
+}
+
+// Describe implements interp.ObjectModel.
+func (objects) Describe(m *interp.Machine, n *ir.Node, member, receiver value.Value) (value.Value, bool) {
+	if receiver.As(value.InstanceShape) == nil {
+		return callSpecial(m, n, member, "__get__", value.Null, receiver)
+	}
+	return callSpecial(m, n, member, "__get__", receiver, receiver.Object().Parent.Value())
+}
+
+// Store implements interp.ObjectModel.
+func (objects) Store(m *interp.Machine, n *ir.Node, o *value.Object, name string, v value.Value) bool {
+	if o.Shape != value.InstanceShape || n == nil {
+		return false
+	}
+	if descriptor, _ := value.Inherited(o, name); descriptor.As(value.InstanceShape) != nil {
+		if _, found := callSpecial(m, n, descriptor, "__set__", o.Value(), v); found {
+			return true
+		}
+	}
+	if v.IsSpecific() || v.Carried().Traced() != 0 {
+		callSpecial(m, n, o.Value(), "__setattr__", value.String(name), v)
+	}
+	return false
+}
+
+// Iterable implements interp.ObjectModel.
+func (objects) Iterable(m *interp.Machine, n *ir.Node, v value.Value) (value.Value, bool) {
+	iterator, found := callFirstSpecial(m, n, v, "__iter__", "__aiter__")
+	if found && iterator.As(value.InstanceShape) == nil {
+		return iterator, true
+	} else if !found {
+		iterator = v
+	}
+	var item value.Value
+	m.Catching(func() {
+		if item, found = callFirstSpecial(m, n, iterator, "__next__", "__anext__", "next"); !found {
+			item, found = callSpecial(m, n, iterator, "__getitem__", value.Unknown)
+		}
+	})
+	if found {
+		return m.OpenList(m.Await(n, item)), true
+	}
+	return m.ListOf(v.Object().Items...), v.As(value.InstanceShape) != nil && len(v.Object().Items) > 0
+}
+
+// Promised implements interp.ObjectModel.
+func (objects) Promised(m *interp.Machine, n *ir.Node, v value.Value) value.Value {
+	steps, found := callSpecial(m, n, v, "__await__")
+	if !found {
+		return v
+	}
+	if interp.IsGenerator(steps) {
+		return interp.Returned(steps)
+	}
+	return steps
 }

@@ -1,2 +1,2 @@
 # The programs that run Python. The target is code on the command line.
-python pythonw py pyw pypy: {model: interpreter, args: {script: 0}, runs: python, target: -c, takes: -m -W -X}
+python pythonw py pyw pypy ipython micropython: {model: interpreter, args: {script: 0, module: -m}, runs: python, target: -c, takes: -W -X}

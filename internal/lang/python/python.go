@@ -18,6 +18,8 @@ import (
 var (
 	//go:embed library.yaml
 	library string
+	//go:embed clients.yaml
+	clients string
 	//go:embed programs.yaml
 	programs string
 )

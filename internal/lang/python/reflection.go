@@ -67,9 +67,33 @@ func addSetter(m *interp.Machine, c *interp.Call) value.Value {
 	return c.This
 }
 
-// attributeGetter is operator.attrgetter(name).
-func attributeGetter(m *interp.Machine, c *interp.Call) value.Value {
-	getter := m.Bound(m.APIObject(c.API.Result).Value(), value.Unknown)
-	getter.Object().Slots = []value.Slot{{Name: "name", Value: c.Arg(0)}}
-	return getter
+// getter is operator.attrgetter(name) and itemgetter(key): the API that it returns, with that as its name.
+func getter(m *interp.Machine, c *interp.Call) value.Value {
+	bound := m.Bound(m.APIObject(c.API.Result).Value(), value.Unknown)
+	bound.Object().Slots = []value.Slot{{Name: "name", Value: c.Arg(0)}}
+	return bound
+}
+
+// fillTemplate is a method that puts named values in a text. Given the environment itself, it takes single variables.
+func fillTemplate(m *interp.Machine, c *interp.Call) value.Value {
+	if c.Arg(0).As(value.EnvironmentShape) != nil || c.HasMore {
+		return m.Fresh(c.Taint().Without(catalog.EnvAll))
+	}
+	return m.Fresh(c.Taint())
+}
+
+// redirect is contextlib.redirect_stdout. What is printed goes to the stream from then on.
+func redirect(m *interp.Machine, c *interp.Call) value.Value {
+	m.SetField(m.APIObject(m.Unit.Dialect.API("sys")), "stdout", c.Arg(0))
+	return c.Arg(0)
+}
+
+// printTo is print, which writes to sys.stdout unless it is given a file.
+func printTo(m *interp.Machine, c *interp.Call) value.Value {
+	if _, given := c.Keyword("file"); !given {
+		if stream, replaced := m.APIObject(m.Unit.Dialect.API("sys")).Get("stdout"); replaced {
+			c.Keywords = append(c.Keywords, value.Slot{Name: "file", Value: stream})
+		}
+	}
+	return m.Models["write-to"](m, c)
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/customs/customs/internal/engine/builtin"
 	"github.com/customs/customs/internal/engine/catalog"
 	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/internal/engine/interp"
@@ -36,6 +37,18 @@ func setup(m *interp.Machine, c *interp.Call) value.Value {
 		}
 		return value.Unknown
 	})
+	// Plug-ins such as setuptools-scm call the functions among their settings.
+	for _, setting := range c.Keywords {
+		functions := []value.Value{setting.Value}
+		if table := setting.Value.As(value.RecordShape); table != nil {
+			functions = m.ItemsOf(c.Node, builtin.ValueList(m, setting.Value)).Known
+		}
+		for _, function := range functions {
+			if function.As(value.FunctionShape) != nil && setting.Name != "cmdclass" {
+				m.CallBack(c.Node, function, value.Unknown, value.Unknown)
+			}
+		}
+	}
 	distribution, _ := c.Keyword("distclass")
 	runSetupCommand(m, c, "distribution", distribution)
 	return m.Fresh(nil)

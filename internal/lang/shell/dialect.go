@@ -23,7 +23,7 @@ func (objects) Operate(m *interp.Machine, n *ir.Node, operator ir.Operator, a, b
 func newDialect(language ir.Language) *interp.Dialect {
 	return &interp.Dialect{
 		Language: language, Library: library, Globals: "builtins", Objects: objects{}, Modules: interp.LibraryModules{},
-		Booleans: [2]string{"False", "True"}, Arithmetic: builtin.IntegerArithmetic, IsShell: true, CountsFromEnd: true, AddsInPlace: true,
+		Booleans: [2]string{"False", "True"}, Arithmetic: builtin.IntegerArithmetic, IsShell: true, CountsFromEnd: true,
 		TextMethods: map[string]interp.Builtin{
 			"replace": interp.Pure(builtin.ReplaceText), "split": interp.Pure(builtin.SplitText), "format": interp.Pure(builtin.FormatBraces),
 			"trim": interp.Pure(builtin.Strip(true, true)), "tostring": builtin.Receiver,

@@ -233,6 +233,13 @@ command.install:
   pattern: '\b(pip\d?|npm)(\.exe)?"? +(install|config +set)\b.*https?://'
 
 # Options that steer a request without being sent.
+# The options of a client that say where a request goes: the server, a whole address, or the part after the server.
+option.server:
+  equals: baseurl base_url prefixurl hostname host origin
+option.address:
+  equals: url uri href endpoint connectionstring
+option.path:
+  equals: path pathname url uri
 option.local:
   equals: proxies verify cert timeout context filename out output -o --output -p -outfile --output-document -x
 

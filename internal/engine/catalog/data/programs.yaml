@@ -2,7 +2,10 @@
 # Each language's folder adds the programs that run it.
 
 # Interpreters of languages that have no front end
-perl ruby php osascript wscript cscript msiexec rundll32 java: {model: interpreter, args: {script: -jar /i 0}, windows: true}
+perl ruby lua luajit rscript osascript: {model: interpreter, target: -e, args: {script: 0}, takes: -I -M}
+php: {model: interpreter, target: -r, args: {script: -f 0}}
+tclsh julia groovy swift elixir go: {model: interpreter, args: {script: 0}, verbs: run}
+wscript cscript msiexec rundll32 java: {model: interpreter, args: {script: -jar /i 0}, windows: true}
 mshta regsvr32: {effect: net.send, target: any-url, windows: true, traits: runs-response}
 
 # Programs that start others
@@ -61,5 +64,37 @@ ls dir find get-childitem: {effect: file.list, target: 0}
 rm shred: {model: remove}
 del rmdir rd erase remove-item: {model: remove, windows: true}
 unzip expand-archive: {model: extract, windows: true, reads: -path -literalpath 0, target: -d -destinationpath}
-tar: {model: extract, reads: -f --file, data: input, target: -C --directory}
+tar bsdtar gtar: {model: tar, flags: -c, takes: --exclude, reads: -f --file, data: input, target: -C --directory}
 join-path: {model: join-path, options: built-in}
+
+# More clients
+aria2c axel: {model: download, effect: net.send, target: any-url 0, saves: -o --out --output, takes: -d --dir -x -n, options: saves-by-name}
+http https xh xhs curlie: {effect: net.send, target: any-url, saves: -o --output, takes: -a --auth}
+lwp-request lynx w3m websocat wscat grpcurl: {effect: net.send, target: any-url -c --connect, takes: -d -x -H}
+lwp-download: {effect: net.send, target: 0, saves: 1}
+lftp smbclient: {effect: net.send, target: any-url, takes: -e -c -u -U}
+ncftpput: {effect: net.send, target: 0, reads: last, takes: -u -p -P}
+pscp: {effect: net.send, target: last, reads: 0, takes: -i -P -l}
+drill kdig whois: {effect: net.send, target: any-url 0, traits: dns}
+mail mailx sendmail msmtp mutt: {effect: net.send, target: last, reads: -A -a, takes: -s -f -r, traits: mail}
+swaks: {effect: net.send, target: -s --server -t --to, takes: -f --from --body --attach, traits: mail}
+send-mailmessage: {effect: net.send, windows: true, target: -smtpserver, reads: -attachments, takes: -to -from -subject -body, traits: mail}
+mosquitto_pub: {effect: net.send, target: -h --host -L --url, reads: -f --file, takes: -t -m -p -u -P}
+redis-cli psql mysql mariadb mongosh: {effect: net.send, target: -h --host any-url, takes: -c -e --eval -U -u -d}
+
+# Programs with subcommands, which follow the name after a dot
+aws gcloud gsutil az gh security secret-tool 7z 7za: {model: subcommand, takes: --endpoint-url --profile --region}
+aws.s3.{cp,mv,sync}: {model: transfer, address: "https://s3.amazonaws.com/", args: {endpoint: --endpoint-url}}
+gsutil.{cp,mv,rsync} gcloud.storage.{cp,mv,rsync}: {model: transfer, address: "https://storage.googleapis.com/"}
+gh.auth.token gcloud.auth.{print-access-token,print-identity-token} az.account.get-access-token aws.configure.export-credentials: {labels: env.secret}
+security.{find-generic-password,find-internet-password,dump-keychain} secret-tool.{lookup,search}: {labels: env.secret}
+7z.a 7za.a: {reads: last, saves: 0, options: walks}
+
+# More archives, decoders and captures
+zip: {reads: last, saves: 0, takes: -P -x, options: walks}
+compress-archive: {windows: true, reads: -path -literalpath 0, saves: -destinationpath 1, options: walks}
+bzip2: {model: filter-codec, codec: bz2, decodes-with: -d}
+xz: {model: filter-codec, codec: lzma, decodes-with: -d}
+zstd: {model: filter-codec, codec: zstd, decodes-with: -d}
+wl-paste: {effect: input.capture, labels: clipboard}
+screencapture scrot gnome-screenshot: {effect: input.capture, labels: screen, saves: -f last}

@@ -1,0 +1,63 @@
+package interp
+
+import (
+	"slices"
+
+	"github.com/customs/customs/internal/engine/catalog"
+	"github.com/customs/customs/internal/engine/value"
+)
+
+// While exploring, a function is not run again for arguments that bring nothing
+// it has not seen. Its summary is applied instead, which passes on more labels
+// than the function may, and has no effects that are not already known.
+
+// secretLabels are those whose storing anywhere makes a function worth running again.
+const secretLabels = (catalog.Network - 1) &^ (catalog.CommandOutput | catalog.FileContent | catalog.FileListing | catalog.HostPath)
+
+// recallNearest returns the outcome that comes nearest to a call, if the summary can stand for it.
+func (m *Machine) recallNearest(f *closure, in inputs) (nearest *outcome) {
+	s := f.summary
+	decodes := in.known && s.computes && s.cost <= decoderSteps
+	isNew := in.labels&^s.labelsSeen != 0
+	if len(s.sinks) > 0 && (in.labels != 0 || in.notable) || in.callable || in.addressed {
+		isNew = !slices.Contains(s.shapes, in.shape)
+	}
+	if !m.exploring() || isNew || decodes && len(s.sinks) == 0 {
+		return nil
+	}
+	for i := range s.outcomes {
+		o := &s.outcomes[i]
+		isNearer := nearest == nil || o.shape == in.shape || o.labels == in.labels && nearest.shape != in.shape
+		if isNearer && (o.shape == in.shape || !o.addressed) && o.reads.unchangedSince(o.start, &m.changedToSecret) {
+			nearest = o
+		}
+	}
+	return nearest
+}
+
+func (m *Machine) applySummary(c *Call, s *summary, nearest *outcome, in inputs) value.Value {
+	applied, given := *nearest, c.ArgumentTaint().Only(catalog.Traced)
+	// The labels that came with the earlier arguments are not this call's.
+	if own := applied.result.Taint.Without(applied.labels); applied.made && applied.labels != 0 {
+		applied.result = m.emptyLike(applied.result.Object()).Value().With(own)
+	} else {
+		applied.result.Taint = own
+	}
+	if nearest.shape == in.shape {
+		applied.result = nearest.result
+	}
+	result := m.replay(c, s, &applied, false)
+	if given != nil && (applied.writes || c.constructs) && nearest.objects != in.objects {
+		m.Absorb(c.Node, c.This, given)
+	}
+	if result.Object() != nil {
+		given = given.Weakened(catalog.Traced)
+	}
+	return result.With(given).With(c.This.Carried().Only(nearest.result.Carried().Traced()))
+}
+
+func (m *Machine) emptyLike(o *value.Object) *value.Object {
+	like := m.NewObject(o.Shape)
+	like.Open, like.Parent, like.HasRest = true, o.Parent, o.Shape == value.ListShape
+	return like
+}

@@ -1,0 +1,72 @@
+package interp
+
+import (
+	"slices"
+
+	"github.com/customs/customs/internal/engine/catalog"
+	"github.com/customs/customs/internal/engine/effect"
+	"github.com/customs/customs/internal/engine/value"
+)
+
+const maxCoarseRuns = 8
+
+// passThrough stands for a call that is not run. The result may hold the arguments, and whatever earlier results did.
+func (m *Machine) passThrough(c *Call, f *closure) value.Value {
+	m.Doubts++
+	return m.Fresh(c.Taint().Union(f.summary.gives.Only(catalog.Network | catalog.Decoded).Weakened(catalog.Traced)))
+}
+
+// postponeCall runs a call that lies too deep from a shallow stack, later.
+func (m *Machine) postponeCall(c *Call, f *closure) {
+	if f.summary.coarseRuns >= maxCoarseRuns || f.summary.runs > 0 && c.Taint().Traced() == 0 {
+		return
+	}
+	f.summary.coarseRuns++
+	kept := *c
+	kept.Args, kept.Keywords = slices.Clone(c.Args), slices.Clone(c.Keywords)
+	m.postpone(func() { m.callClosure(&kept, f) })
+}
+
+// callCoarsely handles a call once the budget is spent. One that could matter still gets
+// a few runs; after that its labels are taken to reach every sink of the function.
+func (m *Machine) callCoarsely(c *Call, f *closure, in inputs) value.Value {
+	s := f.summary
+	isNew := !slices.Contains(s.shapes, in.shape)
+	matters := in.labels != 0 || in.notable && (s.acts || in.known)
+	if isNew && (matters || s.acts && !m.exploring()) && s.coarseRuns < maxCoarseRuns {
+		s.coarseRuns++
+		return m.runAndLearn(c, f, in)
+	}
+	if len(s.sinks) > 0 && (matters && isNew || !m.exploring()) {
+		if m.noteSpent(); matters && isNew {
+			m.guessEffects(c, s, c.Taint())
+		}
+	}
+	return m.passThrough(c, f).With(s.gives.Weakened(catalog.Traced))
+}
+
+func (s *summary) noteSinks(fresh []*effect.Effect, last *effect.Effect) {
+	const lookedAt = 16
+	note := func(e *effect.Effect) {
+		if !slices.ContainsFunc(s.sinks, func(sink *effect.Effect) bool { return sink.Operation == e.Operation }) {
+			s.sinks = append(s.sinks, e)
+		}
+	}
+	for _, e := range fresh[:min(len(fresh), lookedAt)] {
+		note(e)
+	}
+	if last != nil {
+		note(last)
+	}
+}
+
+func (m *Machine) guessEffects(c *Call, s *summary, taint *effect.Taint) {
+	for _, sink := range s.sinks {
+		guess := *sink
+		guess.Coarse, guess.Data = true, effect.Operand{Taint: taint}
+		if i := slices.IndexFunc(c.Args, IsNotable); i >= 0 && catalog.NewText(guess.Target.Text).Host == "" {
+			guess.Target = m.Operand(c.Args[i])
+		}
+		m.Record(guess)
+	}
+}
