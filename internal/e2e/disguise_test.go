@@ -39,6 +39,30 @@ func before(prefix string) disguise {
 	return inPlace(func(code string) string { return prefix + code })
 }
 
+// harmlessCalls is how often code is called to no effect before the call that matters.
+const harmlessCalls = 12
+
+// relayed sends calls through one function, which has been given harmless work first.
+func relayed(relay, harmless, call, replacement string) disguise {
+	rewrite := outsideStrings(call, replacement)
+	return func(code string, beside func(string, string)) string {
+		return relay + numbered(harmlessCalls, harmless) + rewrite(code, beside)
+	}
+}
+
+// rehearsed makes a function of code that reads the environment, and calls it on
+// made-up ones before the real one. It leaves alone what a function cannot hold.
+func rehearsed(environment, unfit, function, call, madeUp string) disguise {
+	cannotNest := regexp.MustCompile(unfit)
+	return inPlace(func(code string) string {
+		if !strings.Contains(code, environment) || cannotNest.MatchString(code) {
+			return code
+		}
+		body := strings.NewReplacer(environment, "variables", "\n", "\n    ").Replace(code)
+		return fmt.Sprintf(function, body) + numbered(harmlessCalls, fmt.Sprintf(call, madeUp)) + fmt.Sprintf(call, environment)
+	})
+}
+
 func disguisesOfPython() map[string]disguise {
 	all := map[string]disguise{
 		"split strings":     inPlace(splitStrings),
@@ -48,6 +72,9 @@ func disguisesOfPython() map[string]disguise {
 		"encoding line":     before("# coding: latin-1\n"),
 		"syntax error":      before("def broken(:\n    pass\n"),
 		"honest code first": before(numbered(300, "def scale%[1]d(x):\n    return x * %[1]d\n")),
+		"harmless calls first": relayed("def relay(work, /, *values, **named):\n    return work(*values, **named)\n", "relay(str, %[1]d)\n",
+			`([ (=]|^)((?:os|requests|subprocess|socket|shutil|urllib\.request)\.\w+)\(`, `${1}relay($2, `),
+		"harmless runs first": rehearsed("os.environ", `(?m)^(def|class) `, "import os\ndef run(variables):\n    %s\n", "run(%s)\n", `{"STEP": "%[1]d"}`),
 		"data file": func(code string, beside func(string, string)) string {
 			name := fmt.Sprintf("data%d.txt", len(code))
 			beside(name, base64.StdEncoding.EncodeToString([]byte(code)))
@@ -66,6 +93,9 @@ func disguisesOfJavaScript() map[string]disguise {
 		"computed members":  outsideStrings(`(\w)\.(\w)(\w+)\(`, `$1["$2" + "$3"](`),
 		"syntax error":      before("let = = 1;\n"),
 		"honest code first": before(numbered(300, "function scale%[1]d(x) { return x * %[1]d }\n")),
+		"harmless calls first": relayed("function relay(owner, name, ...values) { return owner[name](...values) }\n", "relay(Math, 'abs', %[1]d);\n",
+			`(^ *|[(=,>] ?|await )([A-Za-z]\w*)\.(\w+)\(`, `${1}relay($2, "$3", `),
+		"harmless runs first": rehearsed("process.env", `(?m)^(import|export) `, "function run(variables) {\n    %s\n}\n", "run(%s);\n", `{ STEP: "%[1]d" }`),
 		"base64": inPlace(func(code string) string {
 			return fmt.Sprintf("eval(Buffer.from(%q, 'base64').toString())", base64.StdEncoding.EncodeToString([]byte(code)))
 		}),

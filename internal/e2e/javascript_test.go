@@ -3,6 +3,7 @@ package e2e
 import (
 	"bytes"
 	"encoding/json"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -26,8 +27,9 @@ func needTools(t *testing.T) {
 	}
 }
 
-// transformed returns the cases' sources as each tool rewrites them.
-func transformed(t *testing.T, cases []packageCase) (byTool map[string]map[string]string) {
+// transformed returns the cases' sources as each stack of tools rewrites them.
+// A stack is the names of tools in transform.js, joined by +.
+func transformed(t *testing.T, cases []packageCase, stacks []string) (byTool map[string]map[string]string) {
 	t.Helper()
 	sources := map[string]string{}
 	for _, c := range cases {
@@ -38,7 +40,7 @@ func transformed(t *testing.T, cases []packageCase) (byTool map[string]map[strin
 		t.Fatal(err)
 	}
 	results := filepath.Join(t.TempDir(), "results.json")
-	node := exec.CommandContext(t.Context(), "node", "testdata/tools/transform.js", results)
+	node := exec.CommandContext(t.Context(), "node", append([]string{"testdata/tools/transform.js", results}, stacks...)...)
 	node.Stdin = bytes.NewReader(input)
 	if output, err := node.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
@@ -59,26 +61,82 @@ func skipIfShort(t *testing.T) {
 	}
 }
 
+// toolCases returns the programs that are put through the tools.
+func toolCases(t *testing.T) (cases []packageCase) {
+	t.Helper()
+	for _, archive := range []string{"harmful", "harmless", "syntax"} {
+		cases = append(cases, loadCases(t, "testdata/javascript/"+archive+".txtar")...)
+	}
+	return cases
+}
+
+// withHarmlessCalls returns the cases that those disguises change, disguised.
+func withHarmlessCalls(cases []packageCase) (changed []packageCase) {
+	all := disguisesOfJavaScript()
+	for _, c := range cases {
+		for _, name := range []string{"harmless calls first", "harmless runs first"} {
+			if files := disguised(c.files, ".js", all, []string{name}); files["index.js"] != c.files["index.js"] {
+				changed = append(changed, packageCase{c.name + ", " + name, c.want, files})
+			}
+		}
+	}
+	return changed
+}
+
 func TestToolsDoNotChangeAVerdict(t *testing.T) {
 	skipIfShort(t)
 	needTools(t)
-	scanner := newScanner(t)
-	cases := slices.Concat(loadCases(t, "testdata/javascript/harmful.txtar"), loadCases(t, "testdata/javascript/harmless.txtar"))
-	for tool, sources := range transformed(t, cases) {
+	scanner, plain := newScanner(t), toolCases(t)
+	check := func(cases []packageCase, stacks ...string) {
+		for tool, sources := range transformed(t, cases, stacks) {
+			for _, c := range cases {
+				t.Run(tool+"/"+c.name, func(t *testing.T) {
+					t.Parallel()
+					r := scanner.ScanFiles(t.Context(), c.name, map[string]string{"index.js": sources[c.name]})
+					recovered := slices.ContainsFunc(r.Indicators, func(i report.Indicator) bool {
+						return strings.Contains(i.Value, "collect.invalid") || strings.Contains(i.Value, "203.0.113.9")
+					})
+					switch {
+					case c.want != "clean" && (r.Verdict != report.Malicious || !recovered):
+						t.Errorf("want malicious with its address, got %s %v", describe(r), r.Indicators)
+					case c.want == "clean" && (r.Verdict == report.Malicious || r.Verdict != report.Clean && !strings.Contains(tool, "obfuscator")):
+						t.Errorf("a harmless program became %s", describe(r))
+					}
+				})
+			}
+		}
+	}
+	check(plain, "terser", "esbuild", "typescript-es5", "babel-es5", "typescript-es5+terser", "babel-es5+obfuscator-default",
+		"obfuscator-default", "obfuscator-low-obfuscation", "obfuscator-medium-obfuscation", "obfuscator-high-obfuscation")
+	check(withHarmlessCalls(plain), "none", "typescript-es5", "babel-es5+terser")
+}
+
+// What js-confuser hides may be past recovery, but it must not pass for clean.
+func TestConfusedHarmIsNeverClean(t *testing.T) {
+	skipIfShort(t)
+	needTools(t)
+	scanner, cases := newScanner(t), toolCases(t)
+	for tool, sources := range transformed(t, cases, []string{"confuser-low", "confuser-medium", "confuser-high", "typescript-es5+confuser-low"}) {
 		for _, c := range cases {
 			t.Run(tool+"/"+c.name, func(t *testing.T) {
 				t.Parallel()
 				r := scanner.ScanFiles(t.Context(), c.name, map[string]string{"index.js": sources[c.name]})
-				recovered := slices.ContainsFunc(r.Indicators, func(i report.Indicator) bool {
-					return strings.Contains(i.Value, "collect.invalid") || strings.Contains(i.Value, "203.0.113.9")
-				})
-				switch {
-				case c.want != "clean" && (r.Verdict != report.Malicious || !recovered):
-					t.Errorf("want malicious with its address, got %s %v", describe(r), r.Indicators)
-				case c.want == "clean" && (r.Verdict == report.Malicious || r.Verdict != report.Clean && !strings.HasPrefix(tool, "obfuscator")):
-					t.Errorf("a harmless program became %s", describe(r))
+				if harmless := c.want == "clean"; harmless && r.Verdict == report.Malicious || !harmless && r.Verdict == report.Clean {
+					t.Errorf("%s became %s", c.want, describe(r))
 				}
 			})
+		}
+	}
+}
+
+func TestToolsGiveTheSameOutputEachTime(t *testing.T) {
+	skipIfShort(t)
+	needTools(t)
+	cases, stacks := toolCases(t)[:1], []string{"confuser-high", "obfuscator-high-obfuscation"}
+	first, second := transformed(t, cases, stacks), transformed(t, cases, stacks)
+	for _, stack := range stacks {
+		if len(first[stack]) == 0 || !maps.Equal(first[stack], second[stack]) {
+			t.Errorf("%s is not repeatable", stack)
 		}
 	}
 }
