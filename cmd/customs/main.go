@@ -17,7 +17,11 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// A second signal ends the process at once, unless it is the echo that wrappers such as timeout send.
 	context.AfterFunc(ctx, func() { time.AfterFunc(500*time.Millisecond, stop) })
-	os.Exit(cli.Run(ctx, cli.Env{Args: os.Args[1:], Getenv: os.Getenv, Environ: os.Environ(), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}))
+	program, _ := os.Executable() // without it, guard leaves scripts alone
+	os.Exit(cli.Run(ctx, cli.Env{
+		Args: os.Args[1:], Getenv: os.Getenv, Environ: os.Environ(), Program: program,
+		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
+	}))
 }
 
 // tuneCollector trades memory for speed, up to a soft limit: a scan makes many

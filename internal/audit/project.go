@@ -24,7 +24,9 @@ type Request struct {
 	// exceptions and installer settings are taken from there.
 	Base          string
 	SkipInstalled bool
-	Getenv        func(string) string
+	// Platform, if set, leaves out the optional packages that are only for others.
+	Platform string
+	Getenv   func(string) string
 }
 
 // A Project is the paths that share a customs.toml, and what they depend on.
@@ -68,7 +70,9 @@ func Open(ctx context.Context, request Request) (projects Projects, err error) {
 	for _, p := range projects {
 		// What is installed is no part of a change.
 		options := project.Options{SkipInstalled: request.SkipInstalled || p.base != nil, Skip: p.Config.Excludes}
-		if p.Inventory = ecosystems.Projects().Read(project.Disk, p.Paths, options); p.base != nil {
+		p.Inventory = ecosystems.Projects().Read(project.Disk, p.Paths, options)
+		p.Inventory.Packages = slices.DeleteFunc(p.Inventory.Packages, func(pkg project.Package) bool { return !pkg.IsFor(request.Platform) })
+		if p.base != nil {
 			p.base.inventory = ecosystems.Projects().Read(p.base.files, p.Paths, options)
 		}
 	}

@@ -71,6 +71,9 @@ func (c *auditCommand) run(command *cobra.Command, paths []string) error {
 	if c.request.Paths, c.request.Getenv = paths, c.Getenv; len(paths) == 0 {
 		c.request.Paths = []string{"."}
 	}
+	if c.matchFile == "" { // an outbreak concerns every machine
+		c.request.Platform = c.settings.scanner.Registry.Platform
+	}
 	projects, err := audit.Open(ctx, c.request)
 	if err != nil {
 		return err

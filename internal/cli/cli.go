@@ -32,9 +32,11 @@ type Env struct {
 	Args   []string
 	Getenv func(string) string
 	// Environ is the whole environment, for the programs that guard runs.
-	Environ        []string
-	Stdin          io.Reader
-	Stdout, Stderr io.Writer
+	Environ []string
+	// Program is the path of this one, for guard to start again. PolicyFile is the machine's policy, if there is one.
+	Program, PolicyFile string
+	Stdin               io.Reader
+	Stdout, Stderr      io.Writer
 }
 
 // An app is one run of the command.

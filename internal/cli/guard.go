@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
 	"github.com/customs/customs/internal/config"
@@ -28,6 +29,7 @@ type guardCommand struct {
 	failOn    string
 	exempt    []string
 	shellInit bool
+	undo      string
 }
 
 func (a *app) guardCommand() *cobra.Command {
@@ -37,7 +39,7 @@ func (a *app) guardCommand() *cobra.Command {
 		Short: "Run a package manager so that nothing malicious reaches it",
 		Long: `Run a package manager so that no package's code runs, or lands in the project,
 until it has been judged. COMMAND starts with npm, npx, pnpm, yarn, bun, bunx,
-pip, python -m pip, uv, uvx, pipx or poetry. Flags for customs come before it.
+pip, python -m pip, uv, uvx, pipx, poetry or pdm. Flags for customs come before it.
 
 A malicious package is blocked, and so is one that could not be read in full.
 For a suspicious one guard asks on a terminal, and otherwise follows --fail-on.
@@ -63,6 +65,8 @@ Exit status, the first that applies:
 	flags.BoolVar(&c.options.AllowIncomplete, "allow-incomplete", false, "let through what could not be read in full, git dependencies included")
 	flags.Var(duration{&c.options.MinAge}, "min-age", "hide releases younger than `TIME`, such as 48h")
 	flags.StringSliceVar(&c.exempt, "min-age-exempt", nil, "never hide these `PACKAGES`: NAME, NAME@VERSION or PREFIX*, parted by commas")
+	flags.StringVar(&c.undo, guard.UndoFlag, "", "restore a project from the copies in `DIR`, which a guard that was killed left")
+	flags.Lookup(guard.UndoFlag).Hidden = true
 	addFailOn(command, &c.failOn)
 	flags.Lookup("fail-on").Usage = "without a terminal, block from this `verdict` up: malicious or suspicious"
 	a.settings.addScannerFlags(flags)
@@ -73,6 +77,12 @@ Exit status, the first that applies:
 
 func (c *guardCommand) run(command *cobra.Command, args []string) error {
 	switch {
+	case c.undo != "" && len(args) == 0:
+		if err := guard.Undo(c.undo); err != nil {
+			return failure{err}
+		}
+		c.warn("guard was killed, so the project was put back as it was")
+		return nil
 	case c.shellInit && len(args) == 0:
 		_, err := io.WriteString(c.Stdout, guard.ShellInit(filepath.Base(c.Getenv("SHELL")) == "fish"))
 		return writeFailure("standard output", err)
@@ -123,6 +133,7 @@ func (c *guardCommand) prepare(command *cobra.Command, args []string) (err error
 	}
 	o.Command, o.Environ, o.FailOn = args, c.Environ, report.Verdict(c.failOn)
 	o.Stdin, o.Stdout, o.Stderr = c.Stdin, c.Stdout, c.Stderr
+	o.Self, o.StateDir = c.self(command.Flags()), c.stateDir()
 	o.Progress = func(total int) (advance, stop func()) {
 		p := c.startProgress(total, io.Discard)
 		return p.advance, func() { _ = p.stop() } // it has no results to fail to write
@@ -131,6 +142,29 @@ func (c *guardCommand) prepare(command *cobra.Command, args []string) (err error
 		o.Ask = func(r *report.Report) bool { return c.ask(command.Context(), r) }
 	}
 	return nil
+}
+
+// self returns the command line that guards another command in the same way, from any folder.
+func (c *guardCommand) self(flags *pflag.FlagSet) []string {
+	if c.Program == "" {
+		return nil
+	}
+	line := []string{c.Program, "guard"}
+	flags.Visit(func(flag *pflag.Flag) {
+		values := []string{flag.Value.String()}
+		if list, ok := flag.Value.(pflag.SliceValue); ok {
+			values = list.GetSlice()
+		}
+		for _, value := range values {
+			if kind, _ := pflag.UnquoteUsage(flag); (kind == "DIR" || kind == "FILE") && value != "" {
+				value, _ = filepath.Abs(value) // guard stops anyway without a current folder
+			}
+			if flag.Name != "output" && flag.Name != "cpu-profile" {
+				line = append(line, "--"+flag.Name+"="+value)
+			}
+		}
+	})
+	return line
 }
 
 func (c *guardCommand) ask(ctx context.Context, r *report.Report) bool {
@@ -168,6 +202,9 @@ func (c *guardCommand) summarise(o *guard.Outcome) {
 	c.list("installed without having been judged; run customs audit before you use them", o.Unjudged)
 	if o.Status != 0 && o.Blocked == nil && o.Failures == nil && o.Hint != "" {
 		c.warn(o.Hint)
+	}
+	if o.Undone {
+		c.warn("the project was put back as it was")
 	}
 	blocked := "none"
 	if o.Blocked != nil {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -75,4 +76,9 @@ func (a *app) cacheDir() string {
 		return ""
 	}
 	return filepath.Join(home, "customs")
+}
+
+// stateDir holds what guard must remember, which the cache folder could lose. It is empty if the user has no home.
+func (a *app) stateDir() string {
+	return registry.Under(cmp.Or(a.Getenv("XDG_STATE_HOME"), a.Getenv("LOCALAPPDATA"), registry.Under(a.Getenv("HOME"), ".local", "state")), "customs")
 }

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/customs/customs/internal/config"
 )
 
 // The types here are flag values whose errors say what would be right.
@@ -52,12 +54,11 @@ func (d duration) Type() string   { return "duration" }
 func (d duration) String() string { return d.value.String() }
 
 func (d duration) Set(text string) error {
-	value, err := time.ParseDuration(text)
-	if err != nil || value <= 0 {
-		return errors.New("use a time above zero with its unit, such as 30s or 10m")
+	value, err := config.ParseDuration(text)
+	if err == nil {
+		*d.value = value
 	}
-	*d.value = value
-	return nil
+	return err
 }
 
 type size struct{ value *int64 }

@@ -38,10 +38,15 @@ func (s *session) throughGate(ctx context.Context, w *manager.Workspace) (int, e
 		}
 	}
 	i := s.with(setups...)
-	if s.FlagsFirst {
-		return s.watch(ctx, w, i.before(c.Spelled(nil)))
+	if i.gated = true; s.FlagsFirst {
+		i = i.before(c.Spelled(nil))
+	} else {
+		i = i.within(c)
 	}
-	return s.watch(ctx, w, i.within(c))
+	if c.Runs() {
+		return s.watch(ctx, w, i)
+	}
+	return s.install(w, func() (int, error) { return s.watch(ctx, w, i) })
 }
 
 // judgeNamed rules on what the command line names and no gate would deliver.

@@ -32,6 +32,14 @@ type Options struct {
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 
+	// Self, if set, is the command line of this guard up to the manager's name, starting with the program and
+	// "guard". It guards the installs in scripts, and restores the project if this process is killed.
+	Self []string
+	// StateDir, if set, is the folder for the log, and for copies of the project during an install.
+	StateDir string
+	// Complete, if set, is called to fill in the options below once the command is known to install something.
+	Complete func(*Options) error
+
 	Scanner customs.Options
 	Config  *config.Config
 	// FailOn says whether a suspicious package is blocked when there is no Ask. A malicious one always is.
@@ -39,6 +47,8 @@ type Options struct {
 	AllowIncomplete bool
 	// Ask, if set, returns whether to let a suspicious package through. Calls do not overlap.
 	Ask func(*report.Report) bool
+	// Trust, if set, returns whether to obey a project's exception that lifts a malicious verdict. Calls do not overlap.
+	Trust func(*report.Report) bool
 	// Progress, if set, is called before many packages are judged, and returns what to call after each and at the end.
 	Progress func(total int) (advance, stop func())
 	// MinAge hides younger releases, but for those that are Exempt.
@@ -63,6 +73,8 @@ type Outcome struct {
 	HeldBack, Undated []string
 	// Hint may explain why the manager failed.
 	Hint string
+	// Undone says that an install was begun, and the project then put back as it was.
+	Undone bool
 }
 
 // A session is one guarded command.
@@ -76,6 +88,12 @@ type session struct {
 	direct bool
 	// hint may explain a failure better than the manager's own Hint.
 	hint string
+	// started says that the manager was let install, and undone that the project was put back afterwards.
+	started, undone bool
+	// strays were installed without having been judged.
+	strays []report.Package
+	// lifeline is held by the manager, so that no project is restored while it still runs.
+	lifeline []*os.File
 }
 
 // Run runs a command. It returns an error, and installs nothing, if the command cannot be covered.
@@ -89,8 +107,13 @@ func Run(ctx context.Context, options Options) (*Outcome, error) {
 		return nil, err
 	}
 	if s.Parsed.Mode == manager.Pass {
-		status, err := s.start(s.with(s.Pass).before(options.Command[len(s.Launch):]))
+		status, err := s.startWithScripts(s.with(s.Pass).before(options.Command[len(s.Launch):]))
 		return &Outcome{Status: status}, err
+	}
+	if s.Complete != nil {
+		if err := s.Complete(&s.Options); err != nil {
+			return nil, err
+		}
 	}
 	var err error
 	if s.Scratch, err = os.MkdirTemp("", "customs-guard-"); err != nil {
@@ -108,7 +131,12 @@ func Run(ctx context.Context, options Options) (*Outcome, error) {
 	defer s.gates.close()
 
 	var status int
+	allowed := true
+	if present := s.driver.Present(w); present != nil {
+		allowed, err = s.judge(ctx, present)
+	}
 	switch mode := s.Parsed.Mode; {
+	case !allowed:
 	case mode == manager.Gated, mode == manager.Run, mode == manager.SyncAndRun && !s.driver.SyncsFirst(w):
 		status, err = s.throughGate(ctx, w)
 	default:
@@ -118,6 +146,8 @@ func Run(ctx context.Context, options Options) (*Outcome, error) {
 		return nil, err
 	}
 	outcome := s.ledger.outcome()
+	outcome.Undone = s.undone
+	s.log(outcome)
 	if outcome.Status = status; status != 0 && outcome.Blocked == nil {
 		outcome.Hint = cmp.Or(s.hint, s.Hint)
 	}
@@ -147,6 +177,11 @@ func (s *session) understand() error {
 	}
 	if named := s.Parsed.Last(s.Flags.Folder); named != "" {
 		s.Folder, s.FolderIsNamed = manager.Absolute(named), true
+	}
+	if implied := s.driver.ImpliedFlags(); implied != nil && s.Parsed.Mode != manager.Pass && !s.Parsed.Runs() {
+		if s.Parsed, err = s.Parse(s.Parsed.Spelled(implied), s.isScriptTo(s.Manager)); err != nil {
+			return err
+		}
 	}
 	return s.checkStarted()
 }

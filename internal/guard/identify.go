@@ -35,6 +35,21 @@ func programs() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(managers())), func(name string) bool { return managers()[name].Program == "" })
 }
 
+// shellPrograms returns every name by which a shell starts a manager.
+func shellPrograms() []string {
+	all := programs()
+	for _, family := range ecosystems.ManagerFamilies() {
+		all = append(all, family.OtherPrograms...)
+	}
+	return all
+}
+
+// Programs returns the managers that can be guarded, by the names that a shell knows them.
+func Programs() []string { return slices.Sorted(slices.Values(shellPrograms())) }
+
+// ShellVariable is set in a shell that has the functions of ShellInit.
+const ShellVariable = "CUSTOMS_GUARDED_SHELL"
+
 // identify returns a command's manager, and how many of its words start it.
 func identify(command []string) (name string, length int, err error) {
 	program, length := filepath.Base(command[0]), 1
@@ -62,16 +77,15 @@ func ShellInit(fish bool) string {
 	const define = `eval "${BASH_VERSION:+function }${ZSH_VERSION:+function }"'%[1]s() { `
 	always, forLauncher := define+`customs guard -- %[1]s "$@"; }'`+"\n",
 		define+`if [ "${1-} ${2-}" = "%[2]s" ]; then customs guard -- %[1]s "$@"; else command %[1]s "$@"; fi; }'`+"\n"
+	export := "export %s=1\n"
 	if fish {
+		export = "set -gx %s 1\n"
 		always, forLauncher = "function %[1]s; customs guard -- %[1]s $argv; end\n",
 			"function %[1]s; if test \"$argv[1..2]\" = '%[2]s'; customs guard -- %[1]s $argv; else; command %[1]s $argv; end; end\n"
 	}
 	script := "# These run each package manager under customs guard. \"command npm\" runs one without.\n"
-	guarded := programs()
-	for _, family := range ecosystems.ManagerFamilies() {
-		guarded = append(guarded, family.OtherPrograms...)
-	}
-	for _, program := range guarded {
+	script += fmt.Sprintf(export, ShellVariable)
+	for _, program := range shellPrograms() {
 		script += fmt.Sprintf(always, program)
 	}
 	for _, l := range launchers() {

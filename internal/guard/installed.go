@@ -7,7 +7,9 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/customs/customs/internal/ecosystem/ecosystems"
@@ -19,12 +21,14 @@ import (
 func (s *session) watch(ctx context.Context, w *manager.Workspace, i invocation) (int, error) {
 	trees, started := s.trees(w), time.Now()
 	before := s.driver.Installed(trees)
+	s.started = true
 	status, err := s.startWithoutTrace(ctx, i)
 	if err != nil {
 		return 0, err
 	}
+	inScripts := sync.OnceValue(func() []report.Package { return s.judgedInScripts(started) })
 	for place, p := range s.driver.Installed(trees) {
-		if before[place] != p && !s.Seeded.Has(p.Name) && !s.ledger.covers(p) && !s.driver.IsAccountedFor(place) {
+		if before[place] != p && !s.Seeded.Has(p.Name) && !s.ledger.covers(p) && !s.driver.IsAccountedFor(place) && !slices.Contains(inScripts(), p) {
 			s.expect(p, shown(place))
 		}
 	}
@@ -34,7 +38,7 @@ func (s *session) watch(ctx context.Context, w *manager.Workspace, i invocation)
 // startWithoutTrace keeps the gate's address out of a result that is printed.
 func (s *session) startWithoutTrace(ctx context.Context, i invocation) (int, error) {
 	if !s.Parsed.VerbIn(s.Printing) {
-		return s.start(i)
+		return s.startWithScripts(i)
 	}
 	var output strings.Builder
 	status, err := s.execute(i, s.Stdin, &output, s.Stderr)
@@ -47,6 +51,7 @@ func (s *session) startWithoutTrace(ctx context.Context, i invocation) (int, err
 
 func (s *session) expect(p report.Package, place string) {
 	if !s.ledger.covers(p) {
+		s.strays = append(s.strays, p)
 		s.ledger.note(s.ledger.unjudged, fmt.Sprintf("%s@%s in %s", p.Name, p.Version, place))
 	}
 }

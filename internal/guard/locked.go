@@ -2,7 +2,6 @@ package guard
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -46,25 +45,26 @@ func (s *session) byLockfile(ctx context.Context, w *manager.Workspace) (status 
 	if allowed, err := s.judge(ctx, inventoryOf(proposal, lockfiles)); !allowed {
 		return 0, err
 	}
-	undo := remember(w.Files())
+	write := func() error { return proposal.Write() }
 	switch {
 	case s.Parsed.Has(s.Flags.Frozen) && s.Parsed.Mode != manager.Edit:
-		proposal = current
-	case lockOnly || !s.Parsed.VerbIn(s.Repeated):
-		if err := proposal.Write(); err != nil {
-			return 0, errors.Join(err, undo())
-		}
+		proposal, write = current, func() error { return nil }
+	case !lockOnly && s.Parsed.VerbIn(s.Repeated):
+		write = func() error { return nil }
 	}
 	if rehearsed && (lockOnly || s.Parsed.Mode == manager.Edit && s.Parsed.Has(s.Flags.Frozen) && s.FrozenEditSkipsLock) {
+		if err := write(); err != nil {
+			return 0, errors.Join(err, current.Write())
+		}
 		_, _ = fmt.Fprint(s.Stderr, said)
 		return 0, nil
 	}
-	status, err = s.installLocked(ctx, w, proposal)
-	// The status of a program that was run says nothing of the install.
-	if (err != nil || status != 0 || s.ledger.blocks()) && !s.Parsed.Runs() {
-		err = errors.Join(err, undo())
-	}
-	return status, err
+	return s.install(w, func() (int, error) {
+		if err := write(); err != nil {
+			return 0, err
+		}
+		return s.installLocked(ctx, w, proposal)
+	})
 }
 
 // isFrozen reports whether the command will leave the lockfile as it is.
@@ -122,18 +122,29 @@ func (s *session) rehearse(ctx context.Context, w *manager.Workspace, current ma
 		}
 		setups = append(setups, toGate)
 	}
-	i, locate := s.with(setups...).within(c), manager.InPlace
-	if s.InScratch {
+	var output bytes.Buffer
+	if s.rehearsesInCopy(w, current) {
+		records, _ := manager.Take(manager.Join(w.Roots, s.Records), manager.InPlace) // a folder among them is linked
+		maps.Copy(copies, records)
+		folder := s.Mirror().Path(s.Folder)
 		if err := s.Mirror().Fill(copies, s.Folder); err != nil {
 			return nil, "", 0, fmt.Errorf("cannot copy the project's manifests to a temporary folder: %w", err)
 		}
-		i.folder, locate = s.Mirror().Path(s.Folder), s.Mirror().Path
+		i := s.with(setups...).within(c.Mapped(func(string) string { return folder }, s.Flags.Folder))
+		i.folder = folder
+		if status, err = s.execute(i, nil, &output, &output); err == nil {
+			proposal, err = manager.Take(w.Files(), s.Mirror().Path)
+		}
+	} else {
+		undoErr := s.transact(w, func() bool {
+			if status, err = s.execute(s.with(setups...).within(c), nil, &output, &output); err == nil {
+				proposal, err = manager.Take(w.Files(), manager.InPlace)
+			}
+			return false
+		})
+		err = errors.Join(err, undoErr)
 	}
-	undo := remember(append(w.Files(), manager.Join(w.Roots, s.Records)...))
-	var output bytes.Buffer
-	status, err = s.execute(i, nil, &output, &output)
-	proposal, unread := manager.Take(w.Files(), locate)
-	if err = cmp.Or(undo(), err, unread); err != nil {
+	if err != nil {
 		return nil, "", 0, err
 	}
 	for file, data := range proposal {
@@ -149,7 +160,13 @@ func (s *session) rehearse(ctx context.Context, w *manager.Workspace, current ma
 		s.hint = "guard lets " + s.Name + " fetch from no git repository, as it cannot judge one. To allow one, add an exception with its source to customs.toml"
 	}
 	said, _ = s.gates.restore(ctx, output.String(), false) // an address in a message is not worth failing for
-	return proposal, said, status, nil
+	return proposal, strings.ReplaceAll(said, string(s.Mirror()), ""), status, nil
+}
+
+// rehearsesInCopy is false where the manager would write the copy's way to a dependency on this machine into the lockfile.
+func (s *session) rehearsesInCopy(w *manager.Workspace, current manager.Snapshot) bool {
+	return s.KeepsPaths || !slices.ContainsFunc(slices.Concat(inventoryOf(current, w.Files()).Packages, s.named().Packages),
+		func(p project.Package) bool { return p.Origin == project.Local })
 }
 
 var refusedByGitSeal = regexp.MustCompile(`transport '\w+' not allowed|EALLOWGIT`)

@@ -33,12 +33,14 @@ var (
 	nodeProject     = files{"package.json": packageJSON}
 	projectManagers = []projectManager{
 		{"npm", nodeProject, "good@1.0.0", "ci"},
+		{"npm12", files{"package.json": packageJSON, ".npmrc": "dangerously-allow-all-scripts=true\n"}, "good@1.0.0", "ci"},
 		{"pnpm", files{"package.json": packageJSON, ".npmrc": "side-effects-cache=false\n"}, "good@1.0.0", "install --frozen-lockfile"},
 		{"yarn", nodeProject, "good@1.0.0", "install --frozen-lockfile"},
 		{"yarn-berry", files{"package.json": packageJSON, ".yarnrc.yml": "nodeLinker: node-modules\n"}, "good@1.0.0", "install --immutable"},
 		{"bun", nodeProject, "good@1.0.0", "install --frozen-lockfile"},
 		{"uv", files{"pyproject.toml": pyproject}, "good==1.0.0", "sync --frozen"},
 		{"poetry", files{"pyproject.toml": pyproject + "[tool.poetry]\npackage-mode = false\n[[tool.poetry.source]]\nname = 'own'\nurl = 'PYPI_URL'\n"}, "good==1.0.0", "install"},
+		{"pdm", files{"pyproject.toml": pyproject + "[tool.pdm]\ndistribution = false\n[[tool.pdm.source]]\nname = 'pypi'\nurl = 'PYPI_URL'\n"}, "good==1.0.0", "sync"},
 	}
 )
 
@@ -58,6 +60,13 @@ func eachManager(t *testing.T, test func(*testing.T, projectManager, func() *rig
 func TestProjectInstallsAreBlocked(t *testing.T) {
 	eachManager(t, func(_ *testing.T, m projectManager, newRig func() *rig) {
 		r := newRig()
+		if m.program == "pdm" {
+			// It would have to build the sdist, which guard forbids.
+			if r.run("customs guard pdm add bad", 1, "builds no sdist"); r.hookRan() {
+				r.Fatal("the hook ran")
+			}
+			return
+		}
 		if m.program == "poetry" {
 			// It would have to build the sdist to resolve it, which guard forbids.
 			if r.run("customs guard poetry add bad", 1, "builds no sdist"); r.hookRan() {
@@ -107,8 +116,8 @@ func TestCleanInstallsAreUnchanged(t *testing.T) {
 func TestCooldownHoldsBackYoungReleases(t *testing.T) {
 	eachManager(t, func(_ *testing.T, m projectManager, newRig func() *rig) {
 		r := newRig()
-		if m.program == "poetry" {
-			r.run("customs guard --min-age 48h poetry add good", 2, "--min-age cannot cover poetry")
+		if m.program == "poetry" || m.program == "pdm" {
+			r.run("customs guard --min-age 48h "+m.program+" add good", 2, "--min-age cannot cover "+m.program)
 			return
 		}
 		r.run(m.program+" add other", 0)

@@ -21,6 +21,8 @@ type invocation struct {
 	args   []string
 	env    manager.Environment
 	folder string
+	// gated says that all it starts inherits the gate.
+	gated bool
 }
 
 // with returns the arguments and the environment that setups ask for.
@@ -50,6 +52,19 @@ func (i invocation) within(c *manager.Command) invocation {
 // start runs the manager on the user's own streams.
 func (s *session) start(i invocation) (int, error) { return s.execute(i, s.Stdin, s.Stdout, s.Stderr) }
 
+// startWithScripts is start for a command that may run the project's scripts.
+func (s *session) startWithScripts(i invocation) (int, error) {
+	if i.gated {
+		return s.start(i)
+	}
+	i, remove, err := s.guardScripts(i)
+	if err != nil {
+		return 0, err
+	}
+	defer remove()
+	return s.start(i)
+}
+
 // execute passes signals on, and returns the status as a shell would.
 func (s *session) execute(i invocation, stdin io.Reader, stdout, stderr io.Writer) (int, error) {
 	program, err := exec.LookPath(s.Launch[0])
@@ -58,7 +73,7 @@ func (s *session) execute(i invocation, stdin io.Reader, stdout, stderr io.Write
 	}
 	child := exec.Command(manager.Absolute(program), slices.Concat(s.Launch[1:], i.args)...)
 	child.Dir, child.Env = i.folder, append([]string{}, i.env...)
-	child.Stdin, child.Stdout, child.Stderr = stdin, stdout, stderr
+	child.Stdin, child.Stdout, child.Stderr, child.ExtraFiles = stdin, stdout, stderr, s.lifeline
 	signals := make(chan os.Signal, 4)
 	signal.Notify(signals, os.Interrupt, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGHUP)
 	defer close(signals)

@@ -30,7 +30,8 @@ func TestMain(m *testing.M) {
 		os.Exit(m.Run())
 	}
 	ctx, _ := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	os.Exit(cli.Run(ctx, cli.Env{Args: os.Args[1:], Getenv: os.Getenv, Environ: os.Environ(), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}))
+	home := os.Getenv("HOME")
+	os.Exit(cli.Run(ctx, cli.Env{Program: home + "/bin/customs", PolicyFile: home + "/etc/policy.toml", Args: os.Args[1:], Getenv: os.Getenv, Environ: os.Environ(), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}))
 }
 
 // The hooks write a marker. What makes them malicious waits for a variable that is never set.
@@ -135,7 +136,7 @@ func newRig(t testing.TB, npm, pypi string, project files) *rig {
 		"HTTP_PROXY=" + nowhere.URL, "HTTPS_PROXY=" + nowhere.URL, "NO_PROXY=127.0.0.1", "DO_NOT_TRACK=1", "XDG_CONFIG_DIRS=" + r.home + "/etc",
 		"npm_config_globalconfig=" + r.home + "/etc/npmrc", "npm_config_prefix=" + r.home + "/global",
 		"PIP_CONFIG_FILE=" + r.home + "/pip.conf", "PIP_INDEX_URL=" + pypi, "UV_PYTHON_DOWNLOADS=never",
-		"POETRY_KEYRING_ENABLED=false", "POETRY_VIRTUALENVS_IN_PROJECT=true", "POETRY_VIRTUALENVS_OPTIONS_NO_PIP=true", "VIRTUALENV_NO_PERIODIC_UPDATE=1",
+		"PDM_CHECK_UPDATE=false", "POETRY_KEYRING_ENABLED=false", "POETRY_VIRTUALENVS_IN_PROJECT=true", "POETRY_VIRTUALENVS_OPTIONS_NO_PIP=true", "VIRTUALENV_NO_PERIODIC_UPDATE=1",
 	}
 	r.write(files{
 		"../../home/.npmrc":             "registry=NPM_URL\naudit=false\nfund=false\nupdate-notifier=false\n",

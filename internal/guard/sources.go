@@ -146,8 +146,9 @@ func keep(inventory *project.Inventory, wanted func(project.Package) bool) *proj
 func (s *session) judge(ctx context.Context, inventory *project.Inventory) (bool, error) {
 	inventory = keep(inventory, func(p project.Package) bool {
 		identity := report.Package{Ecosystem: p.Ecosystem, Name: p.Name, Version: p.Version}
-		s.direct = s.direct || p.Origin != project.Local && goesRoundGate(p)
+		s.direct = s.direct || p.Origin != project.Local && p.Origin != project.Installed && goesRoundGate(p)
 		switch {
+		case !p.IsFor(s.Scanner.Registry.Platform):
 		case p.Origin == project.Repository:
 			s.ledger.decideUnseen(identity, p.Location, "it comes from a repository, which customs does not clone: check it out at that revision, and scan the folder")
 		case p.Origin == project.Remote && p.Hashes == nil:

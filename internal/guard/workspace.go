@@ -1,11 +1,9 @@
 package guard
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/guard/manager"
@@ -42,24 +40,6 @@ func (s *session) findWorkspace() *manager.Workspace {
 		w.MembersLock = s.driver.MembersLock(w)
 	}
 	return w
-}
-
-// remember returns a function that puts files back as they are now, with their times.
-func remember(files []string) (undo func() error) {
-	state, err := manager.Take(files, manager.InPlace)
-	times := map[string]time.Time{}
-	for _, file := range files {
-		if info, err := os.Stat(file); err == nil {
-			times[file] = info.ModTime()
-		}
-	}
-	return func() error {
-		failure := cmp.Or(err, state.Write())
-		for file, modified := range times {
-			_ = os.Chtimes(file, time.Time{}, modified) // only its owner may
-		}
-		return failure
-	}
 }
 
 // inventoryOf lists what files of the snapshot depend on.

@@ -35,6 +35,8 @@ type Conventions struct {
 	MetadataFiles []string
 	// NameInLocation serves the method of Package.
 	NameInLocation func(*Package) (name, version string)
+	// IsFor serves the method of Package. Without it, every package is for every platform.
+	IsFor func(p *Package, platform string) bool
 
 	// CompleteComponent adds to a package in a bill of materials what its name there and its purl's qualifiers say.
 	CompleteComponent func(s *Source, p *Package, name string, qualifiers map[string]string)

@@ -80,7 +80,11 @@ type Package struct {
 	Members []string
 	// NestedFolder, within an installed package's folder, holds other packages.
 	NestedFolder string
-	conventions  *Conventions
+	// Systems and Machines, if set, are the only ones on which the package is installed, as its ecosystem writes them.
+	Systems, Machines []string
+	// Repackaged says that an installed package was put there from another kind of registry.
+	Repackaged  bool
+	conventions *Conventions
 
 	// File and Line say where the package is listed. Paths use slashes, and start as the path given did.
 	File string
@@ -135,6 +139,11 @@ func (p *Package) NameInLocation() (name, version string) {
 		return "", ""
 	}
 	return p.conventions.NameInLocation(p)
+}
+
+// IsFor reports whether an installer on a platform, written as for --platform, could take the package.
+func (p *Package) IsFor(platform string) bool {
+	return p.conventions == nil || p.conventions.IsFor == nil || p.conventions.IsFor(p, platform)
 }
 
 // PURLs returns the package URLs, sorted and without repeats.

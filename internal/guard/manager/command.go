@@ -136,6 +136,8 @@ func (m *Manager) settle(c *Command) error {
 	switch {
 	case c.Mode == Pass, c.Has(Words{"-h", "--help"}), c.Verb == nil && c.Operands == nil && c.Has(Words{"-v", "-V", "--version"}):
 		c.Mode = Pass
+	case c.VerbIn(m.Reading) && c.Operands == nil && !c.Has(m.Flags.Writing):
+		c.Mode = Pass
 	case c.Has(m.Flags.Refused):
 		return fmt.Errorf("guard cannot cover an install with %s, as it could not tell what is fetched: leave that out", c.Only(m.Flags.Refused)[0].Name)
 	case c.Has(m.Flags.Global) && c.Mode != Run:

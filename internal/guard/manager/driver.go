@@ -31,6 +31,13 @@ type Driver interface {
 
 	// Defaults has the rest, for a family with no use for them.
 
+	// ImpliedFlags returns those that the user's settings stand for, and that change how a command is covered.
+	ImpliedFlags() []string
+	// Changes returns the folders of installed packages that the command may change, whether or not they exist.
+	// The first is the project's main one.
+	Changes(*Workspace) []string
+	// Present returns the installed packages that the command would run without fetching them, or nil.
+	Present(*Workspace) *project.Inventory
 	// MembersLock reports whether a monorepo's members have lockfiles of their own, beside the root's.
 	MembersLock(*Workspace) bool
 	// CheckNamed fails if something that the command line names would go round the gate unseen.
@@ -54,6 +61,15 @@ type Sources struct {
 
 // Defaults can be embedded in a Driver.
 type Defaults struct{}
+
+// ImpliedFlags implements Driver.
+func (Defaults) ImpliedFlags() []string { return nil }
+
+// Changes implements Driver.
+func (Defaults) Changes(*Workspace) []string { return nil }
+
+// Present implements Driver.
+func (Defaults) Present(*Workspace) *project.Inventory { return nil }
 
 // MembersLock implements Driver.
 func (Defaults) MembersLock(*Workspace) bool { return false }

@@ -50,6 +50,8 @@ type Manager struct {
 	// Printing are the verbs whose output is a result, and TakesLists those whose operands are requirements files.
 	Printing   Words
 	TakesLists Words `yaml:"takes-lists"`
+	// Reading are the verbs that install nothing unless they are given an operand or a Writing flag.
+	Reading Words
 	// Starting are the verbs that install nothing, but start any program.
 	Starting Words
 	// RunsScripts says that the name of a script or file is a verb too.
@@ -72,8 +74,14 @@ type Manager struct {
 	// GatedSteps are those of "resolve" and "install" that go through the gate in a project.
 	// With "cooled-install", the install does under a cooldown.
 	GatedSteps Words `yaml:"gated-steps"`
-	// InScratch says that it rehearses in a copy of the project.
-	InScratch bool `yaml:"in-scratch"`
+	// KeepsPaths says that it writes the path of a dependency as it was given, even in a copy of the project.
+	KeepsPaths bool `yaml:"keeps-paths"`
+	// Emptying are the verbs that start by removing all that is installed, unless they have a Partial flag.
+	Emptying Words
+	// Rebuilding are the verbs that run the scripts of what is already installed.
+	Rebuilding Words
+	// RunsInstalled says that its Run verbs take a package that is already installed, if there is one.
+	RunsInstalled bool `yaml:"runs-installed"`
 	// KeepAddresses says that it writes the addresses in a listing into its lockfile.
 	KeepAddresses bool `yaml:"keep-addresses"`
 
@@ -84,7 +92,7 @@ type Manager struct {
 	SealResolve Setup `yaml:"seal-resolve"`
 	SealInstall Setup `yaml:"seal-install"`
 	SealGate    Setup `yaml:"seal-gate"`
-	// Records are files of its own that a rehearsal must not change.
+	// Records are further files and folders of a project that it writes.
 	Records Words
 	// Lock is the verb that rehearses an install, if that cannot rehearse itself.
 	// Install follows an edit, or Prune a removal, and Freeze keeps either to the lockfile.
@@ -105,6 +113,8 @@ type Manager struct {
 	// GlobalTree makes it print the place for global packages.
 	Trees      Words
 	GlobalTree Words `yaml:"global-tree"`
+	// Environment makes it print the folder of the project's environment.
+	Environment Words
 	// Seeded are the packages that it puts in a new environment from its own files.
 	Seeded Words
 }
@@ -124,6 +134,10 @@ type FlagTable struct {
 	// Resolving go only to the Lock verb, and Installing also to the Install verb.
 	Resolving, Installing Words
 	Refused               Words
+	// Writing make a Reading verb change the project.
+	Writing Words
+	// Partial keep an install to a part of the project, or from changing it.
+	Partial Words
 }
 
 // CommonSwitches mean the same to every manager.

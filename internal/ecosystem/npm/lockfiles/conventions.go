@@ -23,6 +23,7 @@ var Conventions = &project.Conventions{
 	LinkedTrees:      []string{modulesFolder},
 	StoreOf:          storeOf,
 	MetadataFiles:    []string{"package.json"},
+	IsFor:            isFor,
 	NameInLocation:   nameInLocation,
 
 	CompleteComponent: completeComponent,

@@ -90,6 +90,9 @@ func addNPMEntry(s *project.Source, entries, entry *document.Node, workspacePatt
 	p := s.NewPackage(cmp.Or(entry.Text("name"), name), entry.Line)
 	p.Version = entry.Text("version")
 	addIntegrity(p, entry.Text("integrity"))
+	if entry.Text("optional") == "true" {
+		p.Systems, p.Machines = entry.Texts("os"), entry.Texts("cpu")
+	}
 	// What the project itself bundles is fetched like anything else.
 	if entry.Text("inBundle") == "true" && address == "" && isInBundle(entries, key) {
 		p.Origin = project.Bundled

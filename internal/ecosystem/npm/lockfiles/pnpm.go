@@ -3,7 +3,11 @@ package lockfiles
 import (
 	"cmp"
 	"path"
+	"regexp"
+	"slices"
 	"strings"
+
+	"github.com/customs/customs/internal/ecosystem/npm/naming"
 
 	"github.com/customs/customs/internal/document"
 	"github.com/customs/customs/internal/project"
@@ -47,6 +51,10 @@ func readPNPMDocument(s *project.Source, root *document.Node) {
 		entries[n] = append(entries[n], snapshot)
 	}
 	for n, list := range entries {
+		// From version 9 on, the first entry gives the platforms, and each snapshot says whether it is optional.
+		if uses := list[min(1, len(list)-1):]; n.Package != nil && !slices.ContainsFunc(uses, func(use *document.Node) bool { return use.Text("optional") != "true" }) {
+			n.Package.Systems, n.Package.Machines = list[0].Texts("os"), list[0].Texts("cpu")
+		}
 		for _, entry := range list {
 			for _, d := range append(entry.All("dependencies"), entry.All("optionalDependencies")...) {
 				n.Needs = append(n.Needs, pnpmKey(s, d.Key, d.Text()))
@@ -83,8 +91,23 @@ func pnpmKey(s *project.Source, name, reference string) string {
 	return s.FirstKnown(name+"@"+reference, "/"+name+"@"+reference, "/"+name+"/"+reference, reference)
 }
 
+var registryHost = regexp.MustCompile(`^[\w-]+(\.[\w-]+)+([:+]\d+)?$|^localhost([:+]\d+)?$`)
+
+// isRegistryKey reports whether key is just a name and a version.
+func isRegistryKey(key string, slashed bool) bool {
+	name, version := release.SplitAt(key)
+	if slashed {
+		name, version = path.Dir(key), strings.Split(path.Base(key), "_")[0]
+	}
+	return name != "." && naming.ValidName(name) && exactVersion.MatchString(version)
+}
+
 func addPNPMEntry(s *project.Source, entry *document.Node, slashed bool) *project.Node {
 	key, _, _ := strings.Cut(strings.TrimPrefix(entry.Key, "/"), "(")
+	// A key without a leading slash may start with a registry's host.
+	if host, rest, found := strings.Cut(key, "/"); found && !strings.HasPrefix(entry.Key, "/") && registryHost.MatchString(host) && isRegistryKey(rest, slashed) {
+		key = rest
+	}
 	name, version := release.SplitAt(key)
 	if slashed {
 		name = path.Dir(key)

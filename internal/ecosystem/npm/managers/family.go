@@ -55,9 +55,5 @@ func hasScript(folder, name string) bool {
 var unsharedLockfile = regexp.MustCompile(`(?i)shared[-_]?workspace[-_]?lockfile\W+false|no-shared-workspace-lockfile`)
 
 func (s *driver) MembersLock(w *manager.Workspace) bool {
-	settings := slices.Concat(s.Line, s.Env)
-	for _, file := range append(s.SettingsFiles(w), manager.Join(w.Roots, s.Manifests)...) {
-		settings = append(settings, manager.ReadText(file))
-	}
-	return slices.ContainsFunc(settings, unsharedLockfile.MatchString)
+	return slices.ContainsFunc(s.allSettings(w), unsharedLockfile.MatchString)
 }

@@ -20,7 +20,12 @@ func (s *driver) PointAtGate(_ context.Context, c *manager.Command, strict bool)
 		}
 	}
 	toGate = s.Gates.Fill(toGate, s.Gates.Root(), "")
-	return c.Without(s.Flags.Index), toGate, s.Gates.Err()
+	// npm takes a setting that is given twice for a list.
+	var replaced manager.Words
+	for _, scope := range s.settings.scopes() {
+		replaced = append(replaced, "--"+scope+":registry", "--config."+scope+":registry")
+	}
+	return c.Without(s.Flags.Index, replaced), toGate, s.Gates.Err()
 }
 
 func (s *driver) ResolveThroughGate(ctx context.Context, c *manager.Command, _ manager.Snapshot, strict bool) (*manager.Command, manager.Setup, error) {

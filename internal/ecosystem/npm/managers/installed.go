@@ -30,9 +30,21 @@ func (s *driver) Trees(w *manager.Workspace, patterns []string) []string {
 	return patterns
 }
 
+// Changes leaves out global packages, which are no part of a project.
+func (s *driver) Changes(w *manager.Workspace) []string {
+	if s.Parsed.Has(s.Flags.Global) {
+		return nil
+	}
+	return manager.Join(w.Folders, []string{"node_modules"})
+}
+
+func readTrees(trees []string) []project.Package {
+	return project.Reader{lockfiles.Conventions}.Read(project.Disk, slices.DeleteFunc(trees, func(tree string) bool { return !manager.Exists(tree) }), project.Options{}).Packages
+}
+
 func (*driver) Installed(trees []string) map[string]report.Package {
 	found := map[string]report.Package{}
-	for _, p := range (project.Reader{lockfiles.Conventions}).Read(project.Disk, manager.Glob(trees, "."), project.Options{}).Packages {
+	for _, p := range readTrees(manager.Glob(trees, ".")) {
 		if p.Version != "" {
 			found[p.Location] = report.Package{Ecosystem: report.NPM, Name: p.Name, Version: p.Version}
 		}

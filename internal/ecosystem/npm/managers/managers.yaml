@@ -2,7 +2,7 @@
 # Lists are words parted by spaces, and a verb of two words is joined by a colon.
 
 npm: &npm
-  program: npm
+  program: npm\d*
   manifests: package.json
   lockfiles: package-lock.json npm-shrinkwrap.json
   verbs:
@@ -10,18 +10,22 @@ npm: &npm
       (none) access adduser audit bin bugs cache completion config c deprecate diff dist-tag docs doctor explain
       find-dupes fund get help info list ll la login logout ls org outdated owner pack ping pkg prefix profile publish
       query repo restart root run run-script sbom search set show star stars start stop t team test token tst unpublish
-      unstar v version view whoami why
+      unstar v version view whoami why stage trust undeprecate help-search author home issues find se dist-tags add-user rum
+      urn approve-scripts deny-scripts install-scripts
     frozen: ci clean-install ic install-clean rebuild rb
     install: install i in ins inst isnt add
     edit: uninstall un remove rm r unlink update up upgrade dedupe ddp prune audit:fix
     run: exec x create init
+  emptying: ci clean-install ic install-clean
+  rebuilding: rebuild rb
+  runs-installed: true
   flags-follow: true
   exact-folder: true
   flags:
     valued: >
       --tag --omit --include --install-strategy --before --cache --loglevel --save-prefix --lockfile-version --cpu --os --libc
       --userconfig --workspace -w --otp --audit-level --only --call -c --location --min-release-age --script-shell --scope
-      --fetch-retries --fetch-timeout --node-options
+      --fetch-retries --fetch-timeout --node-options --replace-registry-host --allow-scripts --allow-git --allow-remote
     switches: -ws --workspaces --if-present -y --yes -D -E --save-dev --legacy-peer-deps
     global: -g --global --location=global
     folder: --prefix -C
@@ -32,14 +36,15 @@ npm: &npm
       --omit --include --production --only --install-strategy --install-links --legacy-peer-deps --strict-peer-deps --force -f
       --ignore-scripts --foreground-scripts --no-audit --no-fund --no-optional --no-bin-links --prefer-offline --offline --cache
       --loglevel --json --cpu --os --libc --workspace -w --workspaces -ws --include-workspace-root --before --min-release-age
+      --replace-registry-host --allow-scripts --allow-git --allow-remote --dangerously-allow-all-scripts --strict-allow-scripts
+    partial: --workspace -w --workspaces -ws --dry-run --package-lock-only
     refused: --no-save --no-package-lock --userconfig --globalconfig
   rehearse:
     args: --package-lock-only --ignore-scripts --no-audit --no-fund
     env: {npm_config_ignore_scripts: "true", npm_config_update_notifier: "false"}
-  # It rewrites this even when it installs nothing, and then believes it.
-  records: node_modules/.package-lock.json
   seal-resolve: {env: {npm_config_allow_git: none}}
-  seal-gate: {env: {npm_config_allow_git: none, npm_config_allow_remote: none}}
+  # The addresses in a package's shrinkwrap then lead to the gate too.
+  seal-gate: {env: {npm_config_allow_git: none, npm_config_allow_remote: none, npm_config_replace_registry_host: always}}
   install: install
   freeze: --package-lock
   # It looks again for an optional dependency that the lockfile lacks, and must not find one that was held back.
@@ -54,7 +59,7 @@ npm: &npm
 
 npx:
   <<: *npm
-  program: npx
+  program: npx\d*
   flags-follow: false
   verbs: {run: (any)}
 
@@ -70,11 +75,13 @@ pnpm:
     pass: >
       (none) audit bin c cache config doctor exec get help info init licenses list ll login logout ls outdated pack publish
       root run run-script set start store:path store:prune store:status t test version view whoami why
+      cat-file cat-index find-hash ignored-builds la search dist-tag deprecate owner ping
     frozen: fetch rebuild rb prune approve-builds
     install: install i
     edit: add remove rm uninstall un update up upgrade dedupe
     run: dlx create
     refused: deploy env import install-test it link ln unlink patch patch-commit patch-remove self-update setup store
+  rebuilding: rebuild rb approve-builds
   flags:
     valued: --filter -F --filter-prod --reporter --loglevel --store-dir --save-catalog-name --depth --cpu --os --libc --network-concurrency
     switches: -r --recursive -w --workspace-root --parallel --stream --if-present
@@ -113,7 +120,7 @@ yarn:
   verbs:
     pass: >
       audit bin cache check config exec help info init licenses list login logout node outdated pack publish run test version
-      versions why workspaces:info workspaces:run
+      versions why workspaces:info workspaces:run owner tag team generate-lock-entry global:bin global:dir global:list
     install: (none) install
     edit: add remove upgrade
     refused: create global import policies unplug upgrade-interactive workspace
@@ -127,8 +134,7 @@ yarn:
   refused-settings: (?m)^"?--(\S+\.)?(no-lockfile\W+true|modules-folder)
   # With workspaces, --frozen-lockfile installs what the lockfile lacks.
   frozen-when: never
-  # It cannot resolve without installing.
-  in-scratch: true
+  keeps-paths: true
   rehearse:
     args: --ignore-scripts --non-interactive --no-bin-links
   install: install
@@ -146,12 +152,14 @@ yarn-berry:
   starting: exec
   runs-scripts: true
   verbs:
-    pass: bin cache config constraints exec explain info node npm pack run version why workspaces:list
+    pass: bin cache config constraints exec explain info node npm pack run version why workspaces:list plugin:list plugin:runtime search
     frozen: rebuild workspaces:focus
     install: (none) install
     edit: add remove up dedupe
     refused: init link patch patch-commit plugin set unlink unplug upgrade-interactive workspace workspaces
     run: dlx create
+  rebuilding: rebuild
+  records: .yarn .pnp.cjs .pnp.loader.mjs .pnp.data.json
   flags:
     valued: --mode
     switches: --immutable --frozen-lockfile --inline-builds --json
@@ -186,11 +194,14 @@ bun: &bun
   runs-scripts: true
   verbs:
     pass: (none) audit build help info outdated pm:bin pm:cache pm:ls pm:pack pm:version pm:whoami publish run test why
+      pm:hash pm:untrusted pm:default-trusted pm:view pm:pkg pm:why
     frozen: ci pm:trust
     install: install i
     edit: add a remove rm update
     run: x
     refused: c create init link patch patch-commit pm upgrade
+  rebuilding: pm:trust
+  runs-installed: true
   flags:
     valued: --filter -F --omit --linker --backend --cache-dir --cpu --os --libc --minimum-release-age --network-concurrency --env-file
     switches: --bun -b --watch --hot

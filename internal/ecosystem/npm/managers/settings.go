@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -23,6 +24,7 @@ type installerSettings map[string]string
 func (s *driver) ReadSettings(w *manager.Workspace, sources *manager.Sources) {
 	s.readNPMSettings(w)
 	sources.Address = cmp.Or(s.Parsed.Last(s.Flags.Index), sources.Address)
+	sources.Platform = cmp.Or(sources.Platform, s.platform(w))
 	getenv := sources.Getenv
 	sources.Getenv = func(name string) string {
 		if key, found := strings.CutPrefix(name, "npm_config_"); found && s.settings[key] != "" {
@@ -30,6 +32,56 @@ func (s *driver) ReadSettings(w *manager.Workspace, sources *manager.Sources) {
 		}
 		return getenv(name)
 	}
+}
+
+// otherPlatform matches a flag or a setting with which a manager installs what was built for another machine.
+var otherPlatform = regexp.MustCompile(`(?im)^\s*(--(config\.)?|p?npm_config_)?["']?(os|cpu|force|-f)["']?\s*([=:]|$)|supported[-_]?architectures|ignore[-_]platform`)
+
+// platform returns that of the optional packages which the manager will install.
+func (s *driver) platform(w *manager.Workspace) string {
+	switch {
+	case slices.ContainsFunc(s.allSettings(w), otherPlatform.MatchString), s.Parsed.Has(manager.Words{"-f"}):
+		return "all"
+	case runtime.GOOS == "darwin", runtime.GOOS == "windows": // they also run a Node for another processor
+		return runtime.GOOS
+	case runtime.GOOS == "linux" && (runtime.GOARCH == "amd64" || runtime.GOARCH == "arm64"):
+		return "current"
+	}
+	return "all"
+}
+
+// allSettings returns each argument and variable, and the text of each file, that may set something.
+func (s *driver) allSettings(w *manager.Workspace) []string {
+	settings := slices.Concat(s.Line, s.Env)
+	for _, file := range append(s.SettingsFiles(w), manager.Join(w.Roots, s.Manifests)...) {
+		settings = append(settings, manager.ReadText(file))
+	}
+	return settings
+}
+
+var globalSetting = regexp.MustCompile(`(?im)^\s*(?:npm_config_)?(global|location)\s*=\s*["']?(\w*)`)
+
+// ImpliedFlags knows that a variable or an .npmrc can make an install global.
+func (s *driver) ImpliedFlags() []string {
+	if s.Name != "npm" && s.Name != "pnpm" || slices.ContainsFunc(s.Parsed.Flags, func(f manager.Flag) bool {
+		return manager.Words{"-g", "--global", "--no-global", "--location"}.Has(f.Name)
+	}) {
+		return nil
+	}
+	sources := []string{manager.ReadText(s.userNPMRC()), manager.ReadText(filepath.Join(s.Folder, ".npmrc"))}
+	for _, entry := range s.Env {
+		if strings.HasPrefix(strings.ToLower(entry), "npm_config_") {
+			sources = append(sources, entry)
+		}
+	}
+	values := map[string]string{}
+	for _, found := range globalSetting.FindAllStringSubmatch(strings.Join(sources, "\n"), -1) {
+		values[strings.ToLower(found[1])] = found[2]
+	}
+	if values["global"] == "true" || values["global"] == "1" || values["location"] == "global" {
+		return []string{"--global"}
+	}
+	return nil
 }
 
 // SettingsFiles returns the user's and the project's, whether or not they exist.
@@ -88,8 +140,10 @@ func (s *driver) readNPMSettings(w *manager.Workspace) {
 		s.setLogin(s.settings["registry"], s.Env.Get("YARN_NPM_AUTH_TOKEN"), s.Env.Get("YARN_NPM_AUTH_IDENT"))
 	}
 	for _, f := range s.Parsed.Flags {
-		if strings.HasPrefix(f.Name, "--@") {
-			s.set(f.Name[2:], f.Value)
+		if key := strings.TrimPrefix(strings.TrimPrefix(f.Name, "--"), "config."); strings.HasPrefix(key, "@") || strings.HasPrefix(key, "//") {
+			s.set(key, f.Value)
+		} else if key == "replace-registry-host" {
+			s.set("replace_registry_host", f.Value)
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/url"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -45,8 +46,14 @@ func serveOther(g *gate.Gate, w http.ResponseWriter, r *http.Request, route stri
 	return isOther
 }
 
+// archiveBelowPrefix finds an archive's route after the path of a registry, which npm keeps when it replaces the host.
+var archiveBelowPrefix = regexp.MustCompile(`(?:^|/)((?:@[^/]+/)?[^/@]+/-/.+\.tgz)$`)
+
 // serve answers NAME, NAME/VERSION and NAME/-/ARCHIVE.
 func serve(g *gate.Gate, w http.ResponseWriter, r *http.Request, route string) {
+	if found := archiveBelowPrefix.FindStringSubmatch(route); found != nil {
+		route = found[1]
+	}
 	name, rest, _ := strings.Cut(route, "/")
 	if strings.HasPrefix(name, "@") {
 		base, below, _ := strings.Cut(rest, "/")
@@ -198,14 +205,22 @@ var passedRoutes = []string{
 	"POST -/npm/v1/security/advisories/bulk", "POST -/npm/v1/security/audits", "POST -/npm/v1/security/audits/quick",
 }
 
+const attestationsPrefix = "-/npm/v1/attestations/"
+
+// attestationsRoute is where npm audit signatures asks its registry for a version's provenance.
+var attestationsRoute = regexp.MustCompile(`^` + attestationsPrefix + `(.+)@(\d[\w.+-]*)$`)
+
 const maxAuditBytes = 16 << 20
 
 func passThrough(g *gate.Gate, w http.ResponseWriter, r *http.Request, route string) {
-	if !slices.Contains(passedRoutes, r.Method+" "+route) {
+	name := ""
+	if found := attestationsRoute.FindStringSubmatch(route); found != nil && r.Method == http.MethodGet && naming.ValidName(found[1]) {
+		name, route = found[1], attestationsPrefix+strings.Replace(found[1], "/", "%2f", 1)+"@"+found[2]
+	} else if !slices.Contains(passedRoutes, r.Method+" "+route) {
 		g.Refuse(w, r, http.StatusNotFound, "this gate only delivers packages: ask the registry itself")
 		return
 	}
-	response, err := forward(g, r, route, http.MaxBytesReader(w, r.Body, maxAuditBytes))
+	response, err := forward(g, r, name, route, http.MaxBytesReader(w, r.Body, maxAuditBytes))
 	var body []byte
 	if err == nil {
 		body, err = gate.ReadDocument(response)
@@ -218,8 +233,8 @@ func passThrough(g *gate.Gate, w http.ResponseWriter, r *http.Request, route str
 }
 
 // forward leaves the client's credentials behind: they are for the gate's host.
-func forward(g *gate.Gate, r *http.Request, route string, body io.Reader) (*http.Response, error) {
-	upstreams, err := g.Options.Registry.Registries(r.Context(), report.NPM, "")
+func forward(g *gate.Gate, r *http.Request, name, route string, body io.Reader) (*http.Response, error) {
+	upstreams, err := g.Options.Registry.Registries(r.Context(), report.NPM, name)
 	if err != nil {
 		return nil, err
 	}

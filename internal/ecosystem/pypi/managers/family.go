@@ -1,4 +1,4 @@
-// Package managers tells guard how to drive pip, uv, pipx and Poetry.
+// Package managers tells guard how to drive pip, uv, pipx, Poetry and PDM.
 package managers
 
 import (

@@ -31,6 +31,41 @@ func (s *driver) Trees(w *manager.Workspace, patterns []string) []string {
 	return patterns
 }
 
+// Changes returns virtual environments and target folders. A Python of the system is no part of a project.
+func (s *driver) Changes(w *manager.Workspace) (folders []string) {
+	if s.Parsed.Mode == manager.Gated && !s.Parsed.VerbIn(manager.Words{"install", "pip:install", "pip:sync"}) || s.Name == "pipx" {
+		return nil
+	}
+	if target := s.Parsed.Last(manager.Words{"-t", "--target"}); target != "" {
+		return []string{manager.Absolute(target)}
+	}
+	candidates := []string{s.Env.Get("VIRTUAL_ENV")}
+	if s.Parsed.Mode != manager.Gated {
+		folders = manager.Join(w.Roots, []string{".venv", "__pypackages__"})
+		if named := s.Env.Get("UV_PROJECT_ENVIRONMENT"); named != "" && s.isUV() {
+			candidates = append(candidates, named, filepath.Join(w.Top(), named))
+		}
+	} else if s.isUV() {
+		candidates = append(candidates, manager.Join(manager.Upward(s.Folder), []string{".venv"})...)
+	}
+	if s.Environment != nil && !manager.Exists(folders[0]) {
+		printed, _ := s.Output(s.Environment) // there may be none yet
+		candidates = append(candidates, printed)
+	}
+	for _, named := range append(s.Parsed.Values(s.Flags.Target), s.Launch[0]) {
+		if program, err := exec.LookPath(named); err == nil && (named != s.Launch[0] || s.Name == "pip") {
+			named = filepath.Dir(filepath.Dir(program))
+		}
+		candidates = append(candidates, named)
+	}
+	for _, folder := range candidates {
+		if folder != "" && manager.Exists(filepath.Join(folder, "pyvenv.cfg")) {
+			folders = append(folders, manager.Absolute(folder))
+		}
+	}
+	return folders
+}
+
 func (*driver) Installed(trees []string) map[string]report.Package {
 	found := map[string]report.Package{}
 	for _, folder := range manager.Glob(trees, "*.dist-info", "lib/py*/*-packages/*.dist-info", "Lib/site-packages/*.dist-info") {

@@ -43,14 +43,16 @@ uv: &uv
   verbs:
     pass: >
       (none) auth cache help init publish python self workspace pip:check pip:freeze pip:list pip:show pip:tree pip:uninstall
-      tool:dir tool:list tool:uninstall tool:update-shell
+      tool:dir tool:list tool:uninstall tool:update-shell generate-shell-completion
     install: sync export tree
-    edit: add remove
+    edit: add remove version
     lock: lock
     gated: pip:install pip:sync pip:compile tool:install build venv
     run: tool:run
     sync-and-run: run
   printing: export tree pip:compile
+  # Given a version, it locks and installs the project again.
+  reading: version
   takes-lists: pip:sync pip:compile
   flags:
     valued: >
@@ -59,7 +61,7 @@ uv: &uv
       --exclude-newer --exclude-newer-package --no-sources-package --reinstall-package --link-mode -C --config-setting
       --config-settings-package --no-build-isolation-package --no-build-package --no-binary-package --cache-dir --refresh-package
       --color --allow-insecure-host --output-format --no-extra --no-group --only-group --no-editable-package --python-platform
-      --python-version --env-file --cert --only-binary --excludes -o --output-file --out-dir --format --with-executables-from
+      --python-version --env-file --cert --only-binary --excludes -o --output-file --out-dir --format --with-executables-from --bump
     switches: --offline --system-certs
     target: -t --target --prefix -p --python
     index: -i --index-url --default-index
@@ -70,6 +72,7 @@ uv: &uv
       --with-requirements
     spec: -e --editable --from -w --with --with-editable
     frozen: --frozen
+    writing: --bump
     lock-only: --no-sync --dry-run
     resolving: >
       --locked -U --upgrade -P --upgrade-package --upgrade-group --resolution --prerelease --prerelease-package --fork-strategy
@@ -83,7 +86,7 @@ uv: &uv
   refused-variables: UV_PROJECT UV_WORKING_DIR UV_WORKING_DIRECTORY
   # To resolve, it builds sdists; to build, it fetches what no lockfile lists.
   gated-steps: resolve install
-  in-scratch: true
+  keeps-paths: true
   rehearse:
     args: --no-sync
     env: {UV_NO_CACHE: "1", UV_HTTP_TIMEOUT: "600"}
@@ -104,6 +107,8 @@ uv: &uv
       UV_TORCH_BACKEND: ""
       UV_LOCKED: ""
       UV_HTTP_TIMEOUT: "600"
+  # It would take a tool that is already installed.
+  run: {args: --isolated}
   uncached: &uv-uncached {env: {UV_NO_CACHE: "1"}}
   trees: $UV_TOOL_DIR/* $XDG_DATA_HOME/uv/tools/* $HOME/.local/share/uv/tools/* $APPDATA/uv/tools/* $UV_PROJECT_ENVIRONMENT
 
@@ -165,4 +170,42 @@ poetry:
   # Its sync would remove more than remove does.
   repeated: remove
   trees: $POETRY_VIRTUALENVS_PATH/* $XDG_CACHE_HOME/pypoetry/virtualenvs/* $HOME/.cache/pypoetry/virtualenvs/* $HOME/Library/Caches/pypoetry/virtualenvs/*
+  environment: env info --path
+  seeded: pip setuptools wheel
+
+pdm:
+  program: pdm
+  manifests: pyproject.toml
+  lockfiles: pdm.lock
+  records: .pdm-python
+  starting: run
+  verbs:
+    pass: (none) cache completion config export fix info list outdated python run search show use venv:list venv:activate venv:remove venv:purge
+    frozen: sync
+    install: install
+    edit: add remove update
+    lock: lock
+  flags:
+    valued: >
+      -G --group --with --without -k --skip --venv -S --strategy -C --config-setting --override --python --platform --implementation
+      --exclude-newer
+    switches: -n --non-interactive -I --ignore-python -d --dev
+    folder: -p --project
+    spec: -e --editable
+    lock-only: --no-sync --dry-run
+    installing: -n --non-interactive --no-editable --no-self --no-isolation --venv -C --config-setting -x --fail-fast -G --group
+    refused: -g --global -L --lockfile --frozen-lockfile --no-lock --plugins --config -c
+  refused-settings: (?m)^\s*(plugins\s*=|no-binary\s*=|use_uv\s*=\s*true|format\s*=\s*["']pylock|type\s*=\s*["']find_links)
+  refused-variables: PDM_PROJECT PDM_LOCKFILE PDM_LOCK_FORMAT PDM_NO_LOCK PDM_FROZEN_LOCKFILE PDM_NO_BINARY
+  frozen-when: never
+  # Its lockfile holds a hash of the indexes' addresses, so like Poetry it goes through no gate, and may build no sdist.
+  rehearse:
+    args: --no-sync
+    env: {PDM_ONLY_BINARY: ":all:", PDM_USE_UV: "false", PDM_SKIP_HOOKS: ":all", PDM_CHECK_UPDATE: "false"}
+  seal-install: {env: {PDM_ONLY_BINARY: ":all:", PDM_USE_UV: "false"}}
+  hint: under guard, PDM builds no sdist. If it needed to, install that package with uv or pip; once it is locked, --allow-incomplete lets PDM build it
+  lock: lock --update-reuse
+  install: sync
+  repeated: remove
+  registry-variable: PDM_PYPI_URL
   seeded: pip setuptools wheel
