@@ -1,5 +1,7 @@
 package report
 
+import "time"
+
 // Causes of gaps in what a project lists.
 const (
 	// Unlocked is what a dependency itself depends on, where no lockfile says.
@@ -23,6 +25,32 @@ type Project struct {
 	Excused bool `json:"excused"`
 	// Lift is the text for customs.toml that would excuse a failing package, once it is given a reason.
 	Lift string `json:"lift,omitempty"`
+	// Denied says who keeps the package out whatever its verdict, and why.
+	Denied string `json:"denied,omitempty"`
+	// Policy says why a failing package has no Lift.
+	Policy string `json:"policy,omitempty"`
+	// Precedent is set for a suspicious package whose former releases were judged too.
+	Precedent *Precedent `json:"precedent,omitempty"`
+	// Installs are the times that guard installed the package, oldest first, if its log was searched.
+	Installs []Installation `json:"installs,omitempty"`
+}
+
+// A Precedent says how long a package has done what makes it suspicious.
+type Precedent struct {
+	// Since is the oldest version that was seen to do it all, and Published that version's date, if known.
+	Since     string    `json:"since"`
+	Published time.Time `json:"published,omitzero"`
+	// Releases counts the former ones that do it. With 0, it is new.
+	Releases int `json:"releases"`
+	// Lacking is the release before those, which does not. It is left out if none was found.
+	Lacking string `json:"lacking,omitempty"`
+}
+
+// An Installation is one guarded command that was given a package.
+type Installation struct {
+	Time    time.Time `json:"time"`
+	Folder  string    `json:"folder"`
+	Command string    `json:"command"`
 }
 
 // A Use is one place that lists a package.
@@ -52,6 +80,8 @@ type Exception struct {
 	// Rule or Gap, if set, is all that it covers.
 	Rule string `json:"rule,omitempty"`
 	Gap  Cause  `json:"gap,omitempty"`
+	// Fingerprint, if set, is that of the one finding that it covers.
+	Fingerprint string `json:"fingerprint,omitempty"`
 	// Expires is its last day, as 2006-01-02.
 	Expires string `json:"expires,omitempty"`
 	// File and Line say where it is written.

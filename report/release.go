@@ -65,6 +65,9 @@ const (
 // AdvisoryRule is the rule of a finding that comes from known-malware data.
 const AdvisoryRule = "advisory/known-malware"
 
+// ChangeRule is what an exception and SARIF call a change that fails the run.
+const ChangeRule = "change/new-behaviour"
+
 // Advisories is the outcome of a look-up in the known-malware data.
 type Advisories struct {
 	// Updated is when the data was last brought up to date.
@@ -90,8 +93,10 @@ type Change struct {
 	Gaps []Gap `json:"gaps"`
 	Bump Bump  `json:"bump"`
 	// Weight says how much the change deserves a look. It is left out if nothing was added.
-	Weight Severity  `json:"weight,omitempty"`
-	Added  Behaviour `json:"added"`
+	Weight Severity `json:"weight,omitempty"`
+	// Fails says that the weight is at or above --fail-on-change.
+	Fails bool      `json:"fails,omitempty"`
+	Added Behaviour `json:"added"`
 	// Removed is empty if the report is not complete.
 	Removed Behaviour `json:"removed"`
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/customs/customs/internal/cli"
+	"github.com/customs/customs/internal/config"
 )
 
 func main() {
@@ -19,7 +20,7 @@ func main() {
 	context.AfterFunc(ctx, func() { time.AfterFunc(500*time.Millisecond, stop) })
 	program, _ := os.Executable() // without it, guard leaves scripts alone
 	os.Exit(cli.Run(ctx, cli.Env{
-		Args: os.Args[1:], Getenv: os.Getenv, Environ: os.Environ(), Program: program,
+		Args: os.Args[1:], Getenv: os.Getenv, Environ: os.Environ(), Program: program, PolicyFile: config.SystemPolicyFile(),
 		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
 	}))
 }

@@ -24,7 +24,9 @@ type Result struct {
 
 // A Plan is the work of an audit.
 type Plan struct {
-	items []*item
+	// FailOnChange, if set, is the weight from which a change fails.
+	FailOnChange report.Severity
+	items        []*item
 }
 
 // An item is a package with all the places that list it, or a problem.
@@ -63,7 +65,8 @@ func (plan *Plan) add(p *Project, pending *project.Inventory) {
 	settings, known := map[[2]string]string{}, map[[2]string]*item{}
 	for i := range pending.Packages {
 		pkg := &pending.Packages[i]
-		if pkg.Origin == project.Bundled {
+		// What is bundled is judged with the package that holds it.
+		if pkg.Origin == project.Bundled && p.Config.DenialOf(report.Package{Ecosystem: pkg.Ecosystem, Name: pkg.Name, Version: pkg.Version}) == "" {
 			continue
 		}
 		place := [2]string{path.Dir(pkg.File), string(pkg.Ecosystem)}
@@ -129,57 +132,70 @@ func (plan *Plan) Judge(ctx context.Context, options customs.Options, failOn rep
 			if options.Registry.Project = nil; first.settings != "" {
 				options.Registry.Project = folder{first.project.trusted(), first.settings}
 			}
-			for it, r := range scanAll(ctx, options, items[:end]) {
-				if !yield(it.decide(r, failOn)) {
-					return
-				}
+			if !plan.judgeAll(ctx, options, failOn, items[:end], yield) {
+				return
 			}
 			items = items[end:]
 		}
 	}, nil
 }
 
-// scanAll reports on items that share their installer settings.
-func scanAll(ctx context.Context, options customs.Options, items []*item) iter.Seq2[*item, *report.Report] {
-	return func(yield func(*item, *report.Report) bool) {
-		var releases []customs.Release
-		for _, it := range items {
-			releases = append(releases, it.releases(options.Registry)...)
-		}
-		scanner, err := customs.New(options)
-		next := func() (*report.Report, bool) { return nil, false }
-		if err == nil {
-			defer func() { _ = scanner.Close() }() // the reports stand, whatever becomes of the cache
-			var stop func()
-			next, stop = iter.Pull(scanner.ScanReleases(ctx, releases))
-			defer stop()
-		}
-		for _, it := range items {
-			var r *report.Report
-			switch {
-			case it.problem != nil:
-				r = problemReport(it.problem)
-			case it.pkg.Origin == project.Repository:
-				r = gapReport(it.pkg, report.Unsupported, "it comes from the repository "+project.WithoutCredentials(it.pkg.Location)+
-					", which customs does not clone: check it out at that revision, and scan the folder")
-			case err != nil:
-				r = gapReport(it.pkg, report.Unavailable, err.Error())
-			default:
-				if r, _ = next(); it.former != nil {
-					former, _ := next()
-					customs.Compare(former, r)
-				}
+// judgeAll yields the results for items that share their installer settings, and reports whether to go on.
+func (plan *Plan) judgeAll(ctx context.Context, options customs.Options, failOn report.Verdict, items []*item, yield func(Result) bool) bool {
+	var releases []customs.Release
+	for _, it := range items {
+		releases = append(releases, it.releases(options.Registry)...)
+	}
+	scanner, err := customs.New(options)
+	next := func() (*report.Report, bool) { return nil, false }
+	if err == nil {
+		defer func() { _ = scanner.Close() }() // the reports stand, whatever becomes of the cache
+		var stop func()
+		next, stop = iter.Pull(scanner.ScanReleases(ctx, releases))
+		defer stop()
+	}
+	for _, it := range items {
+		var r *report.Report
+		switch {
+		case it.problem != nil:
+			r = problemReport(it.problem)
+		case it.pkg.Origin == project.Repository:
+			r = gapReport(it.pkg, report.Unsupported, "it comes from the repository "+project.WithoutCredentials(it.pkg.Location)+
+				", which customs does not clone: check it out at that revision, and scan the folder")
+		case it.pkg.Origin == project.Bundled:
+			r = gapReport(it.pkg, report.Unsupported, "it is bundled in another package, and was judged as a part of that")
+		case err != nil:
+			r = gapReport(it.pkg, report.Unavailable, err.Error())
+		default:
+			if r, _ = next(); it.former != nil {
+				former, _ := next()
+				customs.Compare(former, r)
 			}
-			if !yield(it, r) {
-				return
-			}
+		}
+		config.GateChange(r.Change, it.project.Config.Policy.ChangeThreshold(plan.FailOnChange))
+		result := it.decide(r, failOn)
+		if err == nil && it.wantsPrecedent(r) {
+			from := releaseOf(it.pkg, options.Registry)
+			precedent := LookBack(ctx, scanner, r, from.Registry, from.ExtraIndexes...)
+			result = it.decide(r, failOn)
+			r.Project.Precedent = precedent
+		}
+		if !yield(result) {
+			return false
 		}
 	}
+	return true
+}
+
+// wantsPrecedent is false for a package that someone has looked at and excused.
+func (it *item) wantsPrecedent(r *report.Report) bool {
+	return r.Verdict == report.Suspicious && it.pkg != nil && it.pkg.Origin == project.Registry &&
+		!it.project.Config.Decide(r, it.subject(r), report.Suspicious, time.Now()).Excused
 }
 
 // releases returns what to scan for an item: nothing, the package, or it and its former version.
 func (it *item) releases(named customs.RegistryOptions) []customs.Release {
-	if it.problem != nil || it.pkg.Origin == project.Repository {
+	if it.problem != nil || it.pkg.Origin == project.Repository || it.pkg.Origin == project.Bundled {
 		return nil
 	}
 	releases := []customs.Release{releaseOf(it.pkg, named)}
@@ -195,10 +211,7 @@ func (it *item) releases(named customs.RegistryOptions) []customs.Release {
 
 func (it *item) decide(r *report.Report, failOn report.Verdict) Result {
 	decision := it.project.Config.Decide(r, it.subject(r), failOn, time.Now())
-	r.Project = &report.Project{
-		Uses: append([]report.Use{}, it.uses...), Exceptions: append([]report.Exception{}, decision.Used...),
-		Excused: decision.Excused, Lift: decision.Lift,
-	}
+	r.Project = decision.Standing(it.uses...)
 	return Result{r, decision}
 }
 

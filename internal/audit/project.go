@@ -26,7 +26,9 @@ type Request struct {
 	SkipInstalled bool
 	// Platform, if set, leaves out the optional packages that are only for others.
 	Platform string
-	Getenv   func(string) string
+	// Policy, if set, is put under each project's configuration.
+	Policy *config.Policy
+	Getenv func(string) string
 }
 
 // A Project is the paths that share a customs.toml, and what they depend on.
@@ -89,6 +91,9 @@ func configure(ctx context.Context, name string, request Request) (p *Project, e
 	if p.Config, err = config.Load(p.trusted(), folderOf(name), request.Getenv); err != nil && p.base != nil {
 		p.base.repository.Close()
 		return nil, fmt.Errorf("at %s, %w", request.Base, err)
+	}
+	if err == nil && request.Policy != nil {
+		p.Config.Obey(request.Policy)
 	}
 	return p, err
 }

@@ -27,7 +27,7 @@ func targetOf(pkg *project.Package) string {
 func releaseOf(pkg *project.Package, named customs.RegistryOptions) customs.Release {
 	r := customs.Release{
 		Ecosystem: pkg.Ecosystem, Name: pkg.Name, Version: cmp.Or(pkg.Version, pkg.Range), Target: targetOf(pkg), Hashes: pkg.Hashes,
-		Private: pkg.Origin == project.Remote || pkg.Origin == project.Local,
+		Private: pkg.Origin == project.Remote || pkg.Origin == project.Local || pkg.Repackaged,
 	}
 	switch pkg.Origin {
 	case project.Installed:

@@ -11,9 +11,11 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/customs/customs/internal/advisory"
 	"github.com/customs/customs/internal/audit"
+	"github.com/customs/customs/internal/config"
 	"github.com/customs/customs/internal/project"
 	"github.com/customs/customs/internal/render"
 	"github.com/customs/customs/internal/textfile"
@@ -22,9 +24,11 @@ import (
 
 type auditCommand struct {
 	*app
-	request           audit.Request
-	failOn, matchFile string
-	list, history     bool
+	request                 audit.Request
+	failOn, matchFile       string
+	failOnChange            string
+	list, history, guardLog bool
+	policy                  policyFlags
 }
 
 func (a *app) auditCommand() *cobra.Command {
@@ -41,13 +45,16 @@ Exceptions and settings come from customs.toml, in the folder or above it.
 
 Exit status, the first that applies:
   2  wrong usage, or a mistake in customs.toml
-  1  a verdict at or above --fail-on that no exception covers
+  1  a denied package, or a verdict at or above --fail-on or a change at or above
+     --fail-on-change that no exception covers
   3  a file or package could not be read in full, or there was nothing to audit
   0  otherwise`,
 		Example: `  customs audit
   customs audit --list requirements.txt
   customs audit --base origin/main --format markdown
-  customs audit --match outbreak.txt --history ~/code/*`,
+  customs audit --base origin/main --fail-on-change high
+  customs audit --match outbreak.txt --history ~/code/*
+  customs audit --match outbreak.txt --guard-log`,
 		RunE: c.run,
 	}
 	flags := command.Flags()
@@ -56,7 +63,10 @@ Exit status, the first that applies:
 	flags.StringVar(&c.matchFile, "match", "", "only look, with no network, for the packages and hashes in `FILE`; - is standard input")
 	flags.BoolVar(&c.history, "history", false, "with --match, name the commits that added and removed each package")
 	flags.BoolVar(&c.request.SkipInstalled, "skip-installed", false, "leave out node_modules and virtual environments, unless they are named")
+	flags.BoolVar(&c.guardLog, "guard-log", false, "with --match, search what guard has installed on this machine, and only the PATHs that are named")
+	c.policy.add(flags)
 	addFailOn(command, &c.failOn)
+	addFailOnChange(command, &c.failOnChange)
 	a.settings.addScannerFlags(flags)
 	a.settings.addModelFlags(command)
 	a.settings.addScopeFlag(command)
@@ -65,22 +75,30 @@ Exit status, the first that applies:
 
 func (c *auditCommand) run(command *cobra.Command, paths []string) error {
 	ctx := command.Context()
-	if err := c.checkUsage(paths, command.Flags().Changed("format")); err != nil {
+	if err := c.checkUsage(paths, command.Flags()); err != nil {
 		return err
 	}
-	if c.request.Paths, c.request.Getenv = paths, c.Getenv; len(paths) == 0 {
+	if c.request.Paths, c.request.Getenv = paths, c.Getenv; len(paths) == 0 && !c.guardLog {
 		c.request.Paths = []string{"."}
 	}
 	if c.matchFile == "" { // an outbreak concerns every machine
 		c.request.Platform = c.settings.scanner.Registry.Platform
+	}
+	if c.request.Policy = (&config.Policy{}); c.matchFile == "" && !c.list { // those use no network
+		var err error
+		if c.request.Policy, _, err = c.loadPolicy(ctx, c.policy); err != nil {
+			return err
+		}
 	}
 	projects, err := audit.Open(ctx, c.request)
 	if err != nil {
 		return err
 	}
 	defer projects.Close()
-	if err := c.applyConfig(command.Flags(), projects[0].Config); err != nil {
-		return err
+	if len(projects) > 0 {
+		if err := c.applyConfig(command.Flags(), projects[0].Config); err != nil {
+			return err
+		}
 	}
 	pending := projects.Pending()
 	switch {
@@ -93,8 +111,10 @@ func (c *auditCommand) run(command *cobra.Command, paths []string) error {
 	if err := c.complete(&options); err != nil {
 		return err
 	}
-	c.warnOfUnknownRules(projects)
+	c.obey(c.request.Policy, &options)
+	c.warnOfUnknownRules(projects, options.RuleDirs)
 	plan := projects.Plan()
+	plan.FailOnChange = report.Severity(c.failOnChange)
 	results, err := plan.Judge(ctx, options, report.Verdict(c.failOn))
 	if err != nil {
 		return err
@@ -109,15 +129,19 @@ func (c *auditCommand) run(command *cobra.Command, paths []string) error {
 	return c.requirePackages(pending)
 }
 
-func (c *auditCommand) checkUsage(paths []string, formatGiven bool) error {
+func (c *auditCommand) checkUsage(paths []string, flags *pflag.FlagSet) error {
 	switch {
 	case slices.Contains(paths, standardStream) || slices.Contains(paths, ""):
 		return errors.New("a PATH must name a folder or a file: a lockfile cannot be read from standard input")
 	case c.history && c.matchFile == "":
 		return errors.New("--history needs a list of packages to look for: add --match FILE")
+	case c.guardLog && c.matchFile == "":
+		return errors.New("--guard-log needs a list of packages to look for: add --match FILE")
+	case flags.Changed("fail-on-change") && c.request.Base == "":
+		return errors.New("--fail-on-change needs a revision to compare with: add --base REF")
 	case c.matchFile != "" && (c.list || c.request.Base != ""):
 		return errors.New("--match searches whole projects: leave out --list and --base")
-	case c.list && formatGiven && c.settings.format != render.Names()[0]:
+	case c.list && flags.Changed("format") && c.settings.format != render.Names()[0]:
 		return errors.New("--list prints one package URL a line: leave out --format")
 	}
 	return nil
@@ -159,7 +183,19 @@ func (c *auditCommand) match(ctx context.Context, projects audit.Projects, inven
 	if len(list.Records) == 0 {
 		return fmt.Errorf("--match %s names no package: write name@version, a purl or a hash on each line", c.matchFile)
 	}
-	results := audit.Search{List: list, History: c.history, FailOn: report.Verdict(c.failOn)}.Find(ctx, projects)
+	search := audit.Search{List: list, History: c.history, FailOn: report.Verdict(c.failOn)}
+	results := search.Find(ctx, projects)
+	var among []string
+	if len(projects) > 0 {
+		among = append(among, render.Count(len(inventory.Packages), "package")+" in "+render.Count(len(inventory.Files), "place"))
+	}
+	if c.guardLog {
+		logged, entries := search.FindInLog(c.stateDir())
+		if entries == 0 && logged == nil && len(projects) == 0 {
+			return failure{errors.New("nothing to search: guard has logged no install for this user")}
+		}
+		results, among = append(results, logged...), append(among, render.Count(entries, "command")+" in guard's log")
+	}
 	if err := c.print(ctx, inventory, slices.Values(results), 0); err != nil {
 		return err
 	}
@@ -172,8 +208,7 @@ func (c *auditCommand) match(ctx context.Context, projects audit.Projects, inven
 			found++
 		}
 	}
-	c.warn(fmt.Sprintf("%s of the list found, among %s in %s", render.Count(found, "package"),
-		render.Count(len(inventory.Packages), "package"), render.Count(len(inventory.Files), "place")))
+	c.warn(fmt.Sprintf("%s of the list found, among %s", render.Count(found, "package"), strings.Join(among, " and ")))
 	return c.requirePackages(inventory)
 }
 
@@ -182,6 +217,7 @@ func (c *auditCommand) print(ctx context.Context, inventory *project.Inventory, 
 	format, _ := render.Lookup(c.settings.format) // the flag accepts no other
 	return c.withOutput(append([]string{c.matchFile}, inventory.Files...), func(out io.Writer, style render.Style) error {
 		progress := c.startProgress(total, out)
+		style.Outbreak = c.matchFile != ""
 		writer := format.New(progress, style)
 		var expired []report.Exception
 		unfinished := 0

@@ -129,7 +129,7 @@ Every flag can also be set in the environment: --fail-on is CUSTOMS_FAIL_ON.`,
 	a.settings.addSharedFlags(root)
 	root.AddCommand(
 		a.scanCommand(), a.reviewCommand(), a.auditCommand(), a.diffCommand(), a.guardCommand(), a.serveCommand(),
-		a.evalCommand(), a.rulesCommand(), a.dbCommand(), a.mcpCommand(), a.versionCommand(),
+		a.evalCommand(), a.rulesCommand(), a.dbCommand(), a.doctorCommand(), a.mcpCommand(), a.versionCommand(),
 	)
 	addHelpAndCompletion(root)
 	return root

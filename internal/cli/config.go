@@ -28,5 +28,6 @@ func (a *app) applyUserConfig(flags *pflag.FlagSet) error {
 	if err != nil {
 		return err
 	}
+	a.settings.scanner.RuleDirs = append(a.settings.scanner.RuleDirs, c.Rules...)
 	return a.applyConfig(flags, c)
 }

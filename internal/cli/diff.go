@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/customs/customs"
+	"github.com/customs/customs/internal/config"
 	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/release"
 	"github.com/customs/customs/internal/render"
@@ -18,7 +19,7 @@ import (
 )
 
 func (a *app) diffCommand() *cobra.Command {
-	failOn := string(report.Malicious)
+	failOn, failOnChange := string(report.Malicious), ""
 	command := &cobra.Command{
 		Use:   "diff OLD NEW",
 		Short: "Show what a new version does that the old one did not",
@@ -27,7 +28,8 @@ entry points, dependencies and addresses, and a change of publisher or lost
 provenance. OLD and NEW are targets as for scan. After npm:NAME@VERSION or
 pypi:NAME@VERSION, NEW may be just a version, or "latest".
 
-The exit status is that of a scan of NEW, or 3 if OLD could not be read in full.`,
+The exit status is that of a scan of NEW, or 3 if OLD could not be read in full.
+With --fail-on-change it is 1 for a change of that weight or more.`,
 		Example: `  customs diff npm:acorn@8.14.0 8.15.0
   customs diff pypi:requests@2.32.3 latest
   customs diff --format json demo-1.0.tar.gz demo-1.1.tar.gz`,
@@ -38,10 +40,11 @@ The exit status is that of a scan of NEW, or 3 if OLD could not be read in full.
 			return nil
 		},
 		RunE: func(command *cobra.Command, args []string) error {
-			return a.diff(command.Context(), []string{args[0], withName(args[0], args[1])}, failOn)
+			return a.diff(command.Context(), []string{args[0], withName(args[0], args[1])}, failOn, report.Severity(failOnChange))
 		},
 	}
 	addFailOn(command, &failOn)
+	addFailOnChange(command, &failOnChange)
 	a.settings.addScannerFlags(command.Flags())
 	a.settings.addModelFlags(command)
 	a.settings.addScopeFlag(command)
@@ -57,7 +60,7 @@ func withName(old, version string) string {
 	return release.Spec{Package: report.Package{Ecosystem: spec.Ecosystem, Name: spec.Name, Version: version}, Registry: spec.Registry}.String()
 }
 
-func (a *app) diff(ctx context.Context, targets []string, failOn string) error {
+func (a *app) diff(ctx context.Context, targets []string, failOn string, failOnChange report.Severity) error {
 	scanner, err := a.newScanner()
 	if err != nil {
 		return err
@@ -78,9 +81,11 @@ func (a *app) diff(ctx context.Context, targets []string, failOn string) error {
 		scans.Go(func() { former = modelless.Scan(ctx, targets[0]) })
 		scans.Go(func() { current = scanner.Scan(ctx, targets[1]) })
 		scans.Wait()
-		customs.Compare(former, current)
+		config.GateChange(customs.Compare(former, current), failOnChange)
 		a.noteStatus(former, failNever)
-		a.noteStatus(current, failOn)
+		if a.noteStatus(current, failOn); current.Change.Fails {
+			a.status = statusFlagged
+		}
 		writer := format.New(out, style)
 		return cmp.Or(writer.Write(current), writer.Close())
 	})

@@ -62,7 +62,7 @@ func (s *settings) checkFormat(command *cobra.Command) error {
 	for command.HasParent() && command.Parent().HasParent() {
 		command = command.Parent()
 	}
-	if slices.Contains([]string{"rules", "db", "version"}, command.Name()) && slices.Contains([]string{"sarif", "markdown", "html"}, s.format) &&
+	if slices.Contains([]string{"rules", "db", "doctor", "version"}, command.Name()) && slices.Contains([]string{"sarif", "markdown", "html"}, s.format) &&
 		command.Root().PersistentFlags().Changed("format") {
 		return fmt.Errorf("%s prints no reports, and so no %s: use text, json or jsonl", command.Name(), s.format)
 	}

@@ -40,7 +40,7 @@ func holdsLockfile(folder string) bool {
 
 // warnOfUnknownRules names the exceptions that a mistyped rule has made void. That
 // is no error, as another run may add the rule with --rules.
-func (a *app) warnOfUnknownRules(projects audit.Projects) {
+func (a *app) warnOfUnknownRules(projects audit.Projects, ruleDirs []string) {
 	var exceptions []report.Exception
 	for _, p := range projects {
 		for _, e := range p.Config.Exceptions {
@@ -52,11 +52,11 @@ func (a *app) warnOfUnknownRules(projects audit.Projects) {
 	if exceptions == nil {
 		return
 	}
-	scanner, err := customs.New(customs.Options{RuleDirs: a.settings.scanner.RuleDirs})
+	scanner, err := customs.New(customs.Options{RuleDirs: ruleDirs})
 	if err != nil {
 		return // the audit fails in the same way, and says so
 	}
-	rules := append(scanner.Rules(), customs.Rule{ID: report.AdvisoryRule}, customs.Rule{ID: report.PanelRule})
+	rules := append(scanner.Rules(), customs.Rule{ID: report.AdvisoryRule}, customs.Rule{ID: report.PanelRule}, customs.Rule{ID: report.ChangeRule})
 	for _, e := range exceptions {
 		if _, err := findRule(rules, e.Rule); err != nil {
 			a.warn(fmt.Sprintf("%s:%d: this exception covers nothing, as %v", e.File, e.Line, err))

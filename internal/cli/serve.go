@@ -57,6 +57,7 @@ To listen on other than loopback it needs tokens: see customs serve token.`,
 	flags.StringVar(&o.PublicURL, "public-url", "", "answer to the host name in `URL`, where people reach the server")
 	addChoice(command, flags, &s.failOn, "fail-on", "", "block at the gate from this `verdict` up", []string{string(report.Malicious), string(report.Suspicious), failNever})
 	flags.Var(duration{&o.MinAge}, "min-age", "hide releases younger than `TIME` at the gate, such as 48h")
+	flags.StringVar(&o.PolicyFile, "policy", "", "hand out the policy in `FILE` to each guard --server")
 	flags.StringVar(&o.NPMFeed, "npm-feed", "", "scan each release in npm's change feed at `URL`")
 	flags.StringVar(&o.PyPIFeed, "pypi-feed", "", "scan each release in PyPI's RSS feed of updates at `URL`")
 	flags.Var(duration{&o.PollInterval}, "poll-interval", "read the feeds every `TIME`")

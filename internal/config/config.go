@@ -13,10 +13,12 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/customs/customs/internal/document"
 	"github.com/customs/customs/internal/project"
 	"github.com/customs/customs/internal/textfile"
+	"github.com/customs/customs/report"
 )
 
 // FileName is the name of the project's file and of the user's.
@@ -29,13 +31,14 @@ type Scope int
 const (
 	Project Scope = iota
 	User
+	Company
 )
 
 // Keys that set the flag of the same name. A project may come from anyone, so
 // it has no say in where code and credentials are sent, or in what is written.
 var (
-	projectSettings = []string{"fail-on", "jobs", "timeout", "max-bytes", "max-file-bytes", "max-files", "max-depth", "max-nodes"}
-	userSettings    = []string{"npm-registry", "pypi-index", "model", "model-url", "model-api", "cache-dir", "offline"}
+	projectSettings = []string{"fail-on", "fail-on-change", "min-age", "jobs", "timeout", "max-bytes", "max-file-bytes", "max-files", "max-depth", "max-nodes"}
+	userSettings    = []string{"npm-registry", "pypi-index", "model", "model-url", "model-api", "cache-dir", "offline", "server"}
 )
 
 // A Config is what one file says, or several merged. The zero value says nothing.
@@ -46,6 +49,12 @@ type Config struct {
 	Settings   []Setting
 	Exclusions []Exclusion
 	Exceptions []Exception
+	Denials    []Denial
+	// Exempt are never held back by a cooldown, and Rules are folders.
+	Exempt []report.Package
+	Rules  []string
+	// Policy is the one that Obey was given.
+	Policy Policy
 }
 
 // A Setting is a value for the flag of that name, which checks it.
@@ -84,7 +93,28 @@ func Load(files fs.FS, folder string, getenv func(string) string) (*Config, erro
 	c.Settings = append(user.Settings, c.Settings...)
 	c.Exclusions = append(c.Exclusions, user.Exclusions...)
 	c.Exceptions = append(c.Exceptions, user.Exceptions...)
+	c.Denials, c.Exempt = append(c.Denials, user.Denials...), append(c.Exempt, user.Exempt...)
+	// A project can only lengthen the user's cooldown.
+	if slices.ContainsFunc(user.Settings, isMinAge) {
+		c.Exempt = user.Exempt
+		keepLongestCooldown(c)
+	}
 	return c, nil
+}
+
+func isMinAge(s Setting) bool { return s.Name == "min-age" }
+
+// keepLongestCooldown leaves in a value that is no time, for its flag to refuse.
+func keepLongestCooldown(c *Config) {
+	var longest time.Duration
+	c.Settings = slices.DeleteFunc(c.Settings, func(s Setting) bool {
+		age, err := ParseDuration(s.Value)
+		if !isMinAge(s) || err != nil {
+			return false
+		}
+		longest = max(longest, age)
+		return age < longest
+	})
 }
 
 // LoadUser returns the user's configuration alone.
@@ -158,7 +188,29 @@ func Parse(file, text string, scope Scope) (*Config, error) {
 }
 
 func (c *Config) add(entry *document.Node, scope Scope) error {
+	settings := map[Scope][]string{Project: projectSettings, User: slices.Concat(projectSettings, userSettings), Company: policySettings}[scope]
 	switch key := entry.Key; {
+	case key == "deny":
+		for _, item := range scalarsOf(entry) {
+			if err := c.addDenial(item); err != nil {
+				return err
+			}
+		}
+	case key == "min-age-exempt":
+		for _, item := range scalarsOf(entry) {
+			p, err := ParsePattern(item.Text())
+			if err != nil {
+				return c.errorAt(item, key+": "+err.Error())
+			}
+			c.Exempt = append(c.Exempt, p)
+		}
+	case key == "rules" && scope != Project:
+		for _, item := range scalarsOf(entry) {
+			if item.Text() == "" {
+				return c.errorAt(item, `rules takes a list of folders, such as ["rules"]`)
+			}
+			c.Rules = append(c.Rules, besideFile(c.Path, item.Text()))
+		}
 	case key == "exception":
 		if !entry.Is(document.List) {
 			return c.errorAt(entry, "start each exception with [[exception]], in double brackets")
@@ -175,12 +227,12 @@ func (c *Config) add(entry *document.Node, scope Scope) error {
 			}
 			c.Exclusions = append(c.Exclusions, Exclusion{pattern.Text(), c.Path, pattern.Line})
 		}
-	case slices.Contains(userSettings, key) && scope == Project:
+	case (slices.Contains(userSettings, key) || key == "rules") && scope == Project:
 		return c.errorAt(entry, fmt.Sprintf("a project may not set %s: use --%[1]s, or the %s in your own configuration folder", key, FileName))
-	case !slices.Contains(projectSettings, key) && !slices.Contains(userSettings, key):
-		known := append([]string{"exception", "exclude"}, projectSettings...)
-		if scope == User {
-			known = append(known, userSettings...)
+	case !slices.Contains(settings, key):
+		known := slices.Concat([]string{"exception", "exclude"}, settings, []string{"deny", "min-age-exempt"})
+		if scope != Project {
+			known = append(known, "rules")
 		}
 		return c.unknownKey(entry, known)
 	case entry.Kind != document.Scalar:

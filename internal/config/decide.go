@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -37,31 +38,52 @@ type Decision struct {
 	// Lift is the text to add to customs.toml to let the subject through, once it
 	// has been given a reason. It is empty if there is no need, or the fault should be mended instead.
 	Lift string
+	// Denied says why no exception was tried, and Policy why there is no Lift.
+	Denied, Policy string
 }
 
-// Decide applies the exceptions. It leaves the report as it is.
-func (c *Config) Decide(r *report.Report, subject Subject, failOn report.Verdict, now time.Time) Decision {
+// Standing returns how a package stands after the decision.
+func (d Decision) Standing(uses ...report.Use) *report.Project {
+	return &report.Project{
+		Uses: append([]report.Use{}, uses...), Exceptions: append([]report.Exception{}, d.Used...),
+		Excused: d.Excused, Lift: d.Lift, Denied: d.Denied, Policy: d.Policy,
+	}
+}
+
+// A fault is a finding that fails a run. One without a rule is a verdict that a model or a signal raised.
+type fault struct{ rule, fingerprint string }
+
+func faultsOf(r *report.Report, failOn report.Verdict) (faults []fault) {
 	fails := func(v report.Verdict) bool { return failOn != Never && v.AtLeast(failOn) }
-	var rules []string
 	for _, f := range r.Findings {
 		if fails(r.Verdict) && fails(report.VerdictFor(f.Scores.Malware, true)) {
-			rules = append(rules, f.Rule)
+			faults = append(faults, fault{f.Rule, f.Fingerprint})
 		}
 	}
-	// No one rule answers for a verdict that a model or a signal raised.
-	if fails(r.Verdict) && rules == nil {
-		rules = []string{""}
+	if fails(r.Verdict) && faults == nil {
+		faults = []fault{{}}
 	}
+	if r.Change != nil && r.Change.Fails {
+		faults = append(faults, fault{rule: report.ChangeRule})
+	}
+	return faults
+}
+
+// Decide applies the denials and the exceptions. It leaves the report as it is.
+func (c *Config) Decide(r *report.Report, subject Subject, failOn report.Verdict, now time.Time) Decision {
+	if denied := cmp.Or(c.DenialOf(subject.Package, r.Artifacts...), c.DenialOf(r.Package)); denied != "" {
+		return Decision{Flagged: true, Denied: denied}
+	}
+	faults := faultsOf(r, c.Policy.Threshold(failOn))
 	var causes []report.Cause
 	for _, gap := range r.Gaps {
 		if gap.Blocking {
 			causes = append(causes, gap.Cause)
 		}
 	}
-	slices.Sort(rules)
 	slices.Sort(causes)
-	rules, causes = slices.Compact(rules), slices.Compact(causes)
-	failing := len(rules)+len(causes) > 0
+	causes = slices.Compact(causes)
+	failing := len(faults)+len(causes) > 0
 
 	var d Decision
 	for _, e := range c.Exceptions {
@@ -72,19 +94,37 @@ func (c *Config) Decide(r *report.Report, subject Subject, failOn report.Verdict
 			d.Expired = append(d.Expired, e.Exception)
 			continue
 		}
-		before, blanket := len(rules)+len(causes), e.Rule == "" && e.Gap == ""
-		rules = slices.DeleteFunc(rules, func(rule string) bool { return blanket || rule != "" && rule == e.Rule })
-		causes = slices.DeleteFunc(causes, func(cause report.Cause) bool { return excusable(cause) && (blanket || cause == e.Gap) })
-		if len(rules)+len(causes) < before {
+		before := len(faults) + len(causes)
+		faults = slices.DeleteFunc(faults, e.coversFault)
+		causes = slices.DeleteFunc(causes, e.coversGap)
+		if len(faults)+len(causes) < before {
 			d.Used = append(d.Used, e.Exception)
 		}
 	}
-	d.Flagged, d.Incomplete = len(rules) > 0, len(causes) > 0
+	d.Flagged, d.Incomplete = len(faults) > 0, len(causes) > 0
 	d.Excused = failing && !d.Flagged && !d.Incomplete
-	if failing && !d.Excused && !slices.ContainsFunc(causes, subject.isBetterMended) {
-		d.Lift = c.lift(r, subject, rules, causes)
+	switch p := &c.Policy; {
+	case !failing || d.Excused || slices.ContainsFunc(causes, subject.isBetterMended):
+	case p.InForce() && (r.Verdict == report.Malicious || !p.AllowsExceptions() || d.Incomplete && !p.AllowsIncomplete()):
+		d.Policy = "under " + p.Name() + ", no exception of a project or a user lets it through: ask those who keep that policy"
+	default:
+		d.Lift = c.lift(r, subject, faults, causes)
 	}
 	return d
+}
+
+func (e *Exception) isBlanket() bool { return e.Rule == "" && e.Gap == "" && e.Fingerprint == "" }
+
+func (e *Exception) coversFault(f fault) bool {
+	if e.Fingerprint != "" {
+		return f.fingerprint == e.Fingerprint && (e.Rule == "" || e.Rule == f.rule)
+	}
+	return e.isBlanket() || f.rule != "" && f.rule == e.Rule
+}
+
+// coversGap needs one version, as what was not read differs from release to release.
+func (e *Exception) coversGap(cause report.Cause) bool {
+	return !e.NoGaps && excusable(cause) && (e.isBlanket() || cause == e.Gap) && (e.Package.Name == "" || e.Package.Version != "")
 }
 
 // isBetterMended reports whether it would be bad advice to suggest an exception for a gap.
@@ -101,9 +141,11 @@ func excusable(cause report.Cause) bool {
 func (e *Exception) matches(r *report.Report, subject Subject) bool {
 	named, is := e.Package, subject.Package
 	switch {
+	case e.UpTo != "" && r.Verdict.AtLeast(report.Suspicious) && !e.UpTo.AtLeast(r.Verdict):
+		return false
 	case named.Name != "" && (named.Ecosystem != is.Ecosystem ||
 		ecosystems.Naming(named.Ecosystem).Normalise(named.Name) != ecosystems.Naming(is.Ecosystem).Normalise(is.Name) ||
-		ecosystems.Naming(named.Ecosystem).Compare(named.Version, is.Version) != 0):
+		named.Version != "" && ecosystems.Naming(named.Ecosystem).Compare(named.Version, is.Version) != 0):
 		return false
 	case e.Source != "" && e.Source != subject.Source,
 		e.Path != "" && (subject.Path == "" || e.Path != relativeTo(e.File, subject.Path)):
@@ -141,8 +183,13 @@ func archivesAtFault(r *report.Report) []string {
 	return sums
 }
 
-// lift returns the narrowest exceptions that cover rules and causes.
-func (c *Config) lift(r *report.Report, subject Subject, rules []string, causes []report.Cause) string {
+// lift returns the narrowest exceptions that cover faults and causes.
+func (c *Config) lift(r *report.Report, subject Subject, faults []fault, causes []report.Cause) string {
+	var rules []string
+	for _, f := range faults {
+		rules = append(rules, f.rule)
+	}
+	rules = slices.Compact(slices.Sorted(slices.Values(rules)))
 	e := Exception{Source: subject.Source, SHA256: archivesAtFault(r)}
 	if p := subject.Package; ecosystems.Naming(p.Ecosystem).ValidName(p.Name) && ecosystems.Naming(p.Ecosystem).IsExact(p.Version) {
 		e.Package = p

@@ -23,9 +23,12 @@ type Exception struct {
 	Source string
 	// Path is a file of the project, or a package on disk, relative to File's folder.
 	Path string
+	// UpTo, if set, is the worst verdict that it covers. With NoGaps it covers no gap.
+	UpTo   report.Verdict
+	NoGaps bool
 }
 
-var exceptionKeys = []string{"package", "sha256", "source", "path", "rule", "gap", "reason", "expires"}
+var exceptionKeys = []string{"package", "sha256", "source", "path", "rule", "fingerprint", "gap", "reason", "expires"}
 
 func (c *Config) addException(table *document.Node) error {
 	e := Exception{Exception: report.Exception{File: c.Path, Line: table.Line}}
@@ -40,6 +43,8 @@ func (c *Config) addException(table *document.Node) error {
 	switch {
 	case e.Package.Name == "" && e.SHA256 == nil && e.Source == "" && e.Path == "":
 		return c.errorAt(table, `the exception does not say what it is for: add package = "npm:NAME@VERSION", or sha256, source or path`)
+	case e.Package.Name != "" && e.Package.Version == "" && e.Fingerprint == "":
+		return c.errorAt(table.Get("package"), unseenReleases(table.Text("package"), e.Package))
 	case e.Reason == "":
 		return c.errorAt(table, `the exception gives no reason: add reason = "why this is safe"`)
 	}
@@ -71,8 +76,8 @@ func (e *Exception) set(entry *document.Node) string {
 		if err != nil {
 			return fmt.Sprintf("package %q: %v", text, err)
 		}
-		if !ecosystems.Naming(spec.Ecosystem).IsExact(spec.Version) {
-			return fmt.Sprintf("package %q names no single version, and would excuse releases that nobody has seen: write %s:%s@VERSION", text, spec.Ecosystem, spec.Name)
+		if spec.Version != "" && !ecosystems.Naming(spec.Ecosystem).IsExact(spec.Version) {
+			return unseenReleases(text, spec.Package)
 		}
 		e.Package = spec.Package
 	case "expires":
@@ -87,12 +92,20 @@ func (e *Exception) set(entry *document.Node) string {
 		e.Path = path.Clean(strings.ReplaceAll(text, `\`, "/"))
 	case "rule":
 		e.Rule = text
+	case "fingerprint":
+		if e.Fingerprint = strings.ToLower(text); strings.Trim(e.Fingerprint, "0123456789abcdef") != "" {
+			return "fingerprint takes the hexadecimal digits that --format json gives for a finding"
+		}
 	case "gap":
 		e.Gap = report.Cause(text)
 	case "reason":
 		e.Reason = text
 	}
 	return ""
+}
+
+func unseenReleases(text string, p report.Package) string {
+	return fmt.Sprintf("package %q names no single version, and would excuse releases that nobody has seen: write %s:%s@VERSION, or give one finding's fingerprint", text, p.Ecosystem, p.Name)
 }
 
 // Expired reports whether the exception's last day, in UTC, is past.
@@ -109,7 +122,7 @@ func (e *Exception) String() string {
 		}
 	}
 	if p := e.Package; p.Name != "" {
-		add("package", fmt.Sprintf("%s:%s@%s", p.Ecosystem, p.Name, p.Version))
+		add("package", strings.TrimSuffix(fmt.Sprintf("%s:%s@%s", p.Ecosystem, p.Name, p.Version), "@"))
 	}
 	add("source", e.Source)
 	add("path", e.Path)
@@ -119,6 +132,7 @@ func (e *Exception) String() string {
 		add("sha256", strings.Join(e.SHA256, ""))
 	}
 	add("rule", e.Rule)
+	add("fingerprint", e.Fingerprint)
 	add("gap", string(e.Gap))
 	lines = append(lines, "reason = "+quote(e.Reason))
 	add("expires", e.Expires)

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/customs/customs"
+	"github.com/customs/customs/internal/audit"
 	"github.com/customs/customs/internal/config"
 	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/gate"
@@ -130,7 +131,15 @@ func (g *gates) decide(request *http.Request, archive *gate.Archive) error {
 	if source := reachesPastGate(&r); source != "" && !hasLockfile {
 		addGap(&r, "it depends on "+source+", which the installer would fetch round the gate: scan that yourself")
 	}
-	if !s.ledger.decide(&r, config.Subject{Package: archive.Package}) {
+	subject := config.Subject{Package: archive.Package}
+	var precedent *report.Precedent
+	if r.Verdict == report.Suspicious && !s.Config.Decide(&r, subject, report.Suspicious, time.Now()).Excused {
+		precedent = audit.LookBack(request.Context(), g.scanner, &r, archive.Upstream)
+	}
+	if !s.ledger.decide(&r, subject, precedent) {
+		if r.Project.Denied != "" {
+			return &gate.Refusal{Reason: "it is denied " + r.Project.Denied}
+		}
 		return &gate.Refusal{Reason: r.Summary}
 	}
 	return nil

@@ -105,7 +105,6 @@ func TestSuspiciousAndIncompletePackages(t *testing.T) {
 	const download = " pip download -q "
 	r.run("customs guard"+download+"odd", 0, "odd@1.0.0 is suspicious, and was let through")
 	r.run("rm *.whl; customs guard --fail-on suspicious"+download+"odd", 1, "blocked 1")
-	const onTerminal = ` | python3 -c 'import os, pty, sys; sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))' customs guard`
 	r.run("echo n"+onTerminal+download+"odd", 1, "anyway? [y/N]", "blocked 1")
 	r.run("echo y"+onTerminal+" --fail-on suspicious"+download+"odd", 0, "anyway? [y/N]", "blocked none")
 	r.run("customs guard --max-file-bytes 2KB"+download+"large", 1, "incomplete", "blocked 1")

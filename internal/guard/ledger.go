@@ -51,9 +51,10 @@ func (l *ledger) threshold() report.Verdict {
 }
 
 // decide applies the exceptions to a report that it may change, and then the policy.
-func (l *ledger) decide(r *report.Report, subject config.Subject) bool {
+func (l *ledger) decide(r *report.Report, subject config.Subject, precedent *report.Precedent) bool {
 	decision := l.options.Config.Decide(r, subject, l.threshold(), time.Now())
-	r.Project = &report.Project{Uses: []report.Use{}, Exceptions: append([]report.Exception{}, decision.Used...), Excused: decision.Excused, Lift: decision.Lift}
+	r.Project = decision.Standing()
+	r.Project.Precedent = precedent
 	return l.rule(r, decision)
 }
 
@@ -74,7 +75,10 @@ func (l *ledger) rule(r *report.Report, decision config.Decision) bool {
 	})
 	allowed := !decision.Incomplete || l.options.AllowIncomplete && !unseen
 	if allowed && decision.Flagged {
-		allowed = r.Verdict == report.Suspicious && l.options.Ask != nil && l.options.Ask(r)
+		allowed = r.Verdict == report.Suspicious && decision.Denied == "" && l.options.Ask != nil && l.options.Ask(r)
+	}
+	if allowed && !l.trusts(r, decision) {
+		allowed, r.Project.Excused = false, false
 	}
 	if l.rulings[key] = (ruling{r, allowed}); allowed {
 		name := ecosystems.Naming(r.Package.Ecosystem).Normalise(r.Package.Name)
@@ -90,7 +94,7 @@ func (l *ledger) decideUnseen(p report.Package, source, why string) bool {
 	r.Package = p
 	verdict.FromGaps(r)
 	addGap(r, why)
-	return l.decide(r, config.Subject{Package: p, Source: source})
+	return l.decide(r, config.Subject{Package: p, Source: source}, nil)
 }
 
 func addGap(r *report.Report, detail string) {

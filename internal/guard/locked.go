@@ -45,12 +45,19 @@ func (s *session) byLockfile(ctx context.Context, w *manager.Workspace) (status 
 	if allowed, err := s.judge(ctx, inventoryOf(proposal, lockfiles)); !allowed {
 		return 0, err
 	}
-	write := func() error { return proposal.Write() }
+	write := proposal.Write
 	switch {
 	case s.Parsed.Has(s.Flags.Frozen) && s.Parsed.Mode != manager.Edit:
 		proposal, write = current, func() error { return nil }
 	case !lockOnly && s.Parsed.VerbIn(s.Repeated):
-		write = func() error { return nil }
+		// One that can be held to a lockfile is given the one that was judged.
+		locked := manager.Snapshot{}
+		for _, file := range lockfiles {
+			if s.Freeze != nil {
+				locked[file] = proposal[file]
+			}
+		}
+		write = locked.Write
 	}
 	if rehearsed && (lockOnly || s.Parsed.Mode == manager.Edit && s.Parsed.Has(s.Flags.Frozen) && s.FrozenEditSkipsLock) {
 		if err := write(); err != nil {
@@ -174,7 +181,7 @@ var refusedByGitSeal = regexp.MustCompile(`transport '\w+' not allowed|EALLOWGIT
 // resolveThroughGate returns the command and the setup for that, and changes the copies to suit.
 func (s *session) resolveThroughGate(ctx context.Context, c *manager.Command, copies manager.Snapshot) (*manager.Command, manager.Setup, error) {
 	if s.Gate.Args == nil && s.Gate.Env == nil {
-		return nil, manager.Setup{}, fmt.Errorf("--min-age cannot cover %s, which cannot be pointed at a gate: leave it out, and use %[1]s's own setting for a release's age", s.Name)
+		return nil, manager.Setup{}, fmt.Errorf("--min-age cannot cover %s, which cannot be pointed at a gate: leave it out, and use %[1]s's own setting for a release's age, or under a policy install only from the lockfile", s.Name)
 	}
 	s.gates.keepAddresses = s.KeepAddresses
 	return s.driver.ResolveThroughGate(ctx, c, copies, s.MinAge > 0)

@@ -189,7 +189,7 @@ func (s *session) judge(ctx context.Context, inventory *project.Inventory) (bool
 // One that has been allowed any cannot be.
 func (s *session) sealed() bool {
 	return !s.direct && !s.AllowIncomplete && !slices.ContainsFunc(s.Config.Exceptions, func(e config.Exception) bool {
-		return e.Source != "" || e.Gap == report.Unsupported && e.Path == ""
+		return !e.NoGaps && (e.Source != "" || e.Gap == report.Unsupported && e.Path == "")
 	})
 }
 

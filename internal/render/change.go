@@ -70,6 +70,9 @@ func ChangeSummary(c *report.Change) string {
 	case c.Weight == "":
 		return fmt.Sprintf("No new behaviour was found since %s.", since)
 	}
+	if c.Fails {
+		return fmt.Sprintf("The changes since %s are of %s weight, which fails --fail-on-change.", since, c.Weight)
+	}
 	return fmt.Sprintf("The changes since %s are of %s weight.", since, c.Weight)
 }
 

@@ -87,7 +87,7 @@ func viewOf(r *report.Report) reportView {
 	const maxDrawn, maxLayerText = 20, 4000
 	p := &page{Defanger: escape.NewDefanger(addresses(r))}
 	view := reportView{
-		Class: string(r.Verdict), Standing: standing(r), Target: Escape(r.Target), Summary: p.safe(r.Summary),
+		Class: string(r.Verdict), Standing: standing(r), Target: Escape(r.Target), Summary: p.safe(summaryOf(r)),
 		MoreFindings: max(len(r.Findings)-maxDrawn, 0), LiftAdvice: liftAdvice, Lift: strings.Join(liftLines(r), "\n"),
 	}
 	if isNote(r) {

@@ -23,13 +23,15 @@ func (w *markdownWriter) Close() error {
 	w.sortWorstFirst()
 	var text strings.Builder
 	fmt.Fprintf(&text, "## customs: %s\n", w.Outcome())
-	for i, section := range w.sections(maxComment - text.Len()) {
-		if text.Len()+len(section) > maxComment {
+	closing := w.inventory.markdown()
+	for i, section := range w.sections(maxComment - text.Len() - len(closing)) {
+		if text.Len()+len(section)+len(closing) > maxComment {
 			fmt.Fprintf(&text, "\n… and %s, which `--format html` shows.\n", Count(len(w.Notable)-i, "more report"))
 			break
 		}
 		text.WriteString(section)
 	}
+	text.WriteString(closing)
 	fmt.Fprintf(&text, "\n<sub>%s judged by %s.</sub>\n", Count(w.Total, "target"), markdownText(Escape(w.Colophon())))
 	_, err := io.WriteString(w.out, text.String())
 	return err
@@ -60,7 +62,7 @@ func markdownSection(r *report.Report, withStages bool) string {
 	p.line("### ", markdownText(standing(r)), ": ", markdownCode((&page{}).safe(r.Target)))
 	if r.Summary != "" && !isNote(r) {
 		p.line()
-		p.line(markdownText(p.safe(r.Summary)))
+		p.line(markdownText(p.safe(summaryOf(r))))
 	}
 	if facts := allFacts(r); facts != nil {
 		p.line()
@@ -135,6 +137,10 @@ func standing(r *report.Report) string {
 	switch {
 	case isNote(r):
 		return "note"
+	case isDenied(r):
+		return string(r.Verdict) + ", denied"
+	case failsAnyway(r):
+		return string(r.Verdict) + ", changed"
 	case isExcused(r):
 		return string(r.Verdict) + ", excused"
 	}

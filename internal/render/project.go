@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/customs/customs/internal/escape"
 	"github.com/customs/customs/report"
@@ -12,7 +13,7 @@ import (
 // isRoutine reports whether a person would only scroll past r: one of a
 // project's many packages, clean by every reviewer, and no different from before.
 func isRoutine(r *report.Report) bool {
-	return r.Project != nil && r.Verdict == report.Clean && !isNote(r) && (r.Change == nil || r.Change.Weight == "" && len(r.Change.Gaps) == 0) &&
+	return r.Project != nil && r.Verdict == report.Clean && !isNote(r) && !isDenied(r) && (r.Change == nil || r.Change.Weight == "" && len(r.Change.Gaps) == 0) &&
 		!slices.ContainsFunc(r.Reviews, func(review report.Review) bool { return review.Outcome != report.Agreed })
 }
 
@@ -26,8 +27,38 @@ func targetNamesPackage(r *report.Report) bool {
 	return r.Project != nil && strings.HasSuffix(r.Target, strings.TrimSuffix(":"+r.Package.Name+"@"+r.Package.Version, "@"))
 }
 
-func isUnfetched(r *report.Report) bool {
-	return r.Verdict == report.Incomplete && len(r.Gaps) == 1 && r.Gaps[0].Cause == report.Unavailable
+func isDenied(r *report.Report) bool { return r.Project != nil && r.Project.Denied != "" }
+
+// summaryOf does not call a package harmless just above its findings, or above the reason that it fails.
+func summaryOf(r *report.Report) string {
+	switch {
+	case r.Verdict != report.Clean || isNote(r):
+		return r.Summary
+	case isDenied(r):
+		return "It is denied, whatever its code does."
+	case len(r.Findings) > 0:
+		return "It has " + Count(len(r.Findings), "finding") + ", short of what makes a package suspicious."
+	case r.Change != nil && r.Change.Weight != "":
+		return "It does things that the former version did not."
+	}
+	return r.Summary
+}
+
+// PrecedentSummary says in a sentence how long a package has been suspicious, or nothing. It holds package text.
+func PrecedentSummary(p *report.Precedent) string {
+	if p == nil {
+		return ""
+	} else if p.Releases == 0 {
+		return "This is new: " + p.Lacking + " did not do it."
+	}
+	since := p.Since
+	if !p.Published.IsZero() {
+		since += " (" + p.Published.Format(time.DateOnly) + ")"
+	}
+	if p.Lacking == "" {
+		since += " at least"
+	}
+	return fmt.Sprintf("It has done this since %s, %s back.", since, Count(p.Releases, "release"))
 }
 
 func isExcused(r *report.Report) bool { return r.Project != nil && r.Project.Excused }
@@ -69,6 +100,14 @@ func projectFacts(r *report.Report) []fact {
 	for _, c := range r.Project.History {
 		facts = append(facts, fact{c.Action, fmt.Sprintf("%.10s in %.12s (%s): %s", c.Date, c.Hash, c.File, c.Subject)})
 	}
+	for _, install := range first(r.Project.Installs, maxListed) {
+		facts = append(facts, fact{"installed", installSentence(install)})
+	}
+	for _, f := range []fact{{"history", PrecedentSummary(r.Project.Precedent)}, {"denied", r.Project.Denied}, {"policy", r.Project.Policy}} {
+		if f.Text != "" {
+			facts = append(facts, f)
+		}
+	}
 	for _, e := range r.Project.Exceptions {
 		label, text := "exception", fmt.Sprintf("%s (%s", e.Reason, fileAndLine(e.File, e.Line))
 		if r.Project.Excused {
@@ -80,6 +119,10 @@ func projectFacts(r *report.Report) []fact {
 		facts = append(facts, fact{label, text + ")"})
 	}
 	return facts
+}
+
+func installSentence(install report.Installation) string {
+	return fmt.Sprintf("%s UTC by %s in %s", install.Time.UTC().Format("2006-01-02 15:04"), install.Command, install.Folder)
 }
 
 // allFacts adds what the text format has sections of its own for.
@@ -180,12 +223,14 @@ type digest struct {
 	// Advisories is that of any report that had known-malware data to go by.
 	Advisories *report.Advisories
 	// Notable are the reports to show in full, and Routine the targets of the rest.
-	Notable []*report.Report
-	Routine []string
+	Notable   []*report.Report
+	Routine   []string
+	inventory inventory
 }
 
 func (d *digest) Write(r *report.Report) error {
 	d.addJudged(r)
+	d.inventory.add(r)
 	if r.Engine.Version != "" {
 		d.Engine = r.Engine
 	}
@@ -205,8 +250,16 @@ func (d *digest) sortWorstFirst() {
 		if order := rank(isExcused(a)) - rank(isExcused(b)); order != 0 {
 			return order
 		}
+		if order := rank(failsAnyway(b)) - rank(failsAnyway(a)); order != 0 && a.Verdict == b.Verdict {
+			return order
+		}
 		return rank(b.Verdict.AtLeast(a.Verdict)) - rank(a.Verdict.AtLeast(b.Verdict))
 	})
+}
+
+// failsAnyway reports whether r fails the run for something other than its verdict.
+func failsAnyway(r *report.Report) bool {
+	return isDenied(r) || r.Change != nil && r.Change.Fails && !isExcused(r)
 }
 
 // A tally is how many reports have a verdict.
@@ -230,10 +283,7 @@ func (d *digest) Outcome() string {
 	for _, t := range d.Tallies() {
 		counts = append(counts, fmt.Sprintf("%d %s", t.Count, t.Verdict))
 	}
-	if d.Excused > 0 {
-		return fmt.Sprintf("%s; %d excused", strings.Join(counts, ", "), d.Excused)
-	}
-	return strings.Join(counts, ", ")
+	return strings.Join(counts, ", ") + d.decisions()
 }
 
 // Colophon says what did the judging.

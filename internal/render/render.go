@@ -2,6 +2,7 @@
 package render
 
 import (
+	"fmt"
 	"io"
 	"slices"
 
@@ -56,6 +57,9 @@ type Summary struct {
 	Clean      int `json:"clean"`
 	// Excused counts those among them that exceptions let through.
 	Excused int `json:"excused,omitempty"`
+	// Denied counts those that are kept out whatever their verdict, and Changed those that fail --fail-on-change.
+	Denied  int `json:"denied,omitempty"`
+	Changed int `json:"changed,omitempty"`
 	// Usage is what a model cost in all, and is left out if none was called.
 	Usage  report.Usage `json:"usage,omitzero"`
 	dryRun bool
@@ -68,10 +72,25 @@ func (s *Summary) addJudged(r *report.Report) {
 	}
 }
 
+// decisions returns what follows the counts of verdicts.
+func (s *Summary) decisions() (text string) {
+	add := func(n int, what string) {
+		if n > 0 {
+			text += fmt.Sprintf("; %d %s", n, what)
+		}
+	}
+	add(s.Denied, "denied")
+	add(s.Changed, "changed too much")
+	add(s.Excused, "excused")
+	return text
+}
+
 // Add counts r.
 func (s *Summary) Add(r *report.Report) {
 	s.Total++
 	s.Excused += rank(isExcused(r))
+	s.Denied += rank(isDenied(r))
+	s.Changed += rank(failsAnyway(r) && !isDenied(r))
 	if r.Panel != nil {
 		s.Usage.Add(r.Panel.Usage)
 		s.dryRun = r.Panel.DryRun

@@ -42,6 +42,8 @@ type (
 	sarifRule struct {
 		ID          string    `json:"id"`
 		Description sarifText `json:"shortDescription"`
+		Full        sarifText `json:"fullDescription"`
+		Help        sarifText `json:"help"`
 		Properties  struct {
 			Tags     []string `json:"tags,omitempty"`
 			Severity string   `json:"security-severity,omitempty"`
@@ -88,6 +90,8 @@ type (
 	}
 )
 
+const excusedRule = "exception/excused"
+
 const sarifSchema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 
 // securitySeverities are in the bands that GitHub gives the same names.
@@ -124,7 +128,9 @@ func (w *sarifWriter) Write(r *report.Report) error {
 		if verdict == report.Malicious {
 			result.Level = "error"
 		}
-		w.addRule(f.Rule, "Malware: "+f.Rule, f.Severity)
+		w.addRule(f.Rule, "Malware: "+f.Rule, f.Severity, "The package's code shows the behaviour "+f.Rule+", which is a sign of malware.",
+			"Do not install the package until you have read the code flow. If it has run, take that machine off the network, and rotate its secrets. "+
+				"customs rules "+f.Rule+" explains the rule. "+exceptionHelp)
 		message := fmt.Sprintf("%s is %s. %s", r.Target, r.Verdict, f.Message)
 		if f.File != "" {
 			message += fmt.Sprintf(" See %s (%s).", place(f.Location), phaseClause(f.Phase))
@@ -138,18 +144,49 @@ func (w *sarifWriter) Write(r *report.Report) error {
 		} else if !gap.Blocking {
 			continue
 		}
-		w.addRule(result.Rule, "Not judged: "+string(gap.Cause), "")
+		w.addRule(result.Rule, "Not judged: "+string(gap.Cause), "", "A part of the package or project was not judged, so it could hold anything.",
+			"The message gives the cause and the next step. "+exceptionHelp)
 		w.add(r, result, report.Location{File: gap.File}, gap.File, r.Target+" was not judged in full: "+gapSentence(gap))
 	}
+	w.addDecisions(r)
 	return nil
 }
 
-func (w *sarifWriter) addRule(id, description string, severity report.Severity) {
+const exceptionHelp = "If you have checked it and accept it, add the exception that customs audit prints to customs.toml."
+
+// addDecisions makes results of a denial and of a change.
+func (w *sarifWriter) addDecisions(r *report.Report) {
+	if isDenied(r) {
+		const rule = "policy/denied"
+		w.addRule(rule, "Denied package", report.High, "A policy, a customs.toml or an analyst keeps this package out, whatever its verdict.",
+			"Remove the package, or ask whoever denied it. No exception lifts a denial.")
+		w.add(r, sarifResult{Rule: rule, Level: "error"}, report.Location{}, "", r.Target+" is denied "+r.Project.Denied)
+	}
+	c := r.Change
+	if c == nil || c.Weight == "" {
+		return
+	}
+	result, message := sarifResult{Rule: report.ChangeRule, Level: "note"}, r.Target+": "+ChangeSummary(c)
+	if c.Fails {
+		result.Level = "error"
+	}
+	for _, f := range behaviourFacts("New", c.Added) {
+		message += " " + f.Label + " " + f.Text + "."
+	}
+	for _, signal := range r.Signals {
+		message += " " + signal.Detail
+	}
+	w.addRule(result.Rule, "New behaviour in a dependency", "", "This version does things that the one it replaces did not.",
+		"Read the change with customs diff OLD NEW. "+exceptionHelp)
+	w.add(r, result, report.Location{}, c.Package.Version, message)
+}
+
+func (w *sarifWriter) addRule(id, description string, severity report.Severity, full, help string) {
 	driver := &w.run.Tool.Driver
 	if slices.ContainsFunc(driver.Rules, func(rule sarifRule) bool { return rule.ID == id }) {
 		return
 	}
-	rule := sarifRule{ID: id, Description: sarifText{description}}
+	rule := sarifRule{ID: id, Description: sarifText{description}, Full: sarifText{full}, Help: sarifText{help}}
 	if severity != "" {
 		rule.Properties.Tags, rule.Properties.Severity = []string{"security"}, securitySeverities[severity]
 	}
@@ -164,6 +201,15 @@ func (w *sarifWriter) add(r *report.Report, result sarifResult, at report.Locati
 		result.Fingerprints = map[string]string{"customs/v1": fmt.Sprintf("%x", sum[:16])}
 		result.Locations, result.Message = []sarifLocation{location}, p.sarifText(message)
 		w.run.Results = append(w.run.Results, result)
+	}
+	if isExcused(r) {
+		// GitHub ignores suppressions, and fails a check by the level and by the rule's security severity.
+		result.Rule, result.Level = excusedRule, "note"
+		w.addRule(excusedRule, "Excused by an exception", "", "An exception lets through a package that would otherwise fail the audit.",
+			"Nothing needs doing. Remove the exception to have the package fail again.")
+		for _, e := range r.Project.Exceptions {
+			message += " It is excused: " + e.Reason
+		}
 	}
 	if r.Project == nil || len(r.Project.Uses) == 0 {
 		if info, err := os.Stat(r.Target); err == nil && info.IsDir() {

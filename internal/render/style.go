@@ -11,7 +11,9 @@ import (
 
 // A Style says what the stream can show. The zero value suits a file.
 type Style struct {
-	Colour bool
+	// Ungrouped prints each of a project's reports as it comes, and Outbreak the listed packages as one table.
+	Ungrouped, Outbreak bool
+	Colour              bool
 	// Width is the columns to wrap prose at; 0 means not to wrap.
 	Width int
 }

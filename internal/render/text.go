@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -29,7 +30,10 @@ type textWriter struct {
 	wasLong bool
 	// started says that something is printed. In a project, clean packages are only counted.
 	started, inProject bool
-	unfetched          int
+	// These are held back for the end.
+	groups    []gapGroup
+	hits      []*report.Report
+	inventory inventory
 	// advisories is the date of the known-malware data, if any was used.
 	advisories time.Time
 }
@@ -37,20 +41,24 @@ type textWriter struct {
 func newTextWriter(out io.Writer, style Style) Writer { return &textWriter{out: out, style: style} }
 
 func (w *textWriter) Write(r *report.Report) error {
-	p := &page{Style: w.style, Defanger: escape.NewDefanger(addresses(r))}
-	long := r.Verdict != report.Clean || len(r.Reviews) > 0 || r.Change != nil
 	w.summary.addJudged(r)
+	w.inventory.add(r)
 	if r.Advisories != nil {
 		w.advisories = r.Advisories.Updated
 	}
-	if w.inProject = r.Project != nil; isRoutine(r) {
+	switch w.inProject = r.Project != nil; {
+	case w.inProject && w.style.Outbreak && r.Verdict == report.Malicious:
+		w.hits = append(w.hits, r)
+		return nil
+	case isRoutine(r), !w.style.Ungrouped && w.hold(r):
 		return nil
 	}
-	// When a registry is down, every package says the same.
-	if w.inProject && isUnfetched(r) {
-		w.unfetched++
-		long = w.unfetched <= maxListed
-	}
+	return w.print(r)
+}
+
+func (w *textWriter) print(r *report.Report) error {
+	p := &page{Style: w.style, Defanger: escape.NewDefanger(addresses(r))}
+	long := r.Verdict != report.Clean || len(r.Reviews) > 0 || r.Change != nil || isDenied(r)
 	if w.started && (long || w.wasLong) {
 		p.line()
 	}
@@ -72,8 +80,24 @@ func (w *textWriter) Write(r *report.Report) error {
 	return err
 }
 
+// writeBlock sets a page that has any text apart from what came before.
+func (w *textWriter) writeBlock(p *page) error {
+	text := p.text.String()
+	if text == "" {
+		return nil
+	} else if w.started {
+		text = "\n" + text
+	}
+	w.started, w.wasLong = true, true
+	_, err := io.WriteString(w.out, text)
+	return err
+}
+
 func (w *textWriter) Close() error {
-	err := w.writeTotals()
+	outbreak, closing := &page{Style: w.style}, &page{Style: w.style}
+	outbreak.outbreak(w.hits)
+	closing.inventory(w.inventory)
+	err := cmp.Or(w.writeBlock(outbreak), w.writeGroups(), w.writeBlock(closing), w.writeTotals())
 	if err == nil && !w.advisories.IsZero() {
 		_, err = fmt.Fprintln(w.out, w.style.paint(faint, "Known-malware data: "+Age(w.advisories, time.Now())))
 	}
@@ -96,9 +120,7 @@ func (w *textWriter) writeTotals() error {
 	add(report.Incomplete, s.Incomplete)
 	add(report.Clean, s.Clean)
 	totals := w.style.Heading(Count(s.Total, "target")+":") + " " + strings.Join(counts, ", ")
-	if s.Excused > 0 {
-		totals += fmt.Sprintf("; %d excused", s.Excused)
-	}
+	totals += s.decisions()
 	if w.started {
 		totals = "\n" + totals
 	}
@@ -149,7 +171,11 @@ func (p *page) headline(r *report.Report) {
 		identity = strings.TrimSpace(fmt.Sprintf("%s %s %s", r.Package.Ecosystem, r.Package.Name, r.Package.Version))
 		identity = p.paint(faint, " ("+(&page{}).safe(identity)+")")
 	}
-	p.line(p.paint(verdictInk(r.Verdict), string(r.Verdict)), p.Heading(": "+Escape(r.Target)), identity)
+	word := p.paint(verdictInk(r.Verdict), string(r.Verdict))
+	if isDenied(r) && r.Verdict == report.Clean {
+		word = p.paint(verdictInk(report.Malicious), "denied")
+	}
+	p.line(word, p.Heading(": "+Escape(r.Target)), identity)
 }
 
 // notes says what is worth knowing about a clean package, if anything.
@@ -203,7 +229,7 @@ func (p *page) summary(r *report.Report) {
 		p.prose("  ", "Not fully judged.")
 		return
 	}
-	p.prose("  ", r.Summary)
+	p.prose("  ", summaryOf(r))
 }
 
 func (p *page) details(r *report.Report) {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/customs/customs"
+	"github.com/customs/customs/internal/company"
 	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/registry"
 	"github.com/customs/customs/report"
@@ -55,6 +56,8 @@ type Options struct {
 	Analyser func() *exec.Cmd
 	// FailOn is the mildest verdict that the gate blocks.
 	FailOn report.Verdict
+	// PolicyFile, if set, is handed out to the guards that ask.
+	PolicyFile string
 	// MinAge is how long the gate hides a new release.
 	MinAge time.Duration
 	// NPMFeed and PyPIFeed are addresses to watch, or empty.
@@ -78,6 +81,9 @@ func (o *Options) complete() error {
 	o.Scanner.Timeout = cmp.Or(o.Scanner.Timeout, customs.DefaultTimeout)
 	if o.Role.includes(Web) {
 		o.Listen = cmp.Or(o.Listen, DefaultListen)
+	}
+	if _, err := company.ReadBriefing(o.PolicyFile); err != nil {
+		return err
 	}
 	if o.Role == Watcher && o.NPMFeed+o.PyPIFeed == "" {
 		return errors.New("a watcher needs a feed: give --npm-feed or --pypi-feed")

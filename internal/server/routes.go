@@ -37,7 +37,7 @@ func (s *Server) routes() http.Handler {
 		return s.logged(guard.Check(mux))
 	}
 	desk := &intake.Desk{Store: s.store, Registry: s.registry, MaxUploadBytes: o.MaxUpload}
-	operations := guard.Identify(api.New(desk, s.log), false)
+	operations := guard.Identify(api.New(desk, o.PolicyFile, s.log), false)
 	mux.Handle("/api/", operations)
 	mux.Handle("GET /openapi.json", operations)
 	mux.Handle("GET /static/", pages.Static())

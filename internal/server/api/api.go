@@ -26,7 +26,7 @@ type api struct {
 }
 
 // New returns the API, to be served behind an access.Guard.
-func New(desk *intake.Desk, log *slog.Logger) http.Handler {
+func New(desk *intake.Desk, policyFile string, log *slog.Logger) http.Handler {
 	config := huma.DefaultConfig("customs", "1")
 	// The page of documentation would load a script from elsewhere.
 	config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", nil
@@ -38,6 +38,7 @@ func New(desk *intake.Desk, log *slog.Logger) http.Handler {
 	a.addScans()
 	a.addDecisions()
 	a.addExports()
+	a.addGuards(policyFile)
 	// Clients made from the description must put up with the fields of later releases.
 	for name, schema := range config.Components.Schemas.Map() {
 		if name != "Submission" && name != "NewDecision" {

@@ -201,6 +201,8 @@ bun: &bun
     run: x
     refused: c create init link patch patch-commit pm upgrade
   rebuilding: pm:trust
+  # Its install leaves what is no longer needed.
+  repeated: remove rm
   runs-installed: true
   flags:
     valued: --filter -F --omit --linker --backend --cache-dir --cpu --os --libc --minimum-release-age --network-concurrency --env-file
