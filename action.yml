@@ -14,6 +14,9 @@ inputs:
   fail-on:
     description: The verdict from which the step fails (malicious, suspicious or never). By default, what customs.toml says, or malicious.
     default: ""
+  fail-on-change:
+    description: With a base, the weight of a change from which the step fails (low, medium, high or critical). By default, what customs.toml says.
+    default: ""
 
 outputs:
   status:
@@ -29,8 +32,33 @@ outputs:
 runs:
   using: composite
   steps:
-    # The runner's Go fetches the toolchain that go.mod names.
+    - name: Fetch the release
+      id: release
+      shell: bash
+      env:
+        SCRIPTS: ${{ github.action_path }}/scripts
+        RELEASES: ${{ github.server_url }}/${{ github.action_repository }}/releases/download
+        REF: ${{ github.action_ref }}
+      run: |
+        status=0
+        "$SCRIPTS/fetch-release" "$RELEASES" "$REF" "$RUNNER_TEMP/customs-bin" || status=$?
+        case $status in
+          0) ;;
+          3) if command -v go >/dev/null; then echo "build=yes"; else echo "build=needs-go"; fi >>"$GITHUB_OUTPUT" ;;
+          *) exit "$status" ;;
+        esac
+
+    # GitHub's macOS runners have no Go on the PATH.
+    - name: Set up Go
+      if: steps.release.outputs.build == 'needs-go'
+      uses: actions/setup-go@v5
+      with:
+        go-version: stable
+        cache: false
+
+    # That Go fetches the toolchain that go.mod names.
     - name: Build customs
+      if: steps.release.outputs.build
       shell: bash
       working-directory: ${{ github.action_path }}
       env:
@@ -46,6 +74,7 @@ runs:
         PATHS: ${{ inputs.path }}
         CUSTOMS_BASE: ${{ inputs.base }}
         CUSTOMS_FAIL_ON: ${{ inputs.fail-on }}
+        CUSTOMS_FAIL_ON_CHANGE: ${{ inputs.fail-on-change }}
       run: |
         paths=()
         while read -r path; do

@@ -3,9 +3,12 @@ package advisory
 import (
 	"archive/zip"
 	"bytes"
+	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -178,9 +181,64 @@ func TestUpdate(t *testing.T) {
 		{"a record that has vanished", zipOf(first), false, 4, "npm:a@1.0.0 npm:c@1.0.0", "npm:b@1.0.0"},
 	} {
 		served = step.served
-		if err := store.Update(t.Context(), client, server.URL, report.NPM); (err != nil) != step.fails || downloads != step.downloads {
+		if err := store.Update(t.Context(), client, server.URL, report.NPM, nil); (err != nil) != step.fails || downloads != step.downloads {
 			t.Errorf("%s: got %v after %d downloads", step.name, err, downloads)
 		}
 		check(t, step.name, match, step.listed, step.spared)
 	}
+}
+
+func TestAnUpdateFetchesOnlyWhatChanged(t *testing.T) {
+	now := time.Now().UTC().Format(time.RFC3339)
+	changed := func(id, name, more string) string {
+		return fmt.Sprintf(`{"id": %q, "modified": %q, %s"affected": [{"package": {"ecosystem": "npm", "name": %q}}]}`, id, now, more, name)
+	}
+	served := map[string]string{
+		"/npm/all.zip":         string(zipOf(osv("MAL-1", "npm", "a", `"versions": ["1.0.0"]`), osv("MAL-2", "npm", "b", `"versions": ["1.0.0"]`))),
+		"/npm/modified_id.csv": now + ",MAL-3\n" + now + ",MAL-2\n2020-01-01T00:00:00Z,MAL-1\n",
+		"/npm/MAL-3.json":      changed("MAL-3", "c", ""), "/npm/MAL-2.json": changed("MAL-2", "b", `"withdrawn": "`+now+`", `),
+	}
+	asked := make(chan string, 10)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		asked <- strings.TrimPrefix(r.URL.Path, "/npm/")
+		_, _ = io.WriteString(w, served[r.URL.Path])
+	}))
+	defer server.Close()
+	client, _ := ecosystems.NewRegistryClient(registry.Options{Getenv: func(string) string { return "" }})
+	store, match := newStore(t)
+	for _, want := range []string{"all.zip", "MAL-2.json MAL-3.json modified_id.csv", "modified_id.csv"} {
+		var got, told []string
+		err := store.Update(t.Context(), client, server.URL, report.NPM, func(text string) { told = append(told, text) })
+		for len(asked) > 0 {
+			got = append(got, <-asked)
+		}
+		if slices.Sort(got); err != nil || strings.Join(got, " ") != want || told == nil {
+			t.Fatalf("want %s, got %v, %v after %q", want, got, err, told)
+		}
+	}
+	check(t, "afterwards", match, "npm:a@1.0.0 npm:c@1.0.0", "npm:b@1.0.0")
+}
+
+func TestPYSECRecordsOfMalwareAreKept(t *testing.T) {
+	for details, want := range map[string]bool{
+		"Malicious package. It sends secrets away.":                                      true,
+		"The account was taken over, and a malicious release made.":                      true,
+		"Release 1.0 included a code-execution backdoor.":                                true,
+		"A flaw lets an attacker have a malicious package installed.":                    false,
+		"Unsafe loading of a file that contains malicious code leads to code execution.": false,
+	} {
+		if got := (&osvRecord{ID: "PYSEC-1", Details: details}).isMalware(); got != want {
+			t.Errorf("%s: got %v", details, got)
+		}
+	}
+}
+
+func TestAPYSECRecordDoesNotCondemnLaterReleases(t *testing.T) {
+	store, match := newStore(t)
+	data, err := Read(t.Context(), "pysec", strings.NewReader(`{"id": "PYSEC-1", "details": "A malicious release was made.", "affected": [{
+		"package": {"ecosystem": "PyPI", "name": "demo"}, "versions": ["1.5", "1.6"], "ranges": [{"type": "ECOSYSTEM", "events": [{"introduced": "1.5"}]}]}]}`))
+	if err = errors.Join(err, store.Add(t.Context(), "pysec", data)); err != nil {
+		t.Fatal(err)
+	}
+	check(t, "pysec", match, "pypi:demo@1.5", "pypi:demo@1.4 pypi:demo@1.6")
 }

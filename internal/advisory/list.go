@@ -73,17 +73,18 @@ func (l *List) Match(subject Subject) (matches []Match) {
 	return matches
 }
 
-type patterns struct{ markup, comment, bullet, link, operator, span, tightSpan, every, date, archive *regexp.Regexp }
+type patterns struct{ markup, comment, bullet, link, operator, span, tightSpan, colons, every, date, archive *regexp.Regexp }
 
 var listPatterns = sync.OnceValue(func() patterns {
 	return patterns{
 		markup:    regexp.MustCompile(`\x1b\[[\d;]*m|</?[a-z]+( [^<>]*)?/?>|&nbsp;`),
 		comment:   regexp.MustCompile("(^|\\s)(#|//|```).*"),
 		bullet:    regexp.MustCompile(`^([-*+•–>]\s+|\d+[.)]\s+|\|?\s*"?\d+"? *[|,;\t]\s*)+`),
-		link:      regexp.MustCompile(`\]\(https?://[^)]*\)|(^|\s)https?://\S+`),
+		link:      regexp.MustCompile(`(^|\s)https?://\S+`),
 		operator:  regexp.MustCompile(`@?\s*(===?|[<>~!]=|[<>])\s*(v?\d)`),
 		span:      regexp.MustCompile(`(\d\.[\w.]+)(?:\s+(?:-|to|through)\s+|\s*[–—]\s*)(v?\d+\.\d)`),
 		tightSpan: regexp.MustCompile(`([\s@(]v?\d+\.\d+\.\d+)-(\d+\.\d+\.\d+)`),
+		colons:    regexp.MustCompile(`(?i)(\b(?:` + strings.Join(ecosystems.Names(), "|") + `):@?[\w./-]+):\s?(v?\d|\*)`),
 		every:     regexp.MustCompile(`(?i)\b(all|any) versions?\b`),
 		date:      regexp.MustCompile(`^\d{4}-\d\d-\d\d`),
 		archive:   regexp.MustCompile(`^(.+?)-(\d+\.\d+.*?)(\.tgz|\.tar\.gz|(-[\w.]+){3}\.whl)$`),
@@ -109,7 +110,8 @@ var fillers = []string{"version", "versions", "v", "and", "or", "at", "@", "=", 
 func (l *lineReader) read(line string) {
 	p := listPatterns()
 	line = strings.NewReplacer("[.]", ".", "[@]", "@", "**", "", "\u200b", "", "‑", "-", `\_`, "_", "≥", ">=", "≤", "<=").Replace(line)
-	line = p.link.ReplaceAllString(p.bullet.ReplaceAllString(line, ""), " ")
+	line = p.link.ReplaceAllString(withoutLinkTargets(p.bullet.ReplaceAllString(line, "")), " ")
+	line = p.colons.ReplaceAllString(line, "$1@$2")
 	line = p.span.ReplaceAllString(p.operator.ReplaceAllString(line, " $1$2"), "$1 …$2")
 	line = p.every.ReplaceAllString(p.tightSpan.ReplaceAllString(line, "$1 …$2"), "*")
 	words := strings.FieldsFunc(line, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",;|()[]{}\"'`“”‘’", r) })
@@ -125,6 +127,23 @@ func (l *lineReader) read(line string) {
 		}
 	}
 	l.finish()
+}
+
+// withoutLinkTargets drops the addresses of Markdown links, which may hold brackets of their own.
+func withoutLinkTargets(line string) string {
+	text, target, found := strings.Cut(line, "](http")
+	if !found {
+		return line
+	}
+	depth := 1
+	end := strings.IndexFunc(target, func(r rune) bool {
+		depth += map[rune]int{'(': 1, ')': -1}[r]
+		return depth == 0 || unicode.IsSpace(r)
+	})
+	if end < 0 {
+		return text
+	}
+	return text + " " + withoutLinkTargets(target[end:])
 }
 
 func (l *lineReader) readWord(word string, first bool) {

@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/customs/customs/internal/ecosystem/ecosystems"
@@ -35,8 +37,9 @@ type entry struct {
 func (b *Batch) Len() int { return len(b.entries) - b.Withdrawn }
 
 type osvRecord struct {
-	ID, Summary, Modified, Withdrawn string
-	Affected                         []struct {
+	ID, Summary, Details, Modified, Withdrawn string
+	Aliases                                   []string
+	Affected                                  []struct {
 		Package  struct{ Ecosystem, Name string }
 		Versions []string
 		Ranges   []struct {
@@ -58,6 +61,21 @@ type osvEvent struct {
 
 // embeddedMalice is the weakness by which databases other than OSV's own mark malware.
 const embeddedMalice = "CWE-506"
+
+// saysMalware matches the ways in which a record says that a release is itself malware. A flaw that
+// lets an attacker bring in "a malicious package" is worded otherwise.
+var saysMalware = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?im)^malicious (package|code in|release)` +
+		`|(included|contain(s|ed|ing)?) (a )?(potential )?(code.execution backdoor|credential.harvesting|malware)` +
+		`|malicious (release|version)s? (was |were )?(made|published|uploaded)|published (containing|with) malicious code`)
+})
+
+// isMalware goes by the wording for PYSEC's records, which have no field that says so.
+func (osv *osvRecord) isMalware() bool {
+	isMAL := func(id string) bool { return strings.HasPrefix(id, "MAL-") }
+	return isMAL(osv.ID) || slices.Contains(osv.Specific.Weaknesses, embeddedMalice) ||
+		strings.HasPrefix(osv.ID, "PYSEC-") && (slices.ContainsFunc(osv.Aliases, isMAL) || saysMalware().MatchString(osv.Summary+"\n"+osv.Details))
+}
 
 // readJSON adds a record, an array of them, or one a line.
 func (b *Batch) readJSON(text string) error {
@@ -109,9 +127,12 @@ func (b *Batch) add(osv osvRecord) {
 		if len(affected.Versions)+len(affected.Ranges) == 0 {
 			record.Spans = []Span{{}}
 		}
+		if strings.HasPrefix(osv.ID, "PYSEC-") && !strings.HasPrefix(osv.Details, "Malicious package") {
+			record.closeRanges()
+		}
 		e.records = append(e.records, record)
 	}
-	switch malware := strings.HasPrefix(osv.ID, "MAL-") || slices.Contains(osv.Specific.Weaknesses, embeddedMalice); {
+	switch malware := osv.isMalware(); {
 	case malware && osv.Withdrawn != "":
 		b.Withdrawn++
 		e.records = nil
@@ -120,6 +141,21 @@ func (b *Batch) add(osv osvRecord) {
 		return
 	}
 	b.entries = append(b.entries, e)
+}
+
+// closeRanges is for an honest project that was taken over. Its record seldom names a fix, and so
+// lists each later release too; only the first version of such a range is known to be malware.
+func (r *Record) closeRanges() {
+	if !slices.ContainsFunc(r.Spans, Span.isOpen) {
+		return
+	}
+	r.Versions = nil
+	for _, span := range r.Spans {
+		if span.isOpen() && span.From != "" {
+			r.Versions = append(r.Versions, span.From)
+		}
+	}
+	r.Spans = slices.DeleteFunc(r.Spans, Span.isOpen)
 }
 
 // ecosystemCalled returns "" for one of OSV's ecosystems that is none of ours.

@@ -3,7 +3,9 @@
 package advisory
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/release"
@@ -32,6 +34,8 @@ type Span struct {
 	Through string `json:"through,omitempty"`
 }
 
+func (s Span) isOpen() bool { return s.Before == "" && s.Through == "" }
+
 // A Subject is a package to look up, with whatever hashes of it are known.
 type Subject struct {
 	report.Package
@@ -43,6 +47,19 @@ type Match struct {
 	Record
 	// Exact says that the record gives the very version or hash, not a range.
 	Exact bool
+}
+
+// Caveat warns of a match by a range without an end, in a record that names other versions. Such a
+// range often outlives the malware, when a name is taken over or given back. It is empty for any other match.
+func (m Match) Caveat() string {
+	if m.Exact || len(m.Versions) == 0 || !slices.ContainsFunc(m.Spans, Span.isOpen) {
+		return ""
+	}
+	named := strings.Join(m.Versions[:min(3, len(m.Versions))], ", ")
+	if more := len(m.Versions) - 3; more > 0 {
+		named += fmt.Sprintf(" and %d more", more)
+	}
+	return fmt.Sprintf("That record names only %s, and this version matches by an open range alone: read it before you act.", named)
 }
 
 // nameKey is loose enough for every ecosystem; match tells them apart.

@@ -4,6 +4,9 @@ import (
 	"encoding/csv"
 	"slices"
 	"strings"
+	"unicode"
+
+	"github.com/customs/customs/internal/ecosystem/ecosystems"
 )
 
 // A table is known from its header, which tells the affected versions from the fixed ones.
@@ -77,5 +80,12 @@ func (t *table) row(line string) string {
 	if scope := strings.TrimPrefix(pick(t.scopes), "@"); scope != "" && !strings.Contains(name, "/") {
 		name = "@" + scope + "/" + name
 	}
-	return strings.Join([]string{pick(t.ecosystems), name, pick(t.versions), pick(t.hashes)}, " ")
+	// The cell may say more, as in "pypi package".
+	ecosystem := strings.FieldsFunc(strings.ToLower(pick(t.ecosystems)), func(r rune) bool { return !unicode.IsLetter(r) })
+	if i := slices.IndexFunc(ecosystem, func(word string) bool { return slices.Contains(ecosystems.Names(), word) }); i >= 0 {
+		ecosystem = ecosystem[i : i+1]
+	} else {
+		ecosystem = slices.DeleteFunc(ecosystem, func(word string) bool { return slices.Contains([]string{"package", "library", "module"}, word) })
+	}
+	return strings.Join([]string{strings.Join(ecosystem, " "), name, pick(t.versions), pick(t.hashes)}, " ")
 }

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/registry"
 	"github.com/customs/customs/report"
@@ -23,8 +25,9 @@ const DefaultURL = "https://osv-vulnerabilities.storage.googleapis.com"
 // maxArchiveBytes keeps a faulty server from filling the disk.
 const maxArchiveBytes = 4 << 30
 
-// Update replaces an ecosystem's records with those below base. If it fails, they stay as they were.
-func (s *Store) Update(ctx context.Context, client *registry.Client, base string, ecosystem report.Ecosystem) error {
+// Update brings an ecosystem's records up to those below base. If it fails, they stay as they were.
+// It tells progress, which may be nil, what it is doing now and then.
+func (s *Store) Update(ctx context.Context, client *registry.Client, base string, ecosystem report.Ecosystem, progress func(string)) error {
 	e, err := ecosystems.Named(ecosystem)
 	if err != nil {
 		return err
@@ -32,7 +35,11 @@ func (s *Store) Update(ctx context.Context, client *registry.Client, base string
 		return fmt.Errorf("OSV has no data on %s", ecosystem)
 	}
 	source := Source{Name: "osv/" + string(ecosystem), Updated: time.Now()}
-	address := strings.TrimRight(base, "/") + "/" + e.OSVName + "/all.zip"
+	folder := strings.TrimRight(base, "/") + "/" + e.OSVName + "/"
+	address := folder + "all.zip"
+	if progress == nil {
+		progress = func(string) {}
+	}
 	sources, err := s.Sources()
 	if err != nil {
 		return err
@@ -41,8 +48,17 @@ func (s *Store) Update(ctx context.Context, client *registry.Client, base string
 	if err != nil {
 		return err
 	}
-	if i := slices.IndexFunc(sources, func(known Source) bool { return known.Name == source.Name }); i >= 0 && sources[i].ETag != "" {
+	if i := slices.IndexFunc(sources, func(known Source) bool { return known.Name == source.Name }); i >= 0 {
 		source.ETag = sources[i].ETag
+		// A withdrawn record can just vanish, so each week starts with the whole archive.
+		if last := sources[i].Updated; last.Truncate(week).Equal(source.Updated.Truncate(week)) {
+			if batch, err := s.fetchChanges(ctx, client, ecosystem, folder, last); err == nil {
+				progress(fmt.Sprintf("%s: %d records of malware have changed", ecosystem, len(batch.entries)))
+				return s.addOSV(ctx, source, batch, false)
+			}
+		}
+	}
+	if source.ETag != "" {
 		request.Header.Set("If-None-Match", source.ETag)
 	}
 	response, err := client.Do(ecosystem, request)
@@ -55,12 +71,36 @@ func (s *Store) Update(ctx context.Context, client *registry.Client, base string
 	} else if response.StatusCode != http.StatusOK {
 		return fmt.Errorf("%s answered %s: check the address, or try again later", registry.Redact(address), response.Status)
 	}
-	batch, err := readDownload(ctx, response.Body)
+	batch, err := readDownload(ctx, &meter{Reader: response.Body, total: response.ContentLength, tell: func(text string) { progress(string(ecosystem) + ": " + text) }})
 	if err != nil {
 		return fmt.Errorf("cannot use %s: %w", registry.Redact(address), err)
 	}
 	source.ETag = response.Header.Get("ETag")
+	progress(fmt.Sprintf("%s: storing %d records", ecosystem, batch.Len()))
 	return s.addOSV(ctx, source, batch, true)
+}
+
+// A meter tells how far a download has come, every few seconds and at its end.
+type meter struct {
+	io.Reader
+	tell        func(string)
+	read, total int64
+	told        time.Time
+}
+
+func (m *meter) Read(data []byte) (int, error) {
+	n, err := m.Reader.Read(data)
+	if m.read += int64(n); errors.Is(err, io.EOF) {
+		m.tell("reading the " + humanize.Bytes(uint64(m.read)) + " downloaded")
+	} else if time.Since(m.told) > 3*time.Second {
+		text := "downloaded " + humanize.Bytes(uint64(m.read))
+		if m.total > 0 {
+			text += " of " + humanize.Bytes(uint64(m.total))
+		}
+		m.tell(text)
+		m.told = time.Now()
+	}
+	return n, err
 }
 
 func readDownload(ctx context.Context, body io.Reader) (*Batch, error) {

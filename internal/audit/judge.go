@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/customs/customs"
+	"github.com/customs/customs/internal/advisory"
 	"github.com/customs/customs/internal/config"
 	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/project"
@@ -162,6 +163,7 @@ func (plan *Plan) judgeAll(ctx context.Context, options customs.Options, failOn 
 		case it.pkg.Origin == project.Repository:
 			r = gapReport(it.pkg, report.Unsupported, "it comes from the repository "+project.WithoutCredentials(it.pkg.Location)+
 				", which customs does not clone: check it out at that revision, and scan the folder")
+			r.Signals = namesakesIn(options.AdvisoryDir, r.Package)
 		case it.pkg.Origin == project.Bundled:
 			r = gapReport(it.pkg, report.Unsupported, "it is bundled in another package, and was judged as a part of that")
 		case err != nil:
@@ -185,6 +187,17 @@ func (plan *Plan) judgeAll(ctx context.Context, options customs.Options, failOn 
 		}
 	}
 	return true
+}
+
+// namesakesIn looks up a package that is not scanned. Damaged data is reported by those that are.
+func namesakesIn(advisoryDir string, p report.Package) []report.Signal {
+	if advisoryDir == "" {
+		return nil
+	}
+	store := advisory.NewStore(advisoryDir)
+	defer func() { _ = store.Close() }()
+	matches, _, _ := store.Match(advisory.Subject{Package: p})
+	return namesakeSignals(idsOf(matches))
 }
 
 // wantsPrecedent is false for a package that someone has looked at and excused.

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -63,7 +64,12 @@ func (s Search) Find(ctx context.Context, projects Projects) []Result {
 				records, file, unread = s.recordsOfFiles(pkg)
 				problems = append(problems, unread...)
 			}
-			if records != nil {
+			if records != nil && file == "" && s.mayBeNamesake(pkg) {
+				r := gapReport(pkg, report.Unsupported, "the list has a public package of this name and version, and this one comes from "+
+					cmp.Or(project.WithoutCredentials(pkg.Location), "elsewhere")+": check that it is not the same code")
+				r.Signals = namesakeSignals(records)
+				results = append(results, (&item{project: p, pkg: pkg, uses: []report.Use{useOf(pkg)}}).decide(r, s.FailOn))
+			} else if records != nil {
 				h := found.add(p, pkg, records)
 				h.uses, h.file = append(h.uses, useOf(pkg)), file
 			} else if version := s.versionInRange(pkg); version != "" {
@@ -105,6 +111,22 @@ func (s Search) recordsOf(pkg *project.Package) []string {
 		matches = append(matches, s.List.Match(subject)...)
 	}
 	return idsOf(matches)
+}
+
+// mayBeNamesake reports whether a package that is listed by its name alone came from no registry.
+func (s Search) mayBeNamesake(pkg *project.Package) bool {
+	var hashes []release.Hash
+	for _, hash := range pkg.Hashes {
+		hashes = append(hashes, release.Hash(hash))
+	}
+	return (pkg.Origin == project.Repository || pkg.Repackaged) && s.List.Match(advisory.Subject{Hashes: hashes}) == nil
+}
+
+func namesakeSignals(records []string) (signals []report.Signal) {
+	for _, id := range records {
+		signals = append(signals, report.Signal{Kind: report.Namesake, Detail: id + " lists the public package of this name as malware. Make sure that this one came from elsewhere."})
+	}
+	return signals
 }
 
 func idsOf(matches []advisory.Match) []string {

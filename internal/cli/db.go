@@ -48,7 +48,7 @@ network. Without a subcommand, list what is kept and how old it is.`,
 		Args: cobra.NoArgs,
 		RunE: d.thenList(d.update),
 	}
-	update.Flags().StringVar(&d.url, "url", advisory.DefaultURL, "fetch npm/all.zip and PyPI/all.zip from below `URL`")
+	update.Flags().StringVar(&d.url, "url", advisory.DefaultURL, "fetch the folders npm and PyPI from below `URL`")
 	command.AddCommand(update, &cobra.Command{
 		Use:   "import FILE...",
 		Short: "Add OSV records, or a list pasted from a write-up",
@@ -152,7 +152,7 @@ func (d *dbCommand) update(ctx context.Context, _ []string) error {
 		if e.OSVName == "" {
 			continue
 		}
-		if err := d.store.Update(ctx, client, d.url, e.Name()); err != nil {
+		if err := d.store.Update(ctx, client, d.url, e.Name(), d.warn); err != nil {
 			problems = append(problems, failure{fmt.Errorf("the data on %s stays as it was: %w", e.Name(), err)})
 		}
 	}

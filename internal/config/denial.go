@@ -87,6 +87,15 @@ func (d *Denial) covers(p report.Package) bool {
 	name, wanted := strings.ToLower(naming.Normalise(p.Name)), d.Package.Version
 	denied := strings.ToLower(naming.Normalise(d.Package.Name))
 	prefix, isPattern := strings.CutSuffix(denied, "*")
-	return (name == denied || isPattern && strings.HasPrefix(name, prefix)) &&
-		(wanted == "" || !naming.IsExact(p.Version) || naming.IsExact(wanted) && naming.Compare(p.Version, wanted) == 0 || naming.Satisfies(p.Version, wanted))
+	switch {
+	case name != denied && (!isPattern || !strings.HasPrefix(name, prefix)):
+		return false
+	case wanted == "" || !naming.IsExact(p.Version):
+		return true
+	case naming.IsExact(wanted):
+		return naming.Compare(p.Version, wanted) == 0 || naming.Satisfies(p.Version, wanted)
+	}
+	// An installer's range passes over prereleases, and a denial must not.
+	stable, _, _ := strings.Cut(p.Version, "-")
+	return naming.Satisfies(p.Version, wanted) || naming.Satisfies(stable, wanted)
 }

@@ -3,6 +3,10 @@ package document
 import (
 	"errors"
 	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/runenames"
 
 	"github.com/pelletier/go-toml/v2/unstable"
 )
@@ -27,7 +31,12 @@ func ParseTOML(text string) (*Node, error) {
 	if err := r.parser.Error(); err != nil {
 		failure := &SyntaxError{Line: r.ends.lineAt(len(text) - 1), Message: err.Error()}
 		if cause, ok := errors.AsType[*unstable.ParserError](err); ok && len(cause.Highlight) > 0 {
-			failure.Line = r.ends.lineAt(cap(r.parser.Data()) - cap(cause.Highlight))
+			offset := cap(r.parser.Data()) - cap(cause.Highlight)
+			failure.Line = r.ends.lineAt(offset)
+			// The parser takes the first byte of a character for all of it.
+			if c, size := utf8.DecodeRuneInString(text[min(offset, len(text)):]); size > 1 {
+				failure.Message = fmt.Sprintf("unexpected character %U (%s): type that part again in plain characters", c, strings.ToLower(runenames.Name(c)))
+			}
 		}
 		return nil, failure
 	}

@@ -40,6 +40,8 @@ type Options struct {
 	// KeepAddresses leaves the upstream's addresses in listings that have any, so that
 	// archives go round the gate. It is for a client that only resolves.
 	KeepAddresses bool
+	// PassesForbidden passes on an upstream's 403 for a listing, for a client that has other upstreams to try.
+	PassesForbidden bool
 	// MaxBytes bounds one download; 0 means the scanner's default.
 	MaxBytes int64
 }
@@ -133,7 +135,11 @@ func (g *Gate) Fail(w http.ResponseWriter, r *http.Request, p report.Package, er
 		if g.Options.Failed != nil {
 			g.Options.Failed(p, err)
 		}
-		g.Refuse(w, r, http.StatusFailedDependency, "cannot fetch "+release.Spec{Package: p}.String()+": "+err.Error())
+		status := http.StatusFailedDependency
+		if refusal, ok := errors.AsType[*registry.StatusError](err); ok && refusal.Status == http.StatusForbidden && p.Version == "" && g.Options.PassesForbidden {
+			status = http.StatusForbidden
+		}
+		g.Refuse(w, r, status, "cannot fetch "+release.Spec{Package: p}.String()+": "+err.Error())
 	}
 }
 

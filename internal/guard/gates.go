@@ -103,9 +103,15 @@ func (g *gates) open(prefix, upstream string) {
 	if g.err = cmp.Or(g.err, err, g.listen()); g.err != nil {
 		return
 	}
+	failed := func(p report.Package, err error) {
+		// A static store answers 403 for what it lacks. The manager is told, and knows whether to try its other indexes.
+		if refusal, ok := errors.AsType[*registry.StatusError](err); !ok || refusal.Status != http.StatusForbidden || p.Version != "" || len(g.mounts) == 1 {
+			s.ledger.noteFailure(p, err)
+		}
+	}
 	m := &mount{prefix: prefix, upstream: upstream, registry: client, Gate: ecosystems.NewGate(gate.Options{
-		Registry: client, Scan: g.scan, Decide: g.decide, Failed: s.ledger.noteFailure,
-		KeepAddresses: g.keepAddresses, MaxBytes: s.Scanner.Limits.MaxBytes,
+		Registry: client, Scan: g.scan, Decide: g.decide, Failed: failed,
+		KeepAddresses: g.keepAddresses, PassesForbidden: upstream != "", MaxBytes: s.Scanner.Limits.MaxBytes,
 		Cooldown: gate.Cooldown{MinAge: s.MinAge, Exempt: s.Exempt, HeldBack: s.ledger.noteHeldBack, Undated: s.ledger.noteUndated},
 	})}
 	g.mounts = append(g.mounts, m)

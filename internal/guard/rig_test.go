@@ -26,7 +26,7 @@ import (
 
 // TestMain lets the test binary stand in for customs, so that it can be sent signals.
 func TestMain(m *testing.M) {
-	if filepath.Base(os.Args[0]) != "customs" {
+	if filepath.Base(os.Args[0]) != "customs" && os.Getenv("CUSTOMS_SERVE_ANALYSER") == "" {
 		os.Exit(m.Run())
 	}
 	ctx, _ := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

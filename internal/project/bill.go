@@ -112,6 +112,12 @@ func (b *bill) readCycloneDX(root *document.Node) {
 	}
 }
 
+// isGrouping reports whether SPDX's purpose is that of something which holds packages, and is none itself.
+func isGrouping(purpose string) bool {
+	purpose = strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(purpose))
+	return slices.Contains([]string{"application", "container", "operatingsystem", "device", "firmware", "file"}, purpose)
+}
+
 func (b *bill) readSPDX2(root *document.Node) {
 	subjects := root.Texts("documentDescribes")
 	for _, r := range root.All("relationships") {
@@ -133,6 +139,10 @@ func (b *bill) readSPDX2(root *document.Node) {
 			if strings.EqualFold(reference.Text("referenceType"), "purl") {
 				purl = reference.Get("referenceLocator")
 			}
+		}
+		if purl == nil && isGrouping(entry.Text("primaryPackagePurpose")) {
+			b.Add(id, nil)
+			continue
 		}
 		n := b.addComponent(id, entry.Text("name"), purl, entry.Line)
 		for _, checksum := range entry.All("checksums") {
@@ -159,6 +169,10 @@ func (b *bill) readSPDX3(root *document.Node) {
 			if identifier.Text("externalIdentifierType") == "packageUrl" {
 				purl = identifier.Get("identifier")
 			}
+		}
+		if purl == nil && isGrouping(element.Text("software_primaryPurpose")) {
+			b.Add(element.Text("spdxId"), nil)
+			continue
 		}
 		b.addComponent(element.Text("spdxId"), element.Text("name"), purl, element.Line)
 	}

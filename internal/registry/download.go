@@ -38,6 +38,9 @@ var errBrokeOff = errors.New("broke off")
 // Download fetches at most maxBytes of a file. It fails with a
 // *release.MismatchError unless the bytes match one of the file's hashes.
 func (c *Client) Download(ctx context.Context, ecosystem report.Ecosystem, file File, maxBytes int64) (*Archive, error) {
+	if s, err := c.Settings(ecosystem); err == nil && s.Relocate != nil {
+		file.URL = s.Relocate(file.URL)
+	}
 	for attempt := 0; ; attempt++ {
 		archive := &Archive{Name: SafeName(file.Name)}
 		err := c.download(ctx, ecosystem, file, maxBytes, archive)

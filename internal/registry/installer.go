@@ -15,7 +15,11 @@ import (
 )
 
 // A Question makes an installer print its default address, as the first group of Answer.
-type Question struct{ Command, Answer string }
+type Question struct {
+	Command, Answer string
+	// Env holds variables that it needs, as NAME=VALUE.
+	Env []string
+}
 
 // installerDefaults asks the installed package managers, once, where they fetch
 // from when the user has set nothing.
@@ -64,7 +68,7 @@ func (q Question) put(ctx context.Context, getenv func(string) string) string {
 	}
 	defer func() { _ = os.RemoveAll(folder) }()
 	// npm looks upward for a project until it meets a package.json.
-	if os.WriteFile(filepath.Join(folder, "package.json"), []byte("{}"), 0o600) != nil {
+	if os.WriteFile(filepath.Join(folder, "package.json"), []byte(`{"name": "none", "version": "0.0.0"}`), 0o600) != nil {
 		return ""
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
@@ -75,6 +79,7 @@ func (q Question) put(ctx context.Context, getenv func(string) string) string {
 		"COLUMNS=1000", "NO_COLOR=1", "PIP_CONFIG_FILE=" + os.DevNull, "COREPACK_ENABLE_NETWORK=0", "npm_config_update_notifier=false",
 		"npm_config_userconfig=" + filepath.Join(folder, "none"), "npm_config_cache=" + folder,
 	}
+	command.Env = append(command.Env, q.Env...)
 	// Version managers find the real program through these.
 	for name := range strings.FieldsSeq("PATH HOME USERPROFILE APPDATA LOCALAPPDATA SYSTEMROOT PATHEXT PYENV_ROOT PYENV_VERSION VOLTA_HOME ASDF_DATA_DIR") {
 		if value := getenv(name); value != "" {

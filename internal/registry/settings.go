@@ -28,6 +28,9 @@ type Settings struct {
 	Logins map[string]string
 	netrc  map[string]string
 
+	// Relocate, if set, returns where the installer would really fetch an archive's address from.
+	Relocate func(address string) string
+
 	HTTPProxy, HTTPSProxy, NoProxy string
 	// Authorities are files of certificates to trust.
 	Authorities []string
@@ -51,6 +54,12 @@ func (noScopes) Authorization(*url.URL) string { return "" }
 // NewSettings returns settings that hold only the user's netrc.
 func NewSettings(getenv func(string) string) *Settings {
 	return &Settings{Scopes: noScopes{}, Logins: map[string]string{}, netrc: readNetrc(getenv)}
+}
+
+// HasLogin reports whether credentials are set for a registry.
+func (s *Settings) HasLogin(address string) bool {
+	parsed, err := ParseAddress(address)
+	return err == nil && (parsed.User != nil || s.authorization(parsed) != "")
 }
 
 // AddAddress keeps the credentials in an address, and returns it without them.

@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/customs/customs/internal/advisory"
 	"github.com/customs/customs/internal/signals"
@@ -35,17 +36,21 @@ func (s *Scanner) consultAdvisories(ctx context.Context, o *origin, r *report.Re
 		return nil
 	}
 	r.Advisories = &report.Advisories{Updated: updated, Matches: []report.Advisory{}}
+	var caveats []string
 	for _, match := range matches {
 		if listed := (report.Advisory{ID: match.ID, Summary: match.Summary}); match.Hash == "" && s.mayBeNamesake(ctx, o, r, match) {
 			namesakes = append(namesakes, report.Signal{
 				Kind: report.Namesake, Detail: match.ID + " lists the public package of this name as malware. Make sure that this one came from elsewhere.",
 			})
 		} else if !slices.Contains(r.Advisories.Matches, listed) {
-			r.Advisories.Matches = append(r.Advisories.Matches, listed)
+			r.Advisories.Matches, caveats = append(r.Advisories.Matches, listed), append(caveats, match.Caveat())
 		}
 	}
 	if len(r.Advisories.Matches) > 0 {
-		addListing(r)
+		if slices.Contains(caveats, "") { // one firm match is enough
+			caveats[0] = ""
+		}
+		addListing(r, caveats[0])
 	}
 	return namesakes
 }
@@ -63,12 +68,12 @@ func (s *Scanner) mayBeNamesake(ctx context.Context, o *origin, r *report.Report
 	return o.Private || s.registry.IsPrivate(ctx, o.Ecosystem, o.Name, source)
 }
 
-func addListing(r *report.Report) {
+func addListing(r *report.Report, caveat string) {
 	first := r.Advisories.Matches[0]
 	fingerprint := sha256.Sum256([]byte(report.AdvisoryRule + "\x00" + r.Package.Name + "\x00" + r.Package.Version))
 	finding := report.Finding{
 		Rule: report.AdvisoryRule, Severity: report.Critical, Phase: report.Install, Fingerprint: hex.EncodeToString(fingerprint[:8]),
-		Message: fmt.Sprintf("It is listed as malware in %s.", first.ID), Scores: verdict.ListedScores(), Trace: []report.Step{},
+		Message: strings.TrimSpace(fmt.Sprintf("It is listed as malware in %s. %s", first.ID, caveat)), Scores: verdict.ListedScores(), Trace: []report.Step{},
 	}
 	if !verdict.FromAdvisory(r) {
 		r.Findings = append(r.Findings, finding)

@@ -66,8 +66,28 @@ func readSettings(options registry.Options) (*registry.Settings, error) {
 	}
 	if main := cmp.Or(options.Addresses[report.NPM], config.get("registry")); main != "" {
 		s.Registry, err = s.AddAddress(main)
+		s.Relocate = func(address string) string { return config.relocate(address, s.Registry) }
 	}
 	return s, err
+}
+
+// relocate follows replace-registry-host: always, a host, or the start of an address. A scope's registry keeps its own archives.
+func (c *npmConfig) relocate(address, main string) string {
+	replaced := c.get("replace-registry-host")
+	from, err := registry.ParseAddress(address)
+	to, badRegistry := registry.ParseAddress(main)
+	if replaced == "" || err != nil || badRegistry != nil || from.Host == to.Host ||
+		slices.ContainsFunc(c.Registries(), func(scoped string) bool { return strings.HasPrefix(address, scoped) }) {
+		return address
+	}
+	if rest, found := strings.CutPrefix(address, registry.FolderAddress(replaced)); found && strings.Contains(replaced, "://") {
+		return main + rest
+	} else if replaced != "always" && replaced != from.Hostname() {
+		return address
+	} else if strings.HasPrefix(from.Path, to.Path) {
+		return to.Scheme + "://" + to.Host + from.RequestURI()
+	}
+	return main + strings.TrimPrefix(from.RequestURI(), "/")
 }
 
 // nodePrefix returns the folder that Node is installed in, if it is.

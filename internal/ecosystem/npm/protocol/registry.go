@@ -26,8 +26,11 @@ var Registry = &registry.Protocol{
 		{Command: "npm config get registry", Answer: bareAddress},
 		{Command: "pnpm config get registry", Answer: bareAddress},
 		{Command: "yarn config get registry", Answer: bareAddress},
+		{Command: "yarn config get npmRegistryServer", Answer: bareAddress},
+		// bun prints its registry nowhere else. A dry run makes no request, and takes any token.
+		{Command: "bun publish --dry-run", Answer: `(?m)^Registry: (https?://\S+)`, Env: []string{"NPM_CONFIG_TOKEN=none"}},
 	},
-	Installers: "npm", Flag: "--npm-registry",
+	Installers: "npm, pnpm, Yarn or bun", Flag: "--npm-registry",
 	SoleArchive:   &registry.SoleArchive{Name: TarballName, URL: TarballURL, Suffix: ".tgz"},
 	PublicAliases: true,
 }

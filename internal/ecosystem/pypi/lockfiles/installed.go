@@ -14,6 +14,9 @@ import (
 // environmentFolders are those that a virtual environment makes.
 var environmentFolders = []string{"lib", "lib64", "bin", "scripts", "include", "share"}
 
+// otherInstallers take Python packages from channels of their own, where a name can be another project's.
+var otherInstallers = []string{"conda", "mamba", "micromamba", "debian", "dpkg", "rpm", "brew"}
+
 var siteFolders = []string{"site-packages", "dist-packages"}
 
 // treeAt knows that an environment may hold more than packages, as one can be made in the project's own folder.
@@ -93,6 +96,9 @@ func addDistribution(s *project.Source, folder string, entry fs.DirEntry, unclai
 	version, _, _ = strings.Cut(version, "-")
 	p := s.NewPackage(name, 0)
 	p.Version, p.Origin, p.Location, p.File = version, project.Installed, folder, path.Join(folder, metadata)
+
+	installer, _ := project.ReadText(s.Files, path.Join(folder, info, "INSTALLER")) // many have none
+	p.Repackaged = slices.Contains(otherInstallers, strings.ToLower(strings.TrimSpace(installer)))
 
 	var needs []string
 	text, _ := project.ReadText(s.Files, p.File) // the folder's name says enough

@@ -14,6 +14,7 @@ var (
 	// requirementStart is PEP 508's name and extras.
 	requirementStart = regexp.MustCompile(`^([A-Za-z0-9](?:[\w.-]*[A-Za-z0-9])?)\s*(?:\[[\w\s.,-]*\])?\s*`)
 	versionClause    = regexp.MustCompile(`^(===|==|~=|!=|<=|>=|<|>)([\w.*+!-]+)$`)
+	splitVersion     = regexp.MustCompile(`[\w.*+-]\s+[\w.*+-]`)
 	pythonRepository = regexp.MustCompile(`^(git|hg|svn|bzr)(\+\w+:|://|\+git@)`)
 	pythonArchive    = regexp.MustCompile(`(?i)\.(whl|zip|egg|tar|tgz|tbz|txz|tar\.(gz|bz2|xz))$`)
 	archiveName      = regexp.MustCompile(`^(.+?)-(\d[^-]*)(-.*)?$`)
@@ -39,7 +40,7 @@ func parseRequirement(s *project.Source, text string, line int) (requirement, bo
 	switch {
 	case start != nil && strings.HasPrefix(text[len(start[0]):], "@"):
 		r.Name, address = naming.Normalise(start[1]), text[len(start[0])+1:]
-	case strings.ContainsAny(beforeMarker, `/\`) || strings.HasPrefix(text, ".") || pythonArchive.MatchString(strings.TrimSpace(beforeMarker)):
+	case strings.ContainsAny(beforeMarker, `/\`) || strings.HasPrefix(text, ".") || strings.HasPrefix(text, "file:") || pythonArchive.MatchString(strings.TrimSpace(beforeMarker)):
 		if !strings.Contains(beforeMarker, "://") {
 			address = beforeMarker
 		}
@@ -58,6 +59,9 @@ func parseRequirement(s *project.Source, text string, line int) (requirement, bo
 
 // constrain adds version clauses, and reports whether they are well formed.
 func constrain(p *project.Package, clauses string) bool {
+	if splitVersion.MatchString(clauses) {
+		return false
+	}
 	clauses = strings.Join(strings.Fields(clauses), "")
 	if strings.HasPrefix(clauses, "(") && strings.HasSuffix(clauses, ")") {
 		clauses = clauses[1 : len(clauses)-1]

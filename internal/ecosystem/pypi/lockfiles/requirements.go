@@ -149,7 +149,7 @@ func (r *requirementsReader) readLine(s *project.Source, line string, number int
 		case "--hash":
 			hashes = append(hashes, value)
 		case "--editable":
-			if wanted = value; !strings.ContainsAny(value, `/\@`) {
+			if wanted = value; !strings.ContainsAny(value, `/\@`) && !strings.HasPrefix(value, "file:") {
 				wanted = "./" + value
 			}
 		case "--requirement":

@@ -28,7 +28,7 @@ const simpleRoute = "simple/"
 
 // Gate serves the simple API below /simple/.
 var Gate = &gate.Protocol{
-	Ecosystem: report.PyPI, Claims: claims, Serve: serve, List: fetchProject, Refuse: refuse,
+	Ecosystem: report.PyPI, Claims: claims, Serve: serve, List: fetchFiles, Refuse: refuse,
 	ArchiveRoute: `^` + simpleRoute + `([^/]+)/[^/]+$`,
 }
 
@@ -80,22 +80,27 @@ func serve(g *gate.Gate, w http.ResponseWriter, r *http.Request, route string) {
 	}
 }
 
+func fetchFiles(ctx context.Context, g *gate.Gate, p report.Package) (gate.Listing, error) {
+	files, _, err := fetchProject(ctx, g, p)
+	return files, err
+}
+
 // fetchProject lets the first index have a file name that several list.
-func fetchProject(ctx context.Context, g *gate.Gate, p report.Package) (gate.Listing, error) {
+func fetchProject(ctx context.Context, g *gate.Gate, p report.Package) (gate.Listing, projectStatus, error) {
 	upstreams, err := g.Options.Registry.Registries(ctx, p.Ecosystem, p.Name)
 	if err != nil {
-		return nil, err
+		return nil, projectStatus{}, err
 	}
-	candidates, err := listFiles(ctx, g.Options.Registry, upstreams, p.Name)
+	candidates, status, err := listProject(ctx, g.Options.Registry, upstreams, p.Name)
 	files := gate.Listing{}
 	for _, file := range slices.Backward(candidates) {
 		files[file.Name] = file
 	}
-	return files, err
+	return files, status, err
 }
 
 func serveProject(g *gate.Gate, w http.ResponseWriter, r *http.Request, p report.Package) {
-	all, err := fetchProject(r.Context(), g, p)
+	all, status, err := fetchProject(r.Context(), g, p)
 	if err != nil {
 		g.Fail(w, r, p, err)
 		return
@@ -106,16 +111,16 @@ func serveProject(g *gate.Gate, w http.ResponseWriter, r *http.Request, p report
 	})
 	slices.SortFunc(files, func(a, b registry.Candidate) int { return strings.Compare(a.Name, b.Name) })
 	if strings.Contains(r.Header.Get("Accept"), simpleJSON) {
-		gate.Reply(w, http.StatusOK, simpleJSON, projectJSON(p.Name, files))
+		gate.Reply(w, http.StatusOK, simpleJSON, projectJSON(p.Name, status, files))
 	} else {
-		gate.Reply(w, http.StatusOK, "text/html; charset=utf-8", projectHTML(files))
+		gate.Reply(w, http.StatusOK, "text/html; charset=utf-8", projectHTML(status, files))
 	}
 }
 
 // link is relative to the project's page.
 func link(file registry.Candidate) string { return "./" + url.PathEscape(file.Name) }
 
-func projectJSON(name string, files []registry.Candidate) []byte {
+func projectJSON(name string, status projectStatus, files []registry.Candidate) []byte {
 	type entry struct {
 		Filename       string            `json:"filename"`
 		URL            string            `json:"url"`
@@ -123,14 +128,15 @@ func projectJSON(name string, files []registry.Candidate) []byte {
 		RequiresPython string            `json:"requires-python,omitempty"`
 		Metadata       bool              `json:"core-metadata,omitempty"`
 		Yanked         string            `json:"yanked,omitempty"`
+		Provenance     string            `json:"provenance,omitempty"`
 		Size           int64             `json:"size,omitempty"`
 		Uploaded       time.Time         `json:"upload-time,omitzero"`
 	}
-	entries, versions, api := []entry{}, []string{}, "1.1"
+	entries, versions, api := []entry{}, []string{}, "1.4"
 	for _, file := range files {
 		e := entry{
 			Filename: file.Name, URL: link(file), Hashes: map[string]string{},
-			RequiresPython: file.RequiresPython, Metadata: file.Metadata, Size: file.Size, Uploaded: file.Uploaded,
+			RequiresPython: file.RequiresPython, Metadata: file.Metadata, Size: file.Size, Uploaded: file.Uploaded, Provenance: provenanceOf(file),
 		}
 		for _, hash := range file.Hashes {
 			e.Hashes[hash.Algorithm()] = hash.Digits()
@@ -138,19 +144,36 @@ func projectJSON(name string, files []registry.Candidate) []byte {
 		if file.Yanked {
 			e.Yanked = cmp.Or(file.YankReason, "no reason given")
 		}
-		if file.Size == 0 { // 1.1 promises sizes
+		if file.Size == 0 { // from 1.1 on, sizes are promised
 			api = "1.0"
 		}
 		entries, versions = append(entries, e), append(versions, file.Version)
 	}
 	slices.Sort(versions)
-	return gate.Encode(gate.Object{
+	page := gate.Object{
 		"meta": gate.Encode(gate.Object{"api-version": gate.Encode(api)}), "name": gate.Encode(name), "versions": gate.Encode(slices.Compact(versions)), "files": gate.Encode(entries),
-	})
+	}
+	if status.Status != "" {
+		page["project-status"] = gate.Encode(status)
+	}
+	return gate.Encode(page)
 }
 
-func projectHTML(files []registry.Candidate) []byte {
-	page := []byte("<!DOCTYPE html>\n<html><body>\n")
+// provenanceOf returns the upstream's address of a file's provenance (PEP 740), which holds no code.
+func provenanceOf(file registry.Candidate) string {
+	if registry.CheckAddress(file.Provenance) != nil {
+		return ""
+	}
+	return registry.Redact(file.Provenance)
+}
+
+func projectHTML(status projectStatus, files []registry.Candidate) []byte {
+	page := []byte("<!DOCTYPE html>\n<html>")
+	if status.Status != "" {
+		page = fmt.Appendf(page, `<head><meta name="pypi:project-status" content="%s"><meta name="pypi:project-status-reason" content="%s"></head>`,
+			html.EscapeString(status.Status), html.EscapeString(status.Reason))
+	}
+	page = append(page, "<body>\n"...)
 	attribute := func(name, value string, wanted bool) {
 		if wanted {
 			page = fmt.Appendf(page, ` %s="%s"`, name, html.EscapeString(value))
@@ -165,6 +188,7 @@ func projectHTML(files []registry.Candidate) []byte {
 		attribute("href", address, true)
 		attribute("data-requires-python", file.RequiresPython, file.RequiresPython != "")
 		attribute("data-core-metadata", "true", file.Metadata)
+		attribute("data-provenance", provenanceOf(file), provenanceOf(file) != "")
 		attribute("data-yanked", file.YankReason, file.Yanked)
 		page = fmt.Appendf(page, ">%s</a><br>\n", html.EscapeString(file.Name))
 	}

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -77,37 +78,49 @@ func resolve(ctx context.Context, c *registry.Client, indexes []string, name, wa
 }
 
 // listFiles returns a project's files from those indexes that the user's installer would consult.
-func listFiles(ctx context.Context, c *registry.Client, indexes []string, name string) (found []registry.Candidate, err error) {
+func listFiles(ctx context.Context, c *registry.Client, indexes []string, name string) ([]registry.Candidate, error) {
+	found, _, err := listProject(ctx, c, indexes, name)
+	return found, err
+}
+
+// listProject is listFiles with the status that the first of those indexes to give one has for the project.
+func listProject(ctx context.Context, c *registry.Client, indexes []string, name string) (found []registry.Candidate, status projectStatus, err error) {
 	s, err := c.Settings(report.PyPI)
 	if err != nil {
-		return nil, err
+		return nil, status, err
 	}
-	var missing error
+	var missing, forbidden error
 	for _, index := range indexes {
 		body, address, err := c.Document(ctx, report.PyPI, ProjectURL(index, name), AcceptSimple)
-		if errors.Is(err, registry.ErrNotFound) {
+		// A static store answers 403 for what it lacks. With a login, where the first index to know
+		// a name wins, it may be a lapsed token, and going on would fetch a public namesake.
+		if refusal, ok := errors.AsType[*registry.StatusError](err); ok && refusal.Status == http.StatusForbidden && len(indexes) > 1 && (!s.FirstMatch || !s.HasLogin(index)) {
+			forbidden = cmp.Or(forbidden, err)
+			continue
+		} else if errors.Is(err, registry.ErrNotFound) {
 			missing = cmp.Or(missing, err)
 			continue
 		} else if err != nil {
-			return nil, err
+			return nil, status, err
 		}
 		files, err := ParseSimple(body, address)
 		if err != nil {
-			return nil, fmt.Errorf("%s did not answer as a Python index does (%w): check its address", registry.Redact(index), err)
+			return nil, status, fmt.Errorf("%s did not answer as a Python index does (%w): check its address", registry.Redact(index), err)
 		}
+		status = cmp.Or(status, parseStatus(body))
 		for _, file := range files {
 			if version, ok := naming.FileVersion(name, file.Name); ok {
 				found = append(found, registry.Candidate{File: file, Index: index, Version: version})
 			}
 		}
 		if s.FirstMatch {
-			return found, nil
+			return found, status, nil
 		}
 	}
-	if len(found) > 0 {
-		return found, nil
+	if len(found) > 0 || status.Status != "" {
+		return found, status, nil
 	}
-	return nil, missing
+	return nil, status, cmp.Or(missing, forbidden)
 }
 
 // pin returns the one version that wanted allows, if there is only one.

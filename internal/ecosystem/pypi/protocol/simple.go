@@ -68,16 +68,50 @@ func ParseSimple(body []byte, page *url.URL) ([]registry.File, error) {
 	return files, nil
 }
 
+// A projectStatus says that a project is archived, deprecated or quarantined (PEP 792).
+type projectStatus struct {
+	Status string `json:"status"`
+	Reason string `json:"reason,omitempty"`
+}
+
+func parseStatus(body []byte) (found projectStatus) {
+	if !bytes.Contains(body, []byte("project-status")) {
+		return found
+	}
+	var document struct {
+		Status projectStatus `json:"project-status"`
+	}
+	if json.Unmarshal(body, &document) == nil {
+		return document.Status
+	}
+	tokens := html.NewTokenizer(bytes.NewReader(body))
+	for tokens.Next() != html.ErrorToken {
+		attributes := attributesOf(tokens.Token())
+		switch attributes["name"] {
+		case "pypi:project-status":
+			found.Status = attributes["content"]
+		case "pypi:project-status-reason":
+			found.Reason = attributes["content"]
+		}
+	}
+	return found
+}
+
+func attributesOf(token html.Token) map[string]string {
+	attributes := map[string]string{}
+	for _, attribute := range token.Attr {
+		attributes[attribute.Key] = attribute.Val
+	}
+	return attributes
+}
+
 func isSet(value string) bool { return value != "" && value != "false" && value != "null" }
 
 func parseSimpleHTML(body []byte, page *url.URL) (files []registry.File) {
 	tokens := html.NewTokenizer(bytes.NewReader(body))
 	for tokens.Next() != html.ErrorToken {
 		token := tokens.Token()
-		attributes := map[string]string{}
-		for _, attribute := range token.Attr {
-			attributes[attribute.Key] = attribute.Val
-		}
+		attributes := attributesOf(token)
 		link := strings.TrimSpace(attributes["href"])
 		if base, err := page.Parse(link); token.Data == "base" && link != "" && err == nil {
 			page = base
