@@ -17,6 +17,7 @@ import (
 	"github.com/customs/customs/internal/company"
 	"github.com/customs/customs/internal/config"
 	"github.com/customs/customs/internal/ecosystem/ecosystems"
+	"github.com/customs/customs/internal/escape"
 	"github.com/customs/customs/internal/guard"
 	"github.com/customs/customs/internal/project"
 	"github.com/customs/customs/internal/registry"
@@ -80,14 +81,24 @@ func (d *doctorCommand) run(ctx context.Context) error {
 			} else if c.Fix != "" {
 				mark = "FIX"
 			}
-			text.WriteString(style.Wrap(fmt.Sprintf("%-5s%-15s", mark, c.Topic), render.Escape(c.Found)))
+			text.WriteString(style.Wrap(fmt.Sprintf("%-5s%-15s", mark, c.Topic), printable(c.Found)))
 			if c.Fix != "" {
-				text.WriteString(style.Wrap(fmt.Sprintf("%20s", "→ "), render.Escape(c.Fix)))
+				text.WriteString(style.Wrap(fmt.Sprintf("%20s", "→ "), printable(c.Fix)))
 			}
 		}
 		_, err := io.WriteString(out, text.String())
 		return err
 	})
+}
+
+// printable leaves addresses as they are, to be compared with what they should be.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if escape.IsHidden(r) {
+			return '?'
+		}
+		return r
+	}, text)
 }
 
 func (d *doctorCommand) checkManagers() []check {

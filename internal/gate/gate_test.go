@@ -262,3 +262,32 @@ func TestCooldown(t *testing.T) {
 		t.Errorf("%d held back, and the page is %s", len(held), page)
 	}
 }
+
+func TestProvenanceAndStatusArePassedOn(t *testing.T) {
+	upstream := registrytest.New(t)
+	wheel := upstream.AddWheel(registrytest.Package{Name: "signed", Version: "1.0", Provenance: true})
+	upstream.Intercept(func(w http.ResponseWriter, r *http.Request) bool {
+		body := map[string]string{
+			"/-/npm/v1/attestations/@team/lib@1.0.0": `{"attestations": []}`,
+			"/simple/held/":                          `{"project-status": {"status": "quarantined", "reason": "under review"}, "files": []}`,
+			"/simple/old/":                           `<meta name="pypi:project-status" content="archived"><a href="old-1.0.tar.gz">`,
+		}[r.URL.Path]
+		if body != "" {
+			_, _ = io.WriteString(w, body)
+		}
+		return body != ""
+	})
+	address := start(t, upstream, gate.Options{}, "")
+	const asJSON, asHTML = "application/vnd.pypi.simple.v1+json", "text/html"
+	for _, c := range []struct{ route, accept, want string }{
+		{"-/npm/v1/attestations/@team%2flib@1.0.0", "", `{"attestations": []}`},
+		{"-/npm/v1/attestations/..%2f..%2fother@1.0.0", "", "only delivers packages"},
+		{"simple/signed/", asJSON, `"provenance":"` + wheel.URL + `.provenance"`},
+		{"simple/held/", asJSON, `"project-status":{"status":"quarantined","reason":"under review"}`},
+		{"simple/old/", asHTML, `name="pypi:project-status" content="archived"`},
+	} {
+		if status, body := get(t, address+c.route, "Accept", c.accept); !strings.Contains(string(body), c.want) {
+			t.Errorf("%s: got %s %s", c.route, status, body)
+		}
+	}
+}

@@ -133,6 +133,9 @@ func TestInstallersTellTheirDefault(t *testing.T) {
 	for _, q := range questions {
 		t.Run(q.Command, func(t *testing.T) {
 			t.Parallel()
+			if strings.Contains(q.Command, "npmRegistryServer") {
+				q.Command = strings.Replace(q.Command, "yarn", "yarn-berry", 1)
+			}
 			testtool.Require(t, strings.Fields(q.Command)[0])
 			if address := registry.Put(q, t.Context(), os.Getenv); !strings.HasPrefix(address, "https://") {
 				t.Errorf("got %q", address)

@@ -126,7 +126,7 @@ func TestSARIF(t *testing.T) {
 	if *at.ArtifactLocation.URI != "my%20app/uv.lock" || *at.Region.StartLine != 30 || results[0].Level != "error" || len(results[0].CodeFlows[0].ThreadFlows[0].Locations) != 3 {
 		t.Errorf("the finding is at %s:%d: %+v", *at.ArtifactLocation.URI, *at.Region.StartLine, results[0])
 	}
-	if *results[1].RuleID != "gap/corrupt" || len(results[1].Suppressions) != 1 || results[2].Level != "note" {
+	if *results[1].RuleID != "exception/excused" || results[1].Level != "note" || len(results[1].Suppressions) != 1 || results[2].Level != "note" {
 		t.Errorf("the gaps are %+v and %+v", results[1], results[2])
 	}
 }

@@ -77,7 +77,8 @@ func (p *page) outbreak(hits []*report.Report) {
 	var notes []fact
 	for _, r := range hits {
 		name := r.Target
-		if r.Package.Name != "" && !targetNamesPackage(r) {
+		// An installed package is shown by its folder if it calls itself something else.
+		if r.Package.Version != "" && strings.HasSuffix(r.Target, "/"+r.Package.Name) {
 			name = fmt.Sprintf("%s:%s@%s", r.Package.Ecosystem, r.Package.Name, r.Package.Version)
 		}
 		row := func(project, where string) {
