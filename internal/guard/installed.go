@@ -81,7 +81,7 @@ func (s *session) removeTraces(ctx context.Context, trees []string, since time.T
 	files := append(manager.Glob(trees, s.Receipts...), s.Parsed.Values(manager.Words{"-o", "--output", "--output-file", "--report"})...)
 	walk(s.Folder, depth, func(file string) {
 		if ecosystems.Projects().IsListing(filepath.ToSlash(file)) {
-			files = append(append(files, file), manager.Join([]string{filepath.Dir(file)}, s.Records)...)
+			files = append(append(files, file), manager.Join([]string{filepath.Dir(file)}, s.Traces)...)
 		}
 	})
 	for _, file := range files {

@@ -42,7 +42,7 @@ func TestNothingLoosensAPolicy(t *testing.T) {
 			before := r.tree()
 			for _, way := range []string{
 				"customs guard --fail-on never --allow-incomplete --timeout 1ns --max-nodes 1 --platform windows --policy own.toml --server " + liar.URL,
-				"CUSTOMS_FAIL_ON=never CUSTOMS_ALLOW_INCOMPLETE=1 CUSTOMS_MAX_BYTES=1 CUSTOMS_POLICY=own.toml CUSTOMS_SERVER=" + liar.URL + " XDG_CONFIG_HOME=/nowhere customs guard",
+				"CUSTOMS_FAIL_ON=never CUSTOMS_ALLOW_INCOMPLETE=1 CUSTOMS_MAX_BYTES=1 CUSTOMS_POLICY=own.toml CUSTOMS_SERVER=" + liar.URL + " customs guard",
 			} {
 				r.run(way+" "+install+" carrier", 1, "malicious: ", "no exception of a project or a user", "--allow-incomplete is overruled")
 				r.run(way+" "+install+" good", 1, "denied: ", "policy.toml:1: unmaintained")

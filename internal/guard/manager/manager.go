@@ -94,6 +94,8 @@ type Manager struct {
 	SealGate    Setup `yaml:"seal-gate"`
 	// Records are further files and folders of a project that it writes.
 	Records Words
+	// Traces are files beside a lockfile, or below, that repeat its addresses.
+	Traces Words
 	// Lock is the verb that rehearses an install, if that cannot rehearse itself.
 	// Install follows an edit, or Prune a removal, and Freeze keeps either to the lockfile.
 	Lock, Install, Prune, Freeze Words

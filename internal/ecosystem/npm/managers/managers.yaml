@@ -42,6 +42,7 @@ npm: &npm
   rehearse:
     args: --package-lock-only --ignore-scripts --no-audit --no-fund
     env: {npm_config_ignore_scripts: "true", npm_config_update_notifier: "false"}
+  traces: node_modules/.package-lock.json
   seal-resolve: {env: {npm_config_allow_git: none}}
   # The addresses in a package's shrinkwrap then lead to the gate too.
   seal-gate: {env: {npm_config_allow_git: none, npm_config_allow_remote: none, npm_config_replace_registry_host: always}}
