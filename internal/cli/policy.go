@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/customs/customs/internal/guard/manager"
+
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -72,13 +74,7 @@ func (a *app) loadPolicy(ctx context.Context, flags policyFlags) (policy *config
 
 // obey adds the rules of a policy to options, and keeps them from hiding anything from it.
 func (a *app) obey(policy *config.Policy, options *customs.Options) {
-	var folders []string
-	for _, folder := range slices.Concat(policy.Rules, options.RuleDirs) {
-		if full, _ := filepath.Abs(folder); !slices.Contains(folders, full) && !slices.Contains(folders, folder) {
-			folders = append(folders, folder)
-		}
-	}
-	if options.RuleDirs = folders; !policy.InForce() {
+	if options.RuleDirs = ruleFolders(policy, options.RuleDirs); !policy.InForce() {
 		return
 	}
 	// A limit that is too low would pass malware off as merely unread.
@@ -91,6 +87,17 @@ func (a *app) obey(policy *config.Policy, options *customs.Options) {
 		a.warn("no model is used, as one could clear a package that " + policy.Name() + " blocks")
 		options.Model = customs.ModelOptions{}
 	}
+}
+
+// ruleFolders returns a policy's and the user's, each once.
+func ruleFolders(policy *config.Policy, own []string) []string {
+	folders := slices.Clone(own)
+	for _, folder := range policy.Rules {
+		if !slices.ContainsFunc(folders, func(other string) bool { return manager.Absolute(other) == manager.Absolute(folder) }) {
+			folders = append(folders, folder)
+		}
+	}
+	return folders
 }
 
 // advisoryDir does not let --cache-dir hide known-malware data from a policy.

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/customs/customs"
+	"github.com/customs/customs/internal/config"
 	"github.com/customs/customs/internal/server"
 	"github.com/customs/customs/internal/server/isolate"
 	"github.com/customs/customs/report"
@@ -81,6 +82,14 @@ func (s *serveCommand) run(ctx context.Context) (err error) {
 	o.Role, o.FailOn, o.WebhookSecret, o.Log = server.Role(s.role), report.Verdict(s.failOn), s.Getenv("CUSTOMS_WEBHOOK_SECRET"), s.logger()
 	if o.Scanner = s.cachingOptions(); o.Scanner.Model.DryRun {
 		return errors.New("serve has no --dry-run: use it with customs scan")
+	}
+	// Analysts must see what guards see.
+	if o.PolicyFile != "" {
+		policy, err := config.LoadPolicy(o.PolicyFile)
+		if err != nil {
+			return err
+		}
+		o.Scanner.RuleDirs = ruleFolders(policy, o.Scanner.RuleDirs)
 	}
 	if s.Getenv(analyserVariable) != "" {
 		return s.analyse(ctx, o.Scanner)

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -33,7 +34,12 @@ func (s *session) byLockfile(ctx context.Context, w *manager.Workspace) (status 
 		if allowed, err := s.judge(ctx, s.riskyToResolve(w, current)); !allowed {
 			return 0, err
 		}
-		if proposal, said, status, err = s.rehearse(ctx, w, current); err != nil || status != 0 || s.ledger.blocks() {
+		inCopy := s.KeepsPaths || runtime.GOOS != "windows" && !hasLocal(s.named()) && !hasLocal(inventoryOf(current, w.Files()))
+		proposal, said, status, err = s.rehearse(ctx, w, current, inCopy)
+		if err == nil && status == 0 && inCopy && !s.KeepsPaths && hasLocal(inventoryOf(proposal, w.LockfilesIn(proposal))) {
+			proposal, said, status, err = s.rehearse(ctx, w, current, false)
+		}
+		if err != nil || status != 0 || s.ledger.blocks() {
 			_, _ = fmt.Fprint(s.Stderr, said)
 			return status, err
 		}
@@ -104,7 +110,8 @@ func (s *session) riskyToResolve(w *manager.Workspace, current manager.Snapshot)
 
 // rehearse returns the project's files as the command would leave them, and what the
 // manager said. The files on disk are as they were, and no package has run unjudged.
-func (s *session) rehearse(ctx context.Context, w *manager.Workspace, current manager.Snapshot) (proposal manager.Snapshot, said string, status int, err error) {
+// A copy of the project is made of links, which not every user of Windows may make.
+func (s *session) rehearse(ctx context.Context, w *manager.Workspace, current manager.Snapshot, inCopy bool) (proposal manager.Snapshot, said string, status int, err error) {
 	c, resolving := s.Parsed, s.Rehearse
 	switch {
 	case c.Mode == manager.Lock:
@@ -130,7 +137,7 @@ func (s *session) rehearse(ctx context.Context, w *manager.Workspace, current ma
 		setups = append(setups, toGate)
 	}
 	var output bytes.Buffer
-	if s.rehearsesInCopy(w, current) {
+	if inCopy {
 		records, _ := manager.Take(manager.Join(w.Roots, s.Records), manager.InPlace) // a folder among them is linked
 		maps.Copy(copies, records)
 		folder := s.Mirror().Path(s.Folder)
@@ -143,7 +150,7 @@ func (s *session) rehearse(ctx context.Context, w *manager.Workspace, current ma
 			proposal, err = manager.Take(w.Files(), s.Mirror().Path)
 		}
 	} else {
-		undoErr := s.transact(w, func() bool {
+		undoErr := s.transact(w, s.changes(w), func() bool {
 			if status, err = s.execute(s.with(setups...).within(c), nil, &output, &output); err == nil {
 				proposal, err = manager.Take(w.Files(), manager.InPlace)
 			}
@@ -170,10 +177,9 @@ func (s *session) rehearse(ctx context.Context, w *manager.Workspace, current ma
 	return proposal, strings.ReplaceAll(said, string(s.Mirror()), ""), status, nil
 }
 
-// rehearsesInCopy is false where the manager would write the copy's way to a dependency on this machine into the lockfile.
-func (s *session) rehearsesInCopy(w *manager.Workspace, current manager.Snapshot) bool {
-	return s.KeepsPaths || !slices.ContainsFunc(slices.Concat(inventoryOf(current, w.Files()).Packages, s.named().Packages),
-		func(p project.Package) bool { return p.Origin == project.Local })
+// hasLocal reports whether there is a dependency on this machine. Most managers would write the way to it from a copy of the project into the lockfile.
+func hasLocal(inventory *project.Inventory) bool {
+	return slices.ContainsFunc(inventory.Packages, func(p project.Package) bool { return p.Origin == project.Local })
 }
 
 var refusedByGitSeal = regexp.MustCompile(`transport '\w+' not allowed|EALLOWGIT`)

@@ -82,8 +82,28 @@ func TestOtherPlatformsOptionalPackagesAreNotNeeded(t *testing.T) {
 			server.Tamper(far, nil)
 			r.run("customs guard "+program+" "+frozen, 0, "checked 1 package, blocked none")
 			r.run("customs guard "+program+" "+frozen+" --os=aix", 1, "far@1.0.0")
+			r.run(`echo 'o${UNSET?}s=aix' >.npmrc; customs guard `+program+" "+frozen+"; status=$?; rm .npmrc; exit $status", 1, "far@1.0.0")
 			r.run("customs audit --skip-installed --platform current", 0, "1 clean")
 			r.run("customs audit --skip-installed", 3, "far@1.0.0")
+		})
+	}
+}
+
+func TestALockfileCannotHideAPackageBehindAPlatform(t *testing.T) {
+	for program, c := range map[string]struct{ lockfile, after, forged string }{
+		"npm":  {"package-lock.json", `"node_modules/bad": {`, `"optional": true, "os": ["aix"],`},
+		"pnpm": {"pnpm-lock.yaml", "\n  bad@1.0.0:", "\n    optional: true\n    os: [aix]"},
+	} {
+		t.Run(program, func(t *testing.T) {
+			r, _ := setUp(t, nodeProject, program)
+			r.run(program+" add --ignore-scripts bad && rm -r node_modules", 0)
+			forged := strings.ReplaceAll(strings.ReplaceAll(r.read(c.lockfile), "bad@1.0.0: {}", "bad@1.0.0:"), c.after, c.after+c.forged)
+			for _, verb := range map[string][]string{"npm": {"ci", "install"}, "pnpm": {"install --frozen-lockfile", "install"}}[program] {
+				r.write(files{c.lockfile: forged})
+				if output, _ := r.command("customs guard " + program + " " + verb).CombinedOutput(); r.hookRan() || r.read("node_modules/bad/hook.js") != "" {
+					t.Errorf("%s installed it:\n%s", verb, output)
+				}
+			}
 		})
 	}
 }

@@ -23,16 +23,14 @@ func Undo(folder string) error {
 	return point.Restore()
 }
 
-// transact runs change, and puts the project's files and installed packages back unless that says to keep
+// transact runs change, and puts the project's files and the trees back unless that says to keep
 // them. They are put back too if guard is killed.
-func (s *session) transact(w *manager.Workspace, change func() (keep bool)) error {
+func (s *session) transact(w *manager.Workspace, trees []string, change func() (keep bool)) error {
 	options := undo.Options{Store: filepath.Join(cmp.Or(s.StateDir, s.Scratch), "undo"), Paths: w.Files()}
-	// A program may run for days, and is started far too often to wait for copies.
-	if !s.Parsed.Runs() {
-		trees := slices.DeleteFunc(s.driver.Changes(w), func(tree string) bool { return slices.Contains(manager.Upward(s.Folder), tree) })
+	if trees != nil {
 		options.Paths = slices.Concat(options.Paths, manager.Join(w.Roots, s.Records), trees)
 		if s.Parsed.VerbIn(s.Emptying) && !s.Parsed.Has(s.Flags.Partial) {
-			options.Emptied = trees[:min(1, len(trees))]
+			options.Emptied = trees[:1]
 		}
 	}
 	point, err := undo.Keep(options)
@@ -51,13 +49,29 @@ func (s *session) transact(w *manager.Workspace, change func() (keep bool)) erro
 	return point.Restore()
 }
 
+// changes returns the folders of installed packages that are to be put back with the project's files.
+func (s *session) changes(w *manager.Workspace) (trees []string) {
+	// A program may run for days, and is started far too often to wait for copies.
+	if s.Parsed.Runs() || s.Parsed.VerbIn(s.Printing) {
+		return nil
+	}
+	for _, tree := range s.driver.Changes(w) {
+		if !slices.Contains(manager.Upward(s.Folder), tree) { // the user's own work is in that one
+			trees = append(trees, tree)
+		}
+	}
+	return trees
+}
+
 // install runs a step that installs, and undoes it after a block or a failure.
 func (s *session) install(w *manager.Workspace, step func() (int, error)) (status int, err error) {
-	undoErr := s.transact(w, func() bool {
+	trees := s.changes(w)
+	undoErr := s.transact(w, trees, func() bool {
 		status, err = step()
 		// The status of a program that was run says nothing of the install.
-		s.undone = s.ledger.blocks() || (err != nil || status != 0) && !s.Parsed.Runs()
-		return !s.undone
+		failed := s.ledger.blocks() || (err != nil || status != 0) && !s.Parsed.Runs()
+		s.undone = failed && trees != nil
+		return !failed
 	})
 	return status, errors.Join(err, undoErr)
 }

@@ -98,3 +98,20 @@ func TestAKilledGuardLeavesTheProjectAsItWas(t *testing.T) {
 		})
 	}
 }
+
+func TestPathsInALockfileAreTheProjectsOwn(t *testing.T) {
+	testtool.Require(t, "pnpm")
+	plain, server := setUp(t, nil, "npm")
+	guarded := newRig(t, server.NPM, server.PyPI, nil)
+	for _, r := range []*rig{plain, guarded} {
+		r.write(files{
+			"lib/package.json": `{"name": "leaf", "version": "1.0.0", "dependencies": {"other": "1"}}`,
+			"package.json":     `{"name": "app", "pnpm": {"overrides": {"leaf": "link:./lib"}}}`,
+		})
+	}
+	for _, line := range []string{"pnpm add good", "npm install --prefix new good", "npm install --prefix new ./lib"} {
+		plain.run(line, 0)
+		guarded.run("customs guard "+line, 0, "blocked none")
+		guarded.same(line, guarded.tree(), plain.tree())
+	}
+}

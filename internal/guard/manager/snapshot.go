@@ -40,7 +40,7 @@ func (state Snapshot) Write() (failure error) {
 		case data == nil && err == nil:
 			failure = cmp.Or(failure, os.Remove(file))
 		case data != nil && (err != nil || !slices.Equal(current, data)):
-			failure = cmp.Or(failure, os.WriteFile(file, data, 0o666))
+			failure = cmp.Or(failure, os.MkdirAll(filepath.Dir(file), 0o777), os.WriteFile(file, data, 0o666))
 		}
 	}
 	return failure

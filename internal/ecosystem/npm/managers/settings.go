@@ -35,7 +35,9 @@ func (s *driver) ReadSettings(w *manager.Workspace, sources *manager.Sources) {
 }
 
 // otherPlatform matches a flag or a setting with which a manager installs what was built for another machine.
-var otherPlatform = regexp.MustCompile(`(?im)^\s*(--(config\.)?|p?npm_config_)?["']?(os|cpu|force|-f)["']?\s*([=:]|$)|supported[-_]?architectures|ignore[-_]platform`)
+// A key that is spelled with a variable or an escape could be any of them.
+var otherPlatform = regexp.MustCompile(`(?im)(^|[{,])\s*(--(config\.)?|p?npm_config_)?["']?(os|cpu|force)([^\w-]|$)` +
+	`|supported[-_]?architectures|^[^=:\n]*(\$\{|\\)[^\n]*[=:]|\\(u00|x)[46][0-9a-f]|\\(u00|x)[57][0-9a]`)
 
 // platform returns that of the optional packages which the manager will install.
 func (s *driver) platform(w *manager.Workspace) string {
