@@ -19,6 +19,9 @@ type Report struct {
 	Complete  bool    `json:"complete"`
 	DecidedBy Decider `json:"decided_by"`
 	Scores    Scores  `json:"scores"`
+	// Reasons add up to the log-odds of the malware score. They are left out if
+	// nothing was found, or if a model or an advisory decided.
+	Reasons []Reason `json:"reasons,omitempty"`
 	// Summary is one sentence on the worst finding or gap.
 	Summary string `json:"summary"`
 	// Findings come worst first.
@@ -84,6 +87,16 @@ type Scores struct {
 	// SecurityRisk is danger to the user, whatever the intent.
 	SecurityRisk float64 `json:"security_risk"`
 	Confidence   float64 `json:"confidence"`
+}
+
+// A Reason is something that raised or lowered the malware score.
+type Reason struct {
+	// ID is that of a rule, such as beacon/host, or of a circumstance, such as at-install.
+	ID string `json:"id"`
+	// Text is a phrase that starts with a capital, and has no full stop.
+	Text string `json:"text"`
+	// Weight is in log-odds: a sum of 0 is a score of 0.5, and one of 1.1 is 0.75.
+	Weight float64 `json:"weight"`
 }
 
 // A Location is a range of source. Line and Column count from 1, Column in
