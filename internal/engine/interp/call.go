@@ -32,7 +32,13 @@ type Call struct {
 	constructs bool
 	// concurrent says that it is a thread, a timer or the like.
 	concurrent bool
+	// forks counts the times that the callee has turned out to be one of several.
+	forks uint8
 }
+
+// maxForks ends a cycle of alternatives that stand for each other, as those of a
+// __getattr__ that delegates do. Functions among the last are still run.
+const maxForks = 3
 
 // NewCall returns an empty call, to be given back with EndCall.
 func (m *Machine) NewCall(n *ir.Node) *Call {
@@ -240,9 +246,7 @@ func (m *Machine) Invoke(c *Call, callee value.Value) value.Value {
 	case value.BoundShape:
 		result = m.callBound(c, o)
 	case value.ChoiceShape:
-		result = m.EachChoice(callee, func(one value.Value) value.Value {
-			return m.withCopy(c, func(c *Call) value.Value { return m.Invoke(c, one) })
-		})
+		result = m.invokeEach(c, callee)
 	case value.ResumeShape:
 		m.resume(o.Definition.(*continuation))
 	default:
@@ -259,6 +263,27 @@ func (m *Machine) Bound(function, receiver value.Value, leading ...value.Value) 
 	o := m.NewObject(value.BoundShape)
 	o.Items = append([]value.Value{function, receiver}, leading...)
 	return o.Value()
+}
+
+func (m *Machine) invokeEach(c *Call, choice value.Value) value.Value {
+	m.Spend(1)
+	m.poll()
+	return m.EachChoice(choice, func(one value.Value) value.Value {
+		return m.withCopy(c, func(c *Call) value.Value {
+			if c.forks++; c.forks > maxForks && leadsToLookUp(one) {
+				return m.CallUnknown(c)
+			}
+			return m.Invoke(c, one)
+		})
+	})
+}
+
+// leadsToLookUp reports whether calling v means finding another callee first.
+func leadsToLookUp(v value.Value) bool {
+	if bound := v.As(value.BoundShape); bound != nil {
+		return bound.Items[0].As(value.FunctionShape) == nil && bound.Items[0].As(value.APIShape) == nil
+	}
+	return !v.Object().IsCallable()
 }
 
 func (m *Machine) callBound(c *Call, o *value.Object) value.Value {

@@ -86,8 +86,10 @@ func (m *Machine) Absorb(n *ir.Node, target value.Value, taint *effect.Taint) {
 	if target.Object() != nil && target.Object().HasUnknownBase() {
 		m.notify(n, target, self)
 	}
-	for i := 0; cell.State != nil && i < len(cell.State.Items); i++ {
-		m.notify(n, cell.State.Items[i], self)
+	if cell.State != nil {
+		for _, listener := range cell.State.Items { // one that joins meanwhile is told as it joins
+			m.notify(n, listener, self)
+		}
 	}
 }
 
@@ -103,7 +105,8 @@ func (m *Machine) noteCellGain(cell *value.Cell, taint *effect.Taint) {
 // notify passes what a cell has absorbed to one listener: a function, a function that
 // waits, a stream behind the cell, or an object that overrides a library's methods.
 func (m *Machine) notify(n *ir.Node, listener, self value.Value) {
-	if m.Spend(1); m.Nesting >= MaxNesting {
+	m.Spend(1)
+	if m.poll(); m.Nesting >= MaxNesting {
 		return
 	}
 	switch o := listener.Object(); {
