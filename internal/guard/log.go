@@ -35,9 +35,9 @@ func (s *session) judgedInScripts(since time.Time) (found []report.Package) {
 	if s.StateDir == "" {
 		return nil
 	}
-	for entry := range journal.Read(s.StateDir) {
+	for entry, err := range journal.Read(s.StateDir) {
 		for _, p := range entry.Installed {
-			if entry.Time.After(since) && p.Verdict != "" {
+			if err == nil && entry.Time.After(since) && p.Verdict != "" {
 				found = append(found, p.Package)
 			}
 		}

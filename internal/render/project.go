@@ -13,7 +13,8 @@ import (
 // isRoutine reports whether a person would only scroll past r: one of a
 // project's many packages, clean by every reviewer, and no different from before.
 func isRoutine(r *report.Report) bool {
-	return r.Project != nil && r.Verdict == report.Clean && !isNote(r) && !isDenied(r) && (r.Change == nil || r.Change.Weight == "" && len(r.Change.Gaps) == 0) &&
+	return r.Project != nil && r.Verdict == report.Clean && !isNote(r) && !isDenied(r) &&
+		!slices.ContainsFunc(r.Signals, func(s report.Signal) bool { return s.Kind == report.Namesake }) && (r.Change == nil || r.Change.Weight == "" && len(r.Change.Gaps) == 0) &&
 		!slices.ContainsFunc(r.Reviews, func(review report.Review) bool { return review.Outcome != report.Agreed })
 }
 

@@ -20,7 +20,7 @@ func mirror(from, to string, inPackage bool) error {
 		return err
 	}
 	present, absent := os.Lstat(to)
-	if absent == nil && !(source.IsDir() && present.IsDir()) {
+	if absent == nil && (!source.IsDir() || !present.IsDir()) {
 		if isSame(from, to, source, present) {
 			return nil
 		}
