@@ -224,7 +224,7 @@ func (s *session) installLocked(ctx context.Context, w *manager.Workspace, judge
 		if c, toGate, err = s.pointAtGate(ctx, c, false); err != nil {
 			return 0, err
 		}
-		setups = append(setups, toGate)
+		setups = append(setups, toGate, s.GateInstall)
 	}
 	if status, err = s.watch(ctx, w, s.with(setups...).within(c)); err != nil {
 		return status, err

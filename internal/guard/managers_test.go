@@ -133,6 +133,8 @@ func TestGatedInstalls(t *testing.T) {
 	for _, c := range []struct{ program, setUp, line, check string }{
 		{"npx", "", "npx --yes NAME", ""},
 		{"npm", "", "npm install -g NAME", "$HOME/global/bin/good"},
+		{"npm12", "", "npm12 install -g --dangerously-allow-all-scripts NAME", "$HOME/global/bin/good"},
+		{"npm12", "", "npm12 exec --yes --dangerously-allow-all-scripts NAME", ""},
 		{"pnpm", "", "pnpm dlx --allow-build=bad NAME", ""},
 		{"yarn-berry", "", "yarn-berry dlx NAME", ""},
 		{"bun", "", "bun x --trust NAME", ""},

@@ -88,6 +88,8 @@ type Manager struct {
 	// Pass, Run and Frozen apply in those modes. Rehearse makes a verb write the lockfile and run
 	// nothing. Gate points it at the gate, and Uncached hides its cache.
 	Pass, Run, Frozen, Rehearse, Gate, Uncached Setup
+	// GateInstall is added to Gate for the install of a lockfile that has been judged.
+	GateInstall Setup `yaml:"gate-install"`
 	// These close other ways to fetch code: in a rehearsal, in the install after it, and without a lockfile.
 	SealResolve Setup `yaml:"seal-resolve"`
 	SealInstall Setup `yaml:"seal-install"`

@@ -50,6 +50,8 @@ npm: &npm
   freeze: --package-lock
   # It looks again for an optional dependency that the lockfile lacks, and must not find one that was held back.
   gated-steps: cooled-install
+  # With the gate for its registry, npm 12 takes the lockfile's addresses for a stranger's.
+  gate-install: {env: {npm_config_allow_remote: all}}
   registry-variable: npm_config_registry
   keep-addresses: true
   gate:
