@@ -36,6 +36,9 @@ type Options struct {
 	// Exhaustive takes no shortcut: it also tries unknown arguments on functions that
 	// have run, and called and stored nothing. The findings are the same.
 	Exhaustive bool
+	// WholeLayers lists every decoded layer in full, up to 32 MiB for each archive.
+	// Otherwise a report has about twenty, of up to 64 KiB each.
+	WholeLayers bool
 	// Model adds a language model's review of what the analysis flags.
 	Model ModelOptions
 	// Registry says where releases are fetched from.
@@ -100,7 +103,7 @@ func (o Options) forScan() scan.Options {
 	return scan.Options{
 		Version: Version(), Jobs: o.Jobs, Timeout: o.Timeout, Exhaustive: o.Exhaustive, MaxNodes: limits.MaxNodes,
 		Limits:  artifact.Limits{MaxBytes: limits.MaxBytes, MaxFileBytes: limits.MaxFileBytes, MaxFiles: limits.MaxFiles, MaxDepth: limits.MaxDepth},
-		Offline: o.Registry.Offline, ReviewAllFiles: o.Model.AllFiles, HasTokenBudget: o.Model.MaxTokens > 0,
+		Offline: o.Registry.Offline, WholeLayers: o.WholeLayers, ReviewAllFiles: o.Model.AllFiles, HasTokenBudget: o.Model.MaxTokens > 0,
 	}
 }
 

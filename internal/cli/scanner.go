@@ -31,6 +31,7 @@ func (a *app) newScannerWith(options customs.Options) (*customs.Scanner, error) 
 	if err := a.complete(&options); err != nil {
 		return nil, err
 	}
+	options.WholeLayers = a.settings.format == "html"
 	scanner, err := customs.New(options)
 	if err == nil {
 		a.scanners = append(a.scanners, scanner)

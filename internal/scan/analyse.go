@@ -59,6 +59,9 @@ func (s *Scanner) runEngine(ctx context.Context, target string, allFiles bool, o
 		r.Profile, j.Manifest = profile.Of(a.artifact, a.layout, a.result.Effects)
 		j.filesRead, j.lowered = a.read, a.lowered
 		packages = s.judgePackages(ctx, a.artifact, allFiles)
+		if s.options.WholeLayers {
+			r.Layers = evidence.WholeLayers(a.result.Layers, r.Findings)
+		}
 		if s.panel != nil || allFiles {
 			j.worklist = panel.Gather(r, panel.Analysis{Artifact: a.artifact, Entries: a.layout.Entries, Result: a.result, Matches: a.matches}, allFiles)
 		}

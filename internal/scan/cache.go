@@ -40,7 +40,7 @@ func (s *Scanner) fromCache(id contentID) *judgement {
 }
 
 func (s *Scanner) analysisKey(id contentID) cache.Key {
-	return cache.NewKey("analysis", cache.Build(), s.pipeline.digest, fmt.Sprint(s.options.Limits, s.options.MaxNodes, s.options.Exhaustive),
+	return cache.NewKey("analysis", cache.Build(), s.pipeline.digest, fmt.Sprint(s.options.Limits, s.options.MaxNodes, s.options.Exhaustive, s.options.WholeLayers),
 		id.name, id.digest, string(id.ecosystem))
 }
 

@@ -30,6 +30,8 @@ type Options struct {
 	MaxNodes   int
 	Exhaustive bool
 	Offline    bool
+	// WholeLayers leaves the layers of a report uncut.
+	WholeLayers bool
 	// ReviewAllFiles sends the panel every source file, not only those with findings.
 	ReviewAllFiles bool
 	// HasTokenBudget says that the panel may not be able to review all that is flagged.

@@ -21,8 +21,6 @@ import (
 const (
 	maxFindings   = 100
 	maxIndicators = 100
-	maxLayers     = 20
-	maxLayerBytes = 64 << 10
 )
 
 // Fill completes a report that has its target, package and gaps.
@@ -38,7 +36,7 @@ func Fill(r *report.Report, result effect.Result, matches []rules.Match) {
 	}
 	r.Capabilities = append(r.Capabilities, capabilities(lines, result.Effects)...)
 	r.Indicators = append(r.Indicators, indicators(shown, result.Effects)...)
-	r.Layers = append(r.Layers, layers(lines, result.Layers, r.Findings)...)
+	r.Layers = append(r.Layers, CutLayers(layers(lines, result.Layers, func(*effect.Unit) int { return maxLayerBytes }), r.Findings)...)
 	r.Summary = summary(r)
 	r.Recommendations = append(r.Recommendations, recommendations(r, shown)...)
 }
@@ -206,25 +204,4 @@ func addressIndicator(address string) report.Indicator {
 	default:
 		return report.Indicator{Kind: "host", Value: address}
 	}
-}
-
-// layers lists the first and last layers, and those that findings point into.
-func layers(lines locator, units []*effect.Unit, findings []report.Finding) (found []report.Layer) {
-	for i, unit := range units {
-		cited := slices.ContainsFunc(findings, func(f report.Finding) bool {
-			return slices.ContainsFunc(f.Trace, func(step report.Step) bool { return step.Layer == unit.Layer })
-		})
-		unit, bytes := unit.Shown(), maxLayerBytes
-		if i >= maxLayers/2 && i < len(units)-maxLayers/2 {
-			if !cited {
-				continue
-			}
-			bytes /= 64
-		}
-		found = append(found, report.Layer{
-			ID: unit.Layer, Decoders: append([]string{}, unit.Decoders...), Location: lines.locate(unit.Parent),
-			Text: shorten(unit.Source, bytes), Truncated: len(unit.Source) > bytes,
-		})
-	}
-	return found
 }
