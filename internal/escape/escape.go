@@ -3,6 +3,7 @@ package escape
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -13,6 +14,11 @@ import (
 // Text makes untrusted text safe to print on one line: control, bidirectional
 // and invisible characters are spelled out, and URLs cannot be clicked.
 func Text(text string) string { return Defanger{}.Escape(text) }
+
+// Refang restores the addresses in text that was copied from an escaped one.
+func Refang(text string) string {
+	return strings.NewReplacer("[.]", ".", "[:]", ":", "hxxp", "http").Replace(text)
+}
 
 // IsHidden reports whether r would act on a terminal, or not be seen on one.
 func IsHidden(r rune) bool {
@@ -42,6 +48,24 @@ func NewDefanger(indicators []report.Indicator) Defanger {
 		}
 	}
 	return d
+}
+
+// Hosts returns, in lower case and sorted, the hosts that a report's findings name or its code contacts.
+func Hosts(r *report.Report) []string {
+	hosts := NewDefanger(r.Indicators).hosts
+	if r.Profile != nil {
+		hosts = append(hosts, ForHosts(r.Profile.Addresses).hosts...)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(hosts)))
+}
+
+// ForHosts returns a Defanger for hosts.
+func ForHosts(hosts []string) Defanger {
+	var indicators []report.Indicator
+	for _, host := range hosts {
+		indicators = append(indicators, report.Indicator{Kind: "host", Value: host})
+	}
+	return NewDefanger(indicators)
 }
 
 // Escape is Text that also breaks the report's hosts.

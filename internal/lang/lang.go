@@ -26,6 +26,8 @@ type Language struct {
 	NewResolver func(artifact.Members) program.Resolver
 	// Parse lowers a file's bytes or, if there is no name, text that code has built.
 	Parse func(source, name string) *ir.Tree
+	// Decode, if set, returns the text that Parse reads from a file's bytes, which positions refer to.
+	Decode func(content string) string
 	// Programs holds catalog rows for the programs that run it.
 	Programs string
 	// Models are the builtins that only its own library names.

@@ -26,14 +26,27 @@ var (
 
 // Language is Python 2 and 3, as source or bytecode.
 var Language = &lang.Language{
-	Dialect: newDialect(), Extensions: []string{".py", ".pyw", ".pyc"}, Parse: parse, Programs: programs, Models: models(),
+	Dialect: newDialect(), Extensions: []string{".py", ".pyw", ".pyc"}, Parse: parse, Decode: decode, Programs: programs, Models: models(),
 	Shebang:     regexp.MustCompile(`^#!.*(\b(python|pypy|jython)|\buv run)`),
 	NewResolver: func(members artifact.Members) program.Resolver { return resolver.New(members) },
 }
 
-func parse(source, name string) *ir.Tree {
+func mayBeCompiled(source string) bool {
 	const headBytes = 32
-	if strings.Contains(source[:min(len(source), headBytes)], "\x00") {
+	return strings.Contains(source[:min(len(source), headBytes)], "\x00")
+}
+
+func decode(content string) string {
+	if mayBeCompiled(content) {
+		if tree, ok := pyc.Lower(content); ok {
+			return tree.Source
+		}
+	}
+	return parser.Decode(content)
+}
+
+func parse(source, name string) *ir.Tree {
+	if mayBeCompiled(source) {
 		if tree, ok := pyc.Lower(source); ok {
 			return tree
 		}

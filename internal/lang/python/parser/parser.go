@@ -16,6 +16,9 @@ import (
 // Parse lowers the bytes of a source file, decoding them as Python would.
 func Parse(source string) *ir.Tree { return parse(decodeSource(source)) }
 
+// Decode returns the text of a file, in the encoding that it declares.
+func Decode(source string) string { return decodeSource(source).text }
+
 // ParseText lowers text that is already decoded, as exec and eval receive it.
 // A coding line has no effect, and the first line may be indented.
 func ParseText(text string) *ir.Tree { return parse(decodedSource{text: text}) }
