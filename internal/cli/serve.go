@@ -63,6 +63,10 @@ To listen on other than loopback it needs tokens: see customs serve token.`,
 	flags.StringVar(&o.PyPIFeed, "pypi-feed", "", "scan each release in PyPI's RSS feed of updates at `URL`")
 	flags.Var(duration{&o.PollInterval}, "poll-interval", "read the feeds every `TIME`")
 	flags.StringVar(&o.WebhookURL, "webhook-url", "", "announce flagged packages to `URL`, signed with the secret in CUSTOMS_WEBHOOK_SECRET")
+	flags.StringVar(&o.SignIn.Issuer, "oidc-issuer", "", "let people sign in to the pages through the OpenID provider at `URL`")
+	flags.StringVar(&o.SignIn.ClientID, "oidc-client-id", "", "this server's `ID` at that provider; its secret is read from CUSTOMS_OIDC_CLIENT_SECRET")
+	flags.StringArrayVar(&o.SignIn.Groups, "oidc-group", nil, "give a group's members a role, as `GROUP=ROLE`; repeat it for each group")
+	flags.StringVar(&o.SignIn.GroupsClaim, "oidc-groups-claim", "groups", "read a person's groups from the claim `NAME`")
 	flags.Var(size{&o.MaxUpload}, "max-upload", "take at most `SIZE` in one upload")
 	flags.Var(count{&o.Rate, 1}, "rate", "allow each caller `N` requests a second to the API and pages")
 	flags.Var(duration{&o.Retention}, "retention", "forget a clean scan that no one received after `TIME`")
@@ -80,6 +84,7 @@ To listen on other than loopback it needs tokens: see customs serve token.`,
 func (s *serveCommand) run(ctx context.Context) (err error) {
 	o := s.options
 	o.Role, o.FailOn, o.WebhookSecret, o.Log = server.Role(s.role), report.Verdict(s.failOn), s.Getenv("CUSTOMS_WEBHOOK_SECRET"), s.logger()
+	o.SignIn.ClientSecret = s.Getenv("CUSTOMS_OIDC_CLIENT_SECRET")
 	if o.Scanner = s.cachingOptions(); o.Scanner.Model.DryRun {
 		return errors.New("serve has no --dry-run: use it with customs scan")
 	}
@@ -122,7 +127,7 @@ func (s *serveCommand) run(ctx context.Context) (err error) {
 
 // analyse outlasts a signal to the whole process group, so that the server can finish its jobs.
 func (s *serveCommand) analyse(ctx context.Context, options customs.Options) error {
-	ctx, options.Model = context.WithoutCancel(ctx), customs.ModelOptions{}
+	ctx, options.Model, options.WholeLayers = context.WithoutCancel(ctx), customs.ModelOptions{}, true
 	// The Scanner is never closed, as a scan may be under way at the end.
 	if err := s.complete(&options); err != nil {
 		return err

@@ -40,9 +40,13 @@ one, on loopback too. Changes apply at once. Without a subcommand, list the toke
 		Args:    oneName,
 		RunE: s.withStore(func(ctx context.Context, db *store.Store, args []string) error {
 			secret, err := db.AddToken(ctx, args[0], store.Role(role))
-			if err == nil {
-				_, err = fmt.Fprintln(s.Stdout, secret)
+			if err != nil {
+				return err
 			}
+			if _, err = fmt.Fprintln(s.Stdout, secret); err != nil {
+				return err
+			}
+			_, err = fmt.Fprintf(s.Stderr, "Added the %s token %s to %s. It works on a server with that --database, and is not shown again.\n", role, args[0], db.Address())
 			return err
 		}),
 	}

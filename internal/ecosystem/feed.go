@@ -19,6 +19,8 @@ type Feed struct {
 	// NewReleases returns the versions that a change may have added, and is required if a Page has Changes.
 	// It also reports whether the registry's answer is older than the change, and so worth asking for again.
 	NewReleases func(context.Context, *registry.Client, Change) (releases []NewRelease, stale bool, err error)
+	// OpenFor is how long a release can gain files, of which the feed does not tell.
+	OpenFor time.Duration
 }
 
 // A Poll is one request to a feed.

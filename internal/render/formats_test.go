@@ -151,14 +151,14 @@ func elementsOf(t *testing.T, page string) (elements []string) {
 func TestHTMLKeepsTextAsText(t *testing.T) {
 	page := rendered(t, "html", Style{}, saying(markup))
 	got := elementsOf(t, page)
-	if want := elementsOf(t, rendered(t, "html", Style{}, saying("harmless words"))); !slices.Equal(got, want) {
+	if want := elementsOf(t, rendered(t, "html", Style{}, saying("harmless\nwords on as\nmany lines"))); !slices.Equal(got, want) {
 		t.Errorf("package text changed the page's elements:\n%v\n%v", got, want)
 	}
 	if slices.Contains(got, "src=") || slices.Contains(got, "link") || slices.Contains(got, "script") || strings.Contains(page, "url(") {
 		t.Error("the page needs another file, or runs a script")
 	}
 	r := samples()[2]
-	if drawn, err := FindingHTML(r, r.Findings[0]); err != nil || !strings.Contains(string(drawn), "data=dict(<mark>os.environ</mark>)") {
+	if drawn, err := FindingsHTML(r, func(report.Location) string { return "" }); err != nil || !strings.Contains(string(drawn), "data=dict(<mark>os.environ</mark>)") {
 		t.Errorf("%v\n%s", err, drawn)
 	}
 }

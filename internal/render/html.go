@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"html/template"
 	"io"
+	"slices"
 	"strings"
 	"sync"
 
@@ -12,7 +13,7 @@ import (
 	"github.com/customs/customs/report"
 )
 
-// StyleSheet styles the HTML report, and what FindingHTML returns.
+// StyleSheet styles the HTML report, and what FindingsHTML returns.
 //
 //go:embed html/report.css
 var StyleSheet string
@@ -33,12 +34,15 @@ type (
 	reportView struct {
 		Class, Standing, Target, Identity, Summary, Scores string
 		Facts                                              []fact
-		Findings                                           []findingView
-		MoreFindings                                       int
-		Layers                                             []fact
-		Reviews                                            []reviewView
-		Advice                                             []string
-		LiftAdvice, Lift                                   string
+		Anchor                                             string
+		Reasons                                            *reasonsView
+		// Folded is set for a clean report, and for one that says what another has said.
+		Folded           bool
+		Findings         []findingView
+		Layers           []layerView
+		Reviews          []reviewView
+		Advice           []string
+		LiftAdvice, Lift string
 	}
 	reviewView struct {
 		File   string
@@ -47,11 +51,15 @@ type (
 	findingView struct {
 		Severity, Rule, Message, Place, When string
 		Steps                                []stepView
+		// Repeats are the further findings of its rule.
+		Repeats []findingView
 	}
 	stepView struct {
 		// File is set where the trace enters one.
 		File, Label string
 		Line        int
+		// Link is where the line is shown, if it is.
+		Link string
 		// Marked is the part of the line that the step is about.
 		Before, Marked, After string
 	}
@@ -67,8 +75,12 @@ func newHTMLWriter(out io.Writer, _ Style) Writer { return &htmlWriter{out: out}
 func (w *htmlWriter) Close() error {
 	w.sortWorstFirst()
 	view := pageView{digest: &w.digest, Style: template.CSS(StyleSheet)}
-	for _, r := range w.Notable {
-		view.Reports = append(view.Reports, viewOf(r))
+	said := map[string]bool{}
+	for i, r := range w.Notable {
+		shown := viewOf(r, fmt.Sprint("report-", i))
+		gist := shown.Standing + " " + r.Summary
+		shown.Folded = len(w.Notable) > 1 && (said[gist] || r.Verdict == report.Clean && (r.Change == nil || r.Change.Weight == ""))
+		view.Reports, said[gist] = append(view.Reports, shown), true
 	}
 	for _, target := range w.Routine {
 		view.Others = append(view.Others, Escape(target))
@@ -76,19 +88,23 @@ func (w *htmlWriter) Close() error {
 	return templates().Execute(w.out, view)
 }
 
-// FindingHTML draws a finding of r, with each step of its trace beside its code.
-func FindingHTML(r *report.Report, f report.Finding) (template.HTML, error) {
+// A Linker returns the address at which a location is shown, or nothing.
+type Linker func(report.Location) string
+
+// FindingsHTML draws the findings of r, with each step of a trace beside its code. All but the worst are folded.
+func FindingsHTML(r *report.Report, link Linker) (template.HTML, error) {
 	var text strings.Builder
-	err := templates().ExecuteTemplate(&text, "finding", (&page{Defanger: escape.NewDefanger(addresses(r))}).findingView(f))
+	err := templates().ExecuteTemplate(&text, "findings", (&page{Defanger: escape.NewDefanger(addresses(r))}).findingViews(r.Findings, link))
 	return template.HTML(text.String()), err
 }
 
-func viewOf(r *report.Report) reportView {
-	const maxDrawn, maxLayerText = 20, 4000
+func viewOf(r *report.Report, anchor string) reportView {
+	const maxDrawn = 20
 	p := &page{Defanger: escape.NewDefanger(addresses(r))}
 	view := reportView{
-		Class: string(r.Verdict), Standing: standing(r), Target: Escape(r.Target), Summary: p.safe(summaryOf(r)),
-		MoreFindings: max(len(r.Findings)-maxDrawn, 0), LiftAdvice: liftAdvice, Lift: strings.Join(liftLines(r), "\n"),
+		Class: string(r.Verdict), Standing: standing(r), Target: Escape(r.Target), Summary: p.safe(summaryOf(r)), Reasons: p.reasonsView(r.Reasons),
+		Anchor: anchor, Findings: p.findingViews(r.Findings, layerLinks(r, anchor)), Layers: p.layerViews(r, anchor),
+		LiftAdvice: liftAdvice, Lift: strings.Join(liftLines(r), "\n"),
 	}
 	if isNote(r) {
 		view.Class, view.Summary = "note", ""
@@ -102,23 +118,6 @@ func viewOf(r *report.Report) reportView {
 	for _, f := range allFacts(r) {
 		view.Facts = append(view.Facts, fact{p.safe(f.Label), p.safe(f.Text)})
 	}
-	for _, f := range first(r.Findings, maxDrawn) {
-		view.Findings = append(view.Findings, p.findingView(f))
-	}
-	for _, layer := range first(r.Layers, maxListed) {
-		lines := strings.Split(layer.Text[:min(len(layer.Text), maxLayerText)], "\n")
-		for i, line := range lines {
-			lines[i] = p.Escape(strings.TrimRight(line, "\r"))
-		}
-		if layer.Truncated || len(layer.Text) > maxLayerText {
-			lines = append(lines, "…")
-		}
-		title := fmt.Sprintf("Layer %d, run at %s", layer.ID, place(layer.Location))
-		if len(layer.Decoders) > 0 {
-			title += ", after " + strings.Join(layer.Decoders, " → ")
-		}
-		view.Layers = append(view.Layers, fact{p.safe(title), strings.Join(lines, "\n")})
-	}
 	for _, review := range first(r.Reviews, maxDrawn) {
 		if stages := stagesOf(review); stages != nil {
 			view.Reviews = append(view.Reviews, reviewView{p.safe(review.File), p.escapeStages(stages)})
@@ -130,7 +129,20 @@ func viewOf(r *report.Report) reportView {
 	return view
 }
 
-func (p *page) findingView(f report.Finding) findingView {
+// findingViews puts each rule's further findings below its worst.
+func (p *page) findingViews(findings []report.Finding, link Linker) (views []findingView) {
+	for _, f := range findings {
+		view := p.findingView(f, link)
+		if i := slices.IndexFunc(views, func(earlier findingView) bool { return earlier.Rule == view.Rule }); i >= 0 {
+			views[i].Repeats = append(views[i].Repeats, view)
+		} else {
+			views = append(views, view)
+		}
+	}
+	return views
+}
+
+func (p *page) findingView(f report.Finding, link Linker) findingView {
 	view := findingView{
 		Severity: Escape(string(f.Severity)), Rule: Escape(f.Rule), Message: p.safe(f.Message),
 		Place: p.safe(place(f.Location)), When: Escape(phaseClause(f.Phase)),
@@ -138,7 +150,7 @@ func (p *page) findingView(f report.Finding) findingView {
 	for i, step := range f.Trace {
 		cells, start, end := p.marked(step)
 		drawn := stepView{
-			Label: p.safe(step.Label), Line: step.Line,
+			Label: p.safe(step.Label), Line: step.Line, Link: link(step.Location),
 			Before: strings.Join(cells[:start], ""), Marked: strings.Join(cells[start:end], ""), After: strings.Join(cells[end:], ""),
 		}
 		if i == 0 || !sameText(step.Location, f.Trace[i-1].Location) {

@@ -206,5 +206,5 @@ func keepsEvidence(t *testing.T, database string) {
 	if scan = s.await(scan)[0]; scan.Verdict != report.Malicious || len(s.report(scan).Findings) == 0 {
 		t.Errorf("once the registry had removed it, it became %+v", scan)
 	}
-	s.expect(s.get(fmt.Sprint("/scans/", scan.ID)), http.StatusOK, "const https = require(")
+	s.expect(s.get(fmt.Sprint("/scans/", scan.ID)), http.StatusOK, "https = require(")
 }

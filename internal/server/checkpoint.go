@@ -37,6 +37,7 @@ type checkpoint struct {
 	// checked holds the files judged here, as their verdict may rightly come from a process with other knowledge.
 	checked   recent[checkedFile]
 	delivered recent[store.Delivery]
+	blocked   recent[store.Block]
 }
 
 type checkedFile struct {
@@ -44,10 +45,12 @@ type checkedFile struct {
 	knowledge string
 }
 
-// How long a check and a record of delivery stand for later ones.
+// How long a check and a record stand for later ones.
 const (
 	checkLifetime    = 24 * time.Hour
 	deliveryLifetime = 10 * time.Minute
+	// An installer asks again several times.
+	blockLifetime = time.Minute
 )
 
 func (c *checkpoint) decide(r *http.Request, archive *gate.Archive) error {
@@ -56,22 +59,39 @@ func (c *checkpoint) decide(r *http.Request, archive *gate.Archive) error {
 		c.metrics.Gate.Add("failed", 1)
 		return access.ProblemOf(err, c.log)
 	}
-	var reason string
-	switch scan := standing.Scan; {
+	reason, scan := "", standing.Scan
+	switch {
 	case standing.Ruling.Action == store.Confirm:
-		reason = "an analyst confirmed that it is malware. " + pointTo(standing.Ruling.Scan)
+		reason, scan = "an analyst confirmed that it is malware.", standing.Ruling.Scan
 	case standing.Ruling.Action == store.Allow:
 	case c.failOn != config.Never && standing.Verdict.AtLeast(c.failOn):
-		reason = fmt.Sprintf("it is %s. %s %s", standing.Verdict, standing.Summary, pointTo(scan))
+		reason = fmt.Sprintf("it is %s. %s", standing.Verdict, standing.Summary)
 	case !standing.Complete:
-		reason = fmt.Sprintf("it could not be fully judged. %s %s", standing.Summary, pointTo(scan))
+		reason = fmt.Sprintf("it could not be fully judged. %s", standing.Summary)
 	}
 	if reason == "" {
 		c.metrics.Gate.Add("allowed", 1)
 		return nil
 	}
 	c.metrics.Gate.Add("blocked", 1)
-	return &gate.Refusal{Reason: reason}
+	c.recordBlock(r, archive, standing.Verdict, reason)
+	return &gate.Refusal{Reason: reason + " " + pointTo(scan)}
+}
+
+func (c *checkpoint) recordBlock(r *http.Request, archive *gate.Archive, verdict report.Verdict, reason string) {
+	visit := access.VisitOf(r.Context())
+	block := store.Block{
+		Package: archive.Package, File: archive.Name, SHA256: archive.SHA256, Verdict: verdict, Summary: reason,
+		Recipient: visit.Name, Address: visit.Address, By: store.ByGate,
+	}
+	if c.blocked.has(block, blockLifetime) {
+		return
+	}
+	if err := c.store.RecordBlocks(context.WithoutCancel(r.Context()), block); err != nil {
+		c.log.Error("cannot record a block", "file", archive.Name, "recipient", visit.Name, "address", visit.Address, "error", err)
+		return
+	}
+	c.blocked.add(block)
 }
 
 // pointTo gives no host, since the gate defangs every address in a refusal.

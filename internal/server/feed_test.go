@@ -137,11 +137,18 @@ func followsPyPI(t *testing.T, database string) {
 	s.expectJudged("pypi:adder@1.0 clean", "pypi:adder@1.1 malicious after 1.0")
 	s.expect(s.get("/metrics"), http.StatusOK, `customs_feed_gaps{ecosystem="pypi"} 0`)
 
-	// A file that follows the release's first is in no feed.
-	s.registry.AddSdist(registrytest.Package{Name: "Adder", Version: "1.0", Files: map[string]string{"setup.py": pythonLeak}})
-	for _, job := range s.scheduled("second_look") {
-		must(s.jobs().JobRetry(t.Context(), job.ID))
+	// A file that follows the release's first is in no feed, and may come after any number of looks.
+	lookNow := func() {
+		s.eventually("the next looks are scheduled", func() bool { return len(s.scheduled("second_look")) == 2 })
+		for _, job := range s.scheduled("second_look") {
+			must(s.jobs().JobRetry(t.Context(), job.ID))
+		}
 	}
+	lookNow()
+	lookNow()
+	s.eventually("they have found nothing", func() bool { return len(s.scheduled("second_look")) == 2 })
+	s.registry.AddSdist(registrytest.Package{Name: "Adder", Version: "1.0", Files: map[string]string{"setup.py": pythonLeak}})
+	lookNow()
 	s.eventually("the late file is judged", func() bool { return len(s.list("verdict=malicious")) == 2 })
 	s.stop()
 

@@ -62,7 +62,7 @@ func (s settings) options() server.Options {
 		Database: s.Database, Role: s.Role, NPMFeed: s.NPMFeed, PollInterval: 50 * time.Millisecond, Rate: 10_000,
 		Analyser: func() *exec.Cmd { return s.command(analyserVariable) },
 		Scanner: customs.Options{
-			Jobs: s.Jobs, Timeout: s.Timeout, CacheDir: s.CacheDir, AdvisoryDir: s.CacheDir, RuleDirs: s.RuleDirs,
+			Jobs: s.Jobs, Timeout: s.Timeout, CacheDir: s.CacheDir, AdvisoryDir: s.CacheDir, RuleDirs: s.RuleDirs, WholeLayers: true,
 			Registry: customs.RegistryOptions{NPM: s.NPM, PyPI: s.PyPI, Getenv: func(string) string { return "" }},
 		},
 	}

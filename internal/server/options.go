@@ -15,6 +15,7 @@ import (
 	"github.com/customs/customs/internal/company"
 	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/registry"
+	"github.com/customs/customs/internal/server/signin"
 	"github.com/customs/customs/report"
 )
 
@@ -52,7 +53,7 @@ type Options struct {
 	PublicURL string
 	// Scanner is as in Analyser's processes, but for the model, which they must not use.
 	Scanner customs.Options
-	// Analyser returns a command that runs isolate.Serve.
+	// Analyser returns a command that runs isolate.Serve, with a Scanner that gives WholeLayers.
 	Analyser func() *exec.Cmd
 	// FailOn is the mildest verdict that the gate blocks.
 	FailOn report.Verdict
@@ -64,7 +65,9 @@ type Options struct {
 	NPMFeed, PyPIFeed         string
 	PollInterval              time.Duration
 	WebhookURL, WebhookSecret string
-	MaxUpload                 int64
+	// SignIn names an OpenID provider for the pages, unless it is zero.
+	SignIn    signin.Options
+	MaxUpload int64
 	// Rate is the requests a second allowed to each sender, outside the gate.
 	Rate      int
 	Retention time.Duration
@@ -79,6 +82,7 @@ func (o *Options) complete() error {
 	// Each process waits for its own downloads, so it takes more than one to keep a core busy.
 	o.Scanner.Jobs = cmp.Or(o.Scanner.Jobs, 2*runtime.GOMAXPROCS(0))
 	o.Scanner.Timeout = cmp.Or(o.Scanner.Timeout, customs.DefaultTimeout)
+	o.Scanner.WholeLayers = true
 	if o.Role.includes(Web) {
 		o.Listen = cmp.Or(o.Listen, DefaultListen)
 	}
@@ -96,7 +100,7 @@ func (o *Options) complete() error {
 	if o.PublicURL = strings.TrimRight(o.PublicURL, "/"); o.public().Path != "" {
 		return errors.New("--public-url cannot have a path: give the server a host name or port of its own")
 	}
-	return nil
+	return o.SignIn.Check()
 }
 
 // public is empty if there is no public address.

@@ -18,6 +18,7 @@ import (
 	"github.com/customs/customs/internal/server/intake"
 	"github.com/customs/customs/internal/server/metrics"
 	"github.com/customs/customs/internal/server/pages"
+	"github.com/customs/customs/internal/server/signin"
 	"github.com/customs/customs/internal/server/store"
 )
 
@@ -28,7 +29,8 @@ func (s *Server) routes() http.Handler {
 	o := s.options
 	listenHost, _, _ := net.SplitHostPort(o.Listen)
 	guard := &access.Guard{
-		Store: s.store, Hosts: []string{listenHost, o.public().Hostname()}, Local: s.isLocal(), Limiter: &access.Limiter{Rate: o.Rate}, Log: s.log,
+		Store: s.store, Hosts: []string{listenHost, o.public().Hostname()}, Local: s.isLocal() && o.SignIn.Issuer == "",
+		Limiter: &access.Limiter{Rate: o.Rate}, Log: s.log,
 	}
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", s.health)
@@ -37,11 +39,13 @@ func (s *Server) routes() http.Handler {
 		return s.logged(guard.Check(mux))
 	}
 	desk := &intake.Desk{Store: s.store, Registry: s.registry, MaxUploadBytes: o.MaxUpload}
+	site := pages.New(pages.Options{Desk: desk, PublicURL: o.PublicURL, Provider: signin.New(o.SignIn), Log: s.log})
+	guard.Show = site.Refuse
 	operations := guard.Identify(api.New(desk, o.PolicyFile, s.log), false)
 	mux.Handle("/api/", operations)
 	mux.Handle("GET /openapi.json", operations)
 	mux.Handle("GET /static/", pages.Static())
-	mux.Handle("/", guard.Identify(pages.New(desk, o.public().Scheme == "https", s.log), false))
+	mux.Handle("/", guard.Identify(site, false))
 
 	c := &checkpoint{
 		store: s.store, pool: s.pool, knowledge: s.knowledge, failOn: o.FailOn, log: s.log, metrics: s.metrics, slots: make(chan struct{}, o.Scanner.Jobs),

@@ -89,7 +89,7 @@ func (s *Server) Open(ctx context.Context) (err error) {
 	if s.listener, err = new(net.ListenConfig).Listen(ctx, "tcp", o.Listen); err != nil {
 		return fmt.Errorf("%w: choose another HOST:PORT with --listen", err)
 	}
-	if tokens, err := s.store.Tokens(ctx); err != nil || len(tokens) > 0 || s.isLocal() {
+	if tokens, err := s.store.Tokens(ctx); err != nil || len(tokens) > 0 || s.isLocal() || o.SignIn.Issuer != "" {
 		return err
 	}
 	return ErrNeedsTokens
@@ -144,6 +144,7 @@ func (s *Server) Run(ctx context.Context) error {
 			return fmt.Errorf("cannot start the workers: %w", err)
 		}
 		parts.Go(func() { <-client.Stopped() })
+		parts.Go(func() { s.reindex(ctx) })
 		rechecks = s.store
 	}
 	parts.Go(func() { s.knowledge.follow(ctx, rechecks, s.log) })
@@ -158,6 +159,24 @@ func (s *Server) Run(ctx context.Context) error {
 		return nil
 	}
 	return s.serveHTTP(ctx)
+}
+
+// reindex tries until it is done, or ctx ends.
+func (s *Server) reindex(ctx context.Context) {
+	for ctx.Err() == nil {
+		count, err := s.store.Reindex(ctx)
+		if count > 0 {
+			s.log.Info("indexed the scans of an earlier release", "scans", count)
+		}
+		if err == nil || ctx.Err() != nil {
+			return
+		}
+		s.log.Warn("cannot index the scans of an earlier release", "error", err)
+		select {
+		case <-ctx.Done():
+		case <-time.After(time.Minute):
+		}
+	}
 }
 
 func (s *Server) worker() *work.Worker {

@@ -4,7 +4,6 @@ package access
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -13,6 +12,7 @@ import (
 	"net/netip"
 	"strings"
 
+	"github.com/customs/customs/internal/render"
 	"github.com/customs/customs/internal/server/store"
 )
 
@@ -44,10 +44,10 @@ func (p *Problem) Write(w http.ResponseWriter) {
 	}
 	w.Header().Set("Content-Type", "application/problem+json")
 	w.WriteHeader(p.Status)
-	_ = json.NewEncoder(w).Encode(struct { // a client that has gone needs no answer
+	_ = render.WriteJSON(w, struct { // a client that has gone needs no answer
 		*Problem
 		Error string `json:"error"`
-	}{p, p.Detail})
+	}{p, p.Detail}, false)
 }
 
 // ProblemOf returns what to tell a client of an error. One that is not the client's fault is only logged.
@@ -94,7 +94,7 @@ func (v Visit) Require(role store.Role) *Problem {
 	case v.Role == "":
 		return NewProblem(http.StatusUnauthorized, "this needs a valid token, sent as Authorization: Bearer TOKEN; customs serve token add makes one")
 	case !v.Role.Covers(role):
-		return NewProblem(http.StatusForbidden, "this needs the %s role, and the token %s has only %s", role, v.Name, v.Role)
+		return NewProblem(http.StatusForbidden, "this needs the %s role, and %s has only %s", role, v.Name, v.Role)
 	}
 	return nil
 }
@@ -107,7 +107,18 @@ type Guard struct {
 	// Local says that only this machine can reach the server. Until a token is made, all who do are admins.
 	Local   bool
 	Limiter *Limiter
-	Log     *slog.Logger
+	// Show, if set, tells a browser of a refusal, as a page.
+	Show func(http.ResponseWriter, *http.Request, *Problem)
+	Log  *slog.Logger
+}
+
+func (g *Guard) refuse(w http.ResponseWriter, r *http.Request, problem *Problem) {
+	// Installers ask for HTML too, but only a browser asks for it first.
+	if g.Show != nil && strings.HasPrefix(r.Header.Get("Accept"), "text/html,") {
+		g.Show(w, r, problem)
+	} else {
+		problem.Write(w)
+	}
 }
 
 // Check sets the headers that every answer has, and refuses a request for another host or from another site.
@@ -122,9 +133,9 @@ func (g *Guard) Check(next http.Handler) http.Handler {
 		header.Set("Cache-Control", "no-store")
 		switch {
 		case !g.answersTo(r.Host):
-			NewProblem(http.StatusMisdirectedRequest, "this server does not answer to that host name: start it with --public-url").Write(w)
+			g.refuse(w, r, NewProblem(http.StatusMisdirectedRequest, "this server does not answer to that host name: start it with --public-url"))
 		case origins.Check(r) != nil:
-			NewProblem(http.StatusForbidden, "a page of another site may not send this request").Write(w)
+			g.refuse(w, r, NewProblem(http.StatusForbidden, "a page of another site may not send this request"))
 		default:
 			next.ServeHTTP(w, r)
 		}
@@ -154,10 +165,10 @@ func (g *Guard) Identify(next http.Handler, unlimited bool) http.Handler {
 		visit, err := g.identify(r)
 		switch {
 		case err != nil:
-			ProblemOf(err, g.Log).Write(w)
+			g.refuse(w, r, ProblemOf(err, g.Log))
 		case (visit.Role == "" || !unlimited) && !g.Limiter.Allow(visit.Name+" "+visit.Address):
 			w.Header().Set("Retry-After", "1")
-			NewProblem(http.StatusTooManyRequests, "that is more than %d requests a second: slow down, or submit many at once", g.Limiter.Rate).Write(w)
+			g.refuse(w, r, NewProblem(http.StatusTooManyRequests, "that is more than %d requests a second: slow down, or submit many at once", g.Limiter.Rate))
 		default:
 			next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), visitKey{}, visit)))
 		}

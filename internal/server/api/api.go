@@ -3,6 +3,10 @@ package api
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
 	"log/slog"
 	"net/http"
 	"reflect"
@@ -10,6 +14,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
+	"github.com/customs/customs/internal/render"
 	"github.com/customs/customs/internal/server/access"
 	"github.com/customs/customs/internal/server/intake"
 	"github.com/customs/customs/internal/server/store"
@@ -30,6 +35,8 @@ func New(desk *intake.Desk, policyFile string, log *slog.Logger) http.Handler {
 	config := huma.DefaultConfig("customs", "1")
 	// The page of documentation would load a script from elsewhere.
 	config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", nil
+	// Text from a package must be safe to print, as in the command's own JSON.
+	config.Formats = map[string]huma.Format{"application/json": safeJSON, "json": safeJSON}
 	config.RejectUnknownQueryParameters = true
 	config.Info.Description = "Submit packages, read their reports and decide on them. Fields are added to answers, never changed."
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
@@ -48,6 +55,11 @@ func New(desk *intake.Desk, policyFile string, log *slog.Logger) http.Handler {
 	return mux
 }
 
+var safeJSON = huma.Format{
+	Marshal:   func(out io.Writer, value any) error { return render.WriteJSON(out, value, false) },
+	Unmarshal: json.Unmarshal,
+}
+
 // register adds an operation for a role, which is checked before the body is read.
 func register[In, Out any](a *api, role store.Role, operation huma.Operation, handle func(context.Context, *In) (*Out, error)) {
 	operation.Path = Prefix + operation.Path
@@ -64,10 +76,19 @@ func register[In, Out any](a *api, role store.Role, operation huma.Operation, ha
 		out, err := handle(ctx, in)
 		if err != nil {
 			problem := access.ProblemOf(err, a.log)
-			return nil, huma.NewError(problem.Status, problem.Detail)
+			return nil, huma.NewError(problem.Status, problem.Detail, detailsOf(err)...)
 		}
 		return out, nil
 	})
+}
+
+// detailsOf points at each bad target of a submission.
+func detailsOf(err error) (details []error) {
+	lines, _ := errors.AsType[intake.BadLines](err)
+	for _, line := range lines {
+		details = append(details, &huma.ErrorDetail{Message: line.Why, Location: fmt.Sprintf("body.targets[%d]", line.Index), Value: line.Target})
+	}
+	return details
 }
 
 // An answer is a JSON body.

@@ -13,9 +13,10 @@ import (
 
 // A NewDecision is what an analyst sends.
 type NewDecision struct {
-	Scans  []int64      `json:"scans" minItems:"1" maxItems:"1000" nullable:"false"`
-	Action store.Action `json:"action" enum:"confirm,allow,reopen"`
-	Reason string       `json:"reason,omitempty" maxLength:"2000" doc:"Required to allow"`
+	Scans    []int64      `json:"scans" minItems:"1" maxItems:"1000" nullable:"false"`
+	Action   store.Action `json:"action" enum:"confirm,allow,reopen,dismiss"`
+	Reason   string       `json:"reason,omitempty" maxLength:"2000" doc:"Required to allow"`
+	Versions []int        `json:"versions,omitempty" maxItems:"1000" nullable:"false" doc:"The version of each scan as you read it, in the same order. If one has changed since, the answer is 409"`
 }
 
 func (a *api) addDecisions() {
@@ -24,7 +25,14 @@ func (a *api) addDecisions() {
 		Summary: "Decide on scans", Description: "The gate obeys from its next request on.",
 	}, func(ctx context.Context, in *struct{ Body NewDecision }) (*answer[store.Decision], error) {
 		decision := store.Decision{Action: in.Body.Action, Reason: in.Body.Reason, By: access.VisitOf(ctx).Name}
-		return answering(a.store.Decide(ctx, decision, in.Body.Scans))
+		if len(in.Body.Versions) > 0 && len(in.Body.Versions) != len(in.Body.Scans) {
+			return nil, store.Refuse(store.ErrInvalid, "give one version for each scan, or none")
+		}
+		seen := map[int64]int{}
+		for i, version := range in.Body.Versions {
+			seen[in.Body.Scans[i]] = version
+		}
+		return answering(a.store.Decide(ctx, decision, in.Body.Scans, seen))
 	})
 	register(a, store.Admin, huma.Operation{
 		OperationID: "undo", Method: http.MethodPost, Path: "/decisions/{id}/undo", Summary: "Take a decision back",

@@ -25,6 +25,7 @@ type Submission struct {
 type ScanList struct {
 	Scans []store.Scan `json:"scans" nullable:"false"`
 	Next  string       `json:"next,omitempty" doc:"The cursor of the next page, if there is one"`
+	Batch int64        `json:"batch,omitempty" doc:"The number of a submission's receipt"`
 }
 
 func (a *api) addScans() {
@@ -43,6 +44,11 @@ func (a *api) addScans() {
 			Type: "object", Required: []string{"file"}, Properties: map[string]*huma.Schema{"file": {Type: "array", Items: binary()}},
 		}},
 	}}
+	register(a, store.Read, huma.Operation{
+		OperationID: "batch", Method: http.MethodGet, Path: "/batches/{id}", Summary: "Get a submission's receipt, with the result of each line",
+	}, func(ctx context.Context, in *ID) (*answer[store.Batch], error) {
+		return answering(a.store.Batch(ctx, in.ID))
+	})
 	register(a, store.Read, huma.Operation{OperationID: "list", Method: http.MethodGet, Path: "/scans", Summary: "List scans"}, a.list)
 	register(a, store.Read, huma.Operation{OperationID: "poll", Method: http.MethodGet, Path: "/scans/{id}", Summary: "Get a scan"}, a.poll)
 	register(a, store.Read, huma.Operation{
@@ -56,7 +62,7 @@ func (a *api) addScans() {
 		}},
 	}, a.report)
 	register(a, store.Read, huma.Operation{
-		OperationID: "history", Method: http.MethodGet, Path: "/scans/{id}/history", Summary: "List a scan's results, decisions and deliveries",
+		OperationID: "history", Method: http.MethodGet, Path: "/scans/{id}/history", Summary: "List a scan's results, decisions, deliveries and blocks",
 	}, func(ctx context.Context, in *ID) (*answer[store.History], error) {
 		return answering(a.store.History(ctx, in.ID))
 	})
@@ -68,8 +74,8 @@ func (a *api) addScans() {
 }
 
 func (a *api) submit(ctx context.Context, in *struct{ Body Submission }) (*answer[ScanList], error) {
-	scans, err := a.desk.Submit(ctx, in.Body.Targets)
-	return answering(ScanList{Scans: scans}, err)
+	batch, err := a.desk.Submit(ctx, in.Body.Targets)
+	return answering(ScanList{Scans: batch.Scans(), Batch: batch.ID}, err)
 }
 
 type uploadInput struct {
@@ -83,8 +89,8 @@ func (in *uploadInput) Resolve(ctx huma.Context) []error {
 }
 
 func (a *api) upload(_ context.Context, in *uploadInput) (*answer[ScanList], error) {
-	scans, err := a.desk.Upload(in.request, in.Name)
-	return answering(ScanList{Scans: scans}, err)
+	batch, err := a.desk.Upload(in.request, in.Name)
+	return answering(ScanList{Scans: batch.Scans(), Batch: batch.ID}, err)
 }
 
 type listInput struct {
@@ -96,7 +102,7 @@ type listInput struct {
 
 func (a *api) list(ctx context.Context, in *listInput) (*answer[ScanList], error) {
 	scans, next, err := a.store.List(ctx, in.Filter, store.Page{ByScore: in.Order == "score", After: in.Cursor, Limit: in.Limit})
-	return answering(ScanList{scans, next}, err)
+	return answering(ScanList{Scans: scans, Next: next}, err)
 }
 
 type pollInput struct {
@@ -127,7 +133,11 @@ type document struct {
 }
 
 func (a *api) report(ctx context.Context, in *reportInput) (*document, error) {
-	r, err := a.store.Report(ctx, in.ID)
+	read := a.store.Report
+	if in.Format == "html" {
+		read = a.store.WholeReport
+	}
+	r, err := read(ctx, in.ID)
 	if err != nil {
 		return nil, err
 	}

@@ -4,11 +4,13 @@ package export
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/customs/customs/internal/ecosystem/ecosystems"
+	"github.com/customs/customs/internal/engine/catalog"
 	"github.com/customs/customs/internal/server/store"
 	"github.com/customs/customs/report"
 )
@@ -68,23 +70,69 @@ func OSV(ctx context.Context, db *store.Store, id int64) (*OSVRecord, error) {
 	if err != nil {
 		return nil, err
 	}
-	details := []string{"An analyst confirmed that this version is malware."}
-	for _, f := range r.Findings {
-		if detail := f.Message + placeOf(f); f.Scores.Malware >= report.SuspiciousFrom && !slices.Contains(details, detail) {
-			details = append(details, detail)
-		}
-	}
 	return &OSVRecord{
 		SchemaVersion: "1.7.0", ID: fmt.Sprintf("MAL-0000-customs-%d", id), Modified: decision.At, Published: decision.At,
-		Summary: fmt.Sprintf("Malicious code in %s (%s)", p.Name, ecosystem), Details: strings.Join(details, "\n\n"),
+		Summary: fmt.Sprintf("Malicious code in %s (%s)", p.Name, ecosystem), Details: details(r),
 		Affected: []OSVAffected{{Package: OSVPackage{ecosystem, p.Name}, Versions: []string{p.Version}}},
-		Evidence: OSVEvidence{CWEs: []string{"CWE-506"}, Artifacts: r.Artifacts, Indicators: r.Indicators},
+		Evidence: OSVEvidence{CWEs: []string{"CWE-506"}, Artifacts: r.Artifacts, Indicators: usable(r.Indicators)},
 	}, nil
 }
 
-func placeOf(f report.Finding) string {
-	if f.File == "" {
+// details says each thing once, at the first place where it was found.
+func details(r *report.Report) string {
+	paragraphs, said := []string{"An analyst confirmed that this version is malware."}, map[string]bool{}
+	for _, f := range r.Findings {
+		place := placeOf(r, f.Location)
+		// Several rules can describe one act.
+		act := fmt.Sprint(f.File, f.Layer, f.Line, f.Column)
+		if f.Scores.Malware >= report.SuspiciousFrom && !said[f.Message] && !said[act] {
+			paragraphs, said[f.Message], said[act] = append(paragraphs, f.Message+place), true, f.File != ""
+		}
+	}
+	return strings.Join(paragraphs, "\n\n")
+}
+
+// placeOf gives a line of the file itself: for decoded code, the one that runs it.
+func placeOf(r *report.Report, at report.Location) string {
+	if at.File == "" {
 		return ""
 	}
-	return fmt.Sprintf(" (%s, line %d)", f.File, f.Line)
+	hidden := ""
+	for range r.Layers {
+		if i := slices.IndexFunc(r.Layers, func(layer report.Layer) bool { return layer.ID == at.Layer }); i >= 0 && at.Layer != 0 {
+			at, hidden = r.Layers[i].Location, "in code that is built and run by "
+		}
+	}
+	switch {
+	case at.Layer != 0:
+		return fmt.Sprintf(" (in code that is built and run by %s)", at.File)
+	case at.Line == 0:
+		return fmt.Sprintf(" (%s%s)", hidden, at.File)
+	}
+	return fmt.Sprintf(" (%s%s, line %d)", hidden, at.File, at.Line)
+}
+
+// usable leaves out the indicators with unknown parts, which no one could match. Of such an address, it keeps a host that is known.
+func usable(indicators []report.Indicator) []report.Indicator {
+	// A part such as $HOSTNAME means something in a path or a command, but no log has it in an address.
+	named, whole := regexp.MustCompile(`\$[A-Za-z_{]`), []report.Indicator{}
+	for _, indicator := range indicators {
+		value, isAddress := indicator.Value, indicator.Kind != "path" && indicator.Kind != "command"
+		if isAddress {
+			value = named.ReplaceAllString(value, catalog.Hole)
+		}
+		if strings.Contains(value, catalog.Hole) {
+			text := catalog.NewText(value)
+			if !isAddress || text.Host == "" || strings.Contains(text.Host, catalog.Hole) || strings.Contains(value, text.Host+catalog.Hole) {
+				continue
+			}
+			if indicator = (report.Indicator{Kind: "host", Value: text.Host}); text.IsIP() {
+				indicator.Kind = "ip"
+			}
+		}
+		if !slices.Contains(whole, indicator) {
+			whole = append(whole, indicator)
+		}
+	}
+	return whole
 }

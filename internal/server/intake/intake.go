@@ -10,6 +10,7 @@ import (
 	"mime"
 	"net/http"
 	"path"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -21,6 +22,7 @@ import (
 	"github.com/customs/customs/internal/release"
 	"github.com/customs/customs/internal/server/access"
 	"github.com/customs/customs/internal/server/store"
+	"github.com/customs/customs/report"
 )
 
 // MaxBatch bounds the releases or files of one submission.
@@ -34,63 +36,96 @@ type Desk struct {
 	MaxUploadBytes int64
 }
 
-// Submit queues releases, given as purls or as npm:name@version and the like.
-func (d *Desk) Submit(ctx context.Context, targets []string) ([]store.Scan, error) {
-	if len(targets) == 0 || len(targets) > MaxBatch {
-		return nil, store.Refuse(store.ErrInvalid, "name from 1 to %d releases", MaxBatch)
-	}
-	releases := make([]store.Submission, len(targets))
-	for i, target := range targets {
-		spec, err := ecosystems.ParseSpec(strings.TrimSpace(target))
-		// An address would let a caller aim the server at any host.
-		if err == nil && (spec.URL+spec.Registry+spec.FileName != "" || len(spec.Hashes) > 0) {
-			err = errors.New("leave out its qualifiers, as the server judges whole releases from its own registries; or upload the file")
-		}
-		if err != nil {
-			return nil, store.Refuse(store.ErrInvalid, "cannot take %.200q: %v", target, err)
-		}
-		releases[i].Package = spec.Package
-	}
-	lookups, lookupContext := errgroup.WithContext(ctx)
-	lookups.SetLimit(8)
-	for i := range releases {
-		if r := &releases[i]; !ecosystems.Naming(r.Ecosystem).IsExact(r.Version) {
-			lookups.Go(func() error { return d.pin(lookupContext, r) })
-		}
-	}
-	if err := lookups.Wait(); err != nil {
-		return nil, err
-	}
-	return d.Store.Submit(ctx, store.FromAPI, access.VisitOf(ctx).Name, releases)
+// A BadLine is a target that cannot be taken.
+type BadLine struct {
+	// Index counts the targets from 0.
+	Index       int
+	Target, Why string
+	// status is what a request with only this fault gets.
+	status int
 }
 
-// pin settles a range or tag now, as a scan is of one version for good.
-func (d *Desk) pin(ctx context.Context, r *store.Submission) error {
-	listing, err := d.Registry.Resolve(ctx, r.Package, "")
+// BadLines is the refusal of a submission. It is also an access.Problem.
+type BadLines []BadLine
+
+func (b BadLines) Error() string {
+	var sentences []string
+	for _, line := range b {
+		sentences = append(sentences, fmt.Sprintf("cannot take %.200q: %s", line.Target, line.Why))
+	}
+	return strings.Join(sentences, "; ")
+}
+
+// Unwrap blames the registry only if the caller has nothing to mend.
+func (b BadLines) Unwrap() error {
+	worst := slices.MinFunc(b, func(x, y BadLine) int { return x.status - y.status })
+	return access.NewProblem(worst.status, "%s", b.Error())
+}
+
+// Submit queues releases, given as purls or as npm:name@version and the like. It returns BadLines if any is wrong.
+func (d *Desk) Submit(ctx context.Context, targets []string) (store.Batch, error) {
+	if len(targets) == 0 || len(targets) > MaxBatch {
+		return store.Batch{}, store.Refuse(store.ErrInvalid, "name from 1 to %d releases", MaxBatch)
+	}
+	releases, faults := make([]store.Submission, len(targets)), make(BadLines, len(targets))
+	var lookups errgroup.Group
+	lookups.SetLimit(8)
+	for i, target := range targets {
+		lookups.Go(func() error {
+			p, problem := d.releaseOf(ctx, strings.TrimSpace(target))
+			if releases[i] = (store.Submission{Package: p, Target: target}); problem != nil {
+				faults[i] = BadLine{i, target, problem.Detail, problem.Status}
+			}
+			return ctx.Err()
+		})
+	}
+	if err := lookups.Wait(); err != nil {
+		return store.Batch{}, err
+	}
+	if faults = slices.DeleteFunc(faults, func(line BadLine) bool { return line.status == 0 }); len(faults) > 0 {
+		return store.Batch{}, faults
+	}
+	return d.Store.SubmitBatch(ctx, access.VisitOf(ctx).Name, releases)
+}
+
+// releaseOf settles a range or tag now, as a scan is of one version for good.
+func (d *Desk) releaseOf(ctx context.Context, target string) (report.Package, *access.Problem) {
+	spec, err := ecosystems.ParseSpec(target)
+	// An address would let a caller aim the server at any host.
+	if err == nil && (spec.URL+spec.Registry+spec.FileName != "" || len(spec.Hashes) > 0) {
+		err = errors.New("leave out its qualifiers, as the server judges whole releases from its own registries; or upload the file")
+	}
+	p := spec.Package
+	if err != nil {
+		return p, access.NewProblem(http.StatusUnprocessableEntity, "%v", err)
+	} else if ecosystems.Naming(p.Ecosystem).IsExact(p.Version) {
+		return p, nil
+	}
+	listing, err := d.Registry.Resolve(ctx, p, "")
 	if err == nil {
-		r.Version = listing.Version
-		return nil
+		p.Version = listing.Version
+		return p, nil
 	}
 	status := http.StatusFailedDependency
 	if errors.Is(err, registry.ErrNotFound) {
 		status = http.StatusUnprocessableEntity
 	}
-	return access.NewProblem(status, "cannot find %s: %v", release.Spec{Package: r.Package}, err)
+	return p, access.NewProblem(status, "cannot find %s: %v", release.Spec{Package: p}, err)
 }
 
 // Upload queues the files of a multipart form, or else the body as a file of the given name.
-func (d *Desk) Upload(r *http.Request, name string) ([]store.Scan, error) {
+func (d *Desk) Upload(r *http.Request, name string) (store.Batch, error) {
 	tooLarge := access.NewProblem(http.StatusRequestEntityTooLarge,
 		"an upload may have at most %s: send fewer files at once, or raise the server's --max-upload", humanize.IBytes(uint64(d.MaxUploadBytes)))
 	if r.ContentLength > d.MaxUploadBytes {
-		return nil, tooLarge
+		return store.Batch{}, tooLarge
 	}
 	r.Body = http.MaxBytesReader(nil, r.Body, d.MaxUploadBytes)
 	files, err := readFiles(r, name)
 	if _, exceeded := errors.AsType[*http.MaxBytesError](err); exceeded {
-		return nil, tooLarge
+		return store.Batch{}, tooLarge
 	} else if err != nil {
-		return nil, access.NewProblem(http.StatusBadRequest, "cannot read the upload: %v", err)
+		return store.Batch{}, access.NewProblem(http.StatusBadRequest, "cannot read the upload: %v", err)
 	}
 	return d.Store.Upload(r.Context(), access.VisitOf(r.Context()).Name, files)
 }

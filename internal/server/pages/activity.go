@@ -21,16 +21,21 @@ type span struct {
 var spans = []span{{"hour", 60, time.Minute, "15:04"}, {"day", 48, 30 * time.Minute, "15:04"}, {"week", 56, 3 * time.Hour, "Mon 15:04"}, {"month", 30, 24 * time.Hour, "2 Jan"}}
 
 type activity struct {
-	Spans  []span
-	Span   span
-	Judged int
-	// Counts are by verdict, worst first.
-	Counts []store.Tally
+	Spans []span
+	Span  span
+	// Tiles are all that was judged, and then each verdict, worst first.
+	Tiles  []tile
 	Charts []chart
 	Feeds  []store.Cursor
 }
 
-func (s *site) activity(w http.ResponseWriter, r *http.Request) error {
+// A tile counts the scans that its filter picks.
+type tile struct {
+	Filter store.Filter
+	Count  int
+}
+
+func (s *Site) activity(w http.ResponseWriter, r *http.Request) error {
 	a := activity{Spans: spans, Span: spans[1]}
 	if i := slices.IndexFunc(spans, func(s span) bool { return s.Name == r.URL.Query().Get("span") }); i >= 0 {
 		a.Span = spans[i]
@@ -44,18 +49,18 @@ func (s *site) activity(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	verdicts := []report.Verdict{report.Malicious, report.Suspicious, report.Incomplete, report.Clean}
-	for _, verdict := range verdicts {
-		total := store.Tally{Verdict: verdict}
+	for _, verdict := range append([]report.Verdict{""}, verdicts...) {
+		total := tile{Filter: store.Filter{Verdict: verdict, Since: from}}
 		for _, t := range tallies {
-			if t.Verdict == verdict {
+			if t.Verdict == verdict || verdict == "" {
 				total.Count += t.Count
 			}
 		}
-		a.Counts, a.Judged = append(a.Counts, total), a.Judged+total.Count
+		a.Tiles = append(a.Tiles, total)
 	}
 	// Beside a registry's clean releases, the flagged ones would be too thin to see.
 	a.Charts = []chart{a.Span.chart("Throughput", from, tallies, verdicts), a.Span.chart("Not clean", from, tallies, verdicts[:3])}
-	return s.show(w, r, http.StatusOK, view{Name: "activity", Title: "Activity", Section: "activity", Data: a})
+	return s.show(w, r, http.StatusOK, view{Name: "activity", Title: "Activity", Section: "activity", Data: a, Live: true})
 }
 
 // The plot's place in a chart's SVG.

@@ -2,87 +2,144 @@ package pages
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"net/http"
+	"net/url"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/customs/customs/internal/server/store"
-	"github.com/customs/customs/report"
 )
-
-const pageSize = 50
 
 type listing struct {
 	Filter store.Filter
 	Groups []store.Group
-	// Previous and Next are the addresses of those pages, if there are any.
-	Previous, Next string
+	// Count is of the scans on all pages, and Rows of their groups.
+	Count     store.Count
+	Rows      int
+	Decisions map[int64]store.Decision
+	Pager     pager
+	// From is the query that a package's page keeps, to go on through the same list.
+	From string
+	// Delivered and Blocked count the gate's records for a token whose name is searched for.
+	Delivered, Blocked int
+	// IsNew says that the server has no scan at all.
+	IsNew bool
 }
 
 // Filtered reports whether the visitor has narrowed the list.
 func (l listing) Filtered() bool { return l.Filter != store.Filter{Status: l.Filter.Status} }
 
-func filterOf(r *http.Request) store.Filter {
-	q := r.URL.Query()
-	return store.Filter{
-		Status: store.Status(q.Get("status")), Verdict: report.Verdict(q.Get("verdict")), Ecosystem: report.Ecosystem(q.Get("ecosystem")),
-		Source: store.Source(q.Get("source")), Payload: q.Get("payload"), Text: q.Get("q"),
-	}
+// Unlisted returns the filters that the form has no field for.
+func (l listing) Unlisted() url.Values {
+	f := l.Filter
+	f.Text, f.Verdict, f.Ecosystem, f.Source = "", "", "", ""
+	values, _ := url.ParseQuery(queryOf(f))
+	return values
 }
 
+var queueTitles = map[store.Status]string{store.Waiting: "Queue", store.Confirmed: "Confirmed", store.Allowed: "Allowed", store.Dismissed: "Dismissed"}
+
 // queue lists the scans of one status by score, those that share a payload together.
-func (s *site) queue(w http.ResponseWriter, r *http.Request) (err error) {
-	l, here := listing{Filter: filterOf(r)}, withParameter(r.URL.RequestURI(), "decided", "")
-	title := map[store.Status]string{store.Confirmed: "Confirmed", store.Allowed: "Allowed"}[l.Filter.Status]
-	if title == "" {
+func (s *Site) queue(w http.ResponseWriter, r *http.Request) error {
+	ctx, l := r.Context(), listing{Filter: filterOf(r.URL.RawQuery)}
+	if queueTitles[l.Filter.Status] == "" {
 		l.Filter.Status = store.Waiting
 	}
-	number, _ := strconv.Atoi(r.URL.Query().Get("page"))
-	number = min(max(number, 1), 1_000_000)
-	if l.Groups, err = s.store.Groups(r.Context(), l.Filter, (number-1)*pageSize, pageSize+1); err != nil {
+	number := pageNumber(r)
+	page, err := s.store.Groups(ctx, l.Filter, (number-1)*pageSize, pageSize)
+	if err != nil {
 		return err
 	}
-	if len(l.Groups) > pageSize {
-		l.Groups, l.Next = l.Groups[:pageSize], withParameter(here, "page", strconv.Itoa(number+1))
+	if l.Pager = newPager(here(r), number, page.Rows, pageSize); l.Pager.Number != number {
+		return redirect(w, r, withParameter(r.URL.RequestURI(), "page", strconv.Itoa(l.Pager.Number)))
 	}
-	if number > 1 {
-		l.Previous = withParameter(here, "page", strconv.Itoa(number-1))
+	l.Groups, l.Rows, l.Count = page.Groups, page.Rows, store.Count{N: page.Scans}
+	if l.Filtered() && l.Filter.Status == store.Waiting {
+		l.From = queryOf(l.Filter)
 	}
-	return s.show(w, r, http.StatusOK, view{Name: "list", Title: cmp.Or(title, "Queue"), Section: string(l.Filter.Status), Data: l, Live: len(l.Groups) == 0})
+	return s.showList(w, r, view{Title: queueTitles[l.Filter.Status], Section: string(l.Filter.Status)}, l)
 }
 
 // scans lists every scan, newest first.
-func (s *site) scans(w http.ResponseWriter, r *http.Request) error {
-	l := listing{Filter: filterOf(r)}
-	scans, next, err := s.store.List(r.Context(), l.Filter, store.Page{After: r.URL.Query().Get("after"), Limit: pageSize})
+func (s *Site) scans(w http.ResponseWriter, r *http.Request) error {
+	ctx, q, l := r.Context(), r.URL.Query(), listing{Filter: filterOf(r.URL.RawQuery)}
+	page := store.Page{After: cmp.Or(q.Get("before"), q.Get("after")), Backward: q.Get("before") != "", Limit: pageSize}
+	scans, further, err := s.store.List(ctx, l.Filter, page)
 	if err != nil {
 		return err
+	}
+	first := listAddress(l.Filter)
+	if page.After != "" && (len(scans) == 0 || page.Backward && further == "") {
+		return redirect(w, r, withParameter(first, "decided", q.Get("decided")))
 	}
 	for _, scan := range scans {
 		l.Groups = append(l.Groups, store.Group{Scans: []store.Scan{scan}, Size: 1})
 	}
-	if next != "" {
-		l.Next = withParameter(withParameter(r.URL.RequestURI(), "decided", ""), "after", next)
+	if page.After != "" {
+		l.Pager.Previous = withParameter(first, "before", scans[0].Cursor())
 	}
-	live := slices.ContainsFunc(scans, func(scan store.Scan) bool { return scan.Verdict == "" })
-	return s.show(w, r, http.StatusOK, view{Name: "list", Title: "All scans", Section: "all", Data: l, Live: live})
+	if further != "" {
+		l.Pager.Next = withParameter(first, "after", scans[len(scans)-1].Cursor())
+	}
+	if l.Count.N = len(scans); l.Pager != (pager{}) {
+		l.Count, err = s.store.Count(ctx, l.Filter)
+	}
+	if err = cmp.Or(err, s.countTraffic(ctx, &l)); err != nil {
+		return err
+	}
+	return s.showList(w, r, view{Title: "All scans", Section: "all"}, l)
 }
 
-// next leads to the open scan that follows one in the queue, or else to the queue.
-func (s *site) next(w http.ResponseWriter, r *http.Request) error {
-	page := store.Page{ByScore: true, Limit: 1}
-	id, _ := strconv.ParseInt(r.URL.Query().Get("after"), 10, 64)
+func (s *Site) countTraffic(ctx context.Context, l *listing) (err error) {
+	if name := strings.TrimSpace(l.Filter.Text); name != "" {
+		if l.Delivered, err = s.store.CountPassages(ctx, store.Traffic{Recipient: name}); err == nil {
+			l.Blocked, err = s.store.CountPassages(ctx, store.Traffic{Recipient: name, Blocked: true})
+		}
+	}
+	return err
+}
+
+func (s *Site) showList(w http.ResponseWriter, r *http.Request, v view, l listing) (err error) {
+	var scans []store.Scan
+	for _, g := range l.Groups {
+		scans = append(scans, g.Scans...)
+	}
+	if l.Decisions, err = s.store.DecisionsOn(r.Context(), scans); err != nil {
+		return err
+	}
+	if len(scans) == 0 {
+		some, _, err := s.store.List(r.Context(), store.Filter{}, store.Page{Limit: 1})
+		if l.IsNew = len(some) == 0; err != nil {
+			return err
+		}
+	}
+	v.Name, v.Data, v.Live = "list", l, len(scans) == 0 || slices.ContainsFunc(scans, isUnderWay)
+	return s.show(w, r, http.StatusOK, v)
+}
+
+func isUnderWay(scan store.Scan) bool {
+	return scan.State == store.Queued || scan.Review == store.Queued
+}
+
+// next leads to the open scan that follows one in the queue, as that was filtered, or else to the queue.
+func (s *Site) next(w http.ResponseWriter, r *http.Request) error {
+	q, page := r.URL.Query(), store.Page{ByScore: true, Limit: 1}
+	id, _ := strconv.ParseInt(q.Get("after"), 10, 64)
 	if scan, err := s.store.Scan(r.Context(), id); err == nil {
 		page.After = scan.Cursor()
 	}
-	scans, _, err := s.store.List(r.Context(), store.Filter{Status: store.Waiting}, page)
+	filter := filterOf(q.Get("from"))
+	filter.Status = store.Waiting
+	scans, _, err := s.store.List(r.Context(), filter, page)
 	if err != nil {
 		return err
 	}
-	address := "/"
+	address := "/?" + queryOf(filter)
 	if len(scans) > 0 {
-		address = fmt.Sprint("/scans/", scans[0].ID)
+		address = withParameter(fmt.Sprint("/scans/", scans[0].ID), "from", q.Get("from"))
 	}
-	return redirect(w, r, withParameter(address, "decided", r.URL.Query().Get("decided")))
+	return redirect(w, r, withParameter(address, "decided", q.Get("decided")))
 }

@@ -1,8 +1,9 @@
 package pages
 
 import (
-	"errors"
+	"context"
 	"fmt"
+	"html/template"
 	"net/http"
 	"slices"
 	"strings"
@@ -13,22 +14,56 @@ import (
 	"github.com/customs/customs/report"
 )
 
-const maxFindings = 25
-
 type dossier struct {
 	store.Scan
 	// Report is nil until the scan has one.
-	Report       *report.Report
-	Findings     []report.Finding
-	MoreFindings int
-	Excerpts     []excerpt
-	Diff         []diffLine
-	// Twins are the other open scans with the same payload.
+	Report *report.Report
+	// Kept says that there is an archive to browse.
+	Kept     bool
+	Excerpts []excerpt
+	Layers   []layerView
+	Diff     []diffLine
+	// Twins are the first of the open scans with this payload, which Group picks and GroupSize counts.
 	Twins      []store.Scan
+	Group      store.Filter
+	GroupSize  int
 	Deliveries []store.Delivery
+	Blocks     []store.Block
 	Events     []event
 	Decision   store.Decision
 	Formats    []string
+	// From is as in a listing, and Next the address of the package that follows in it.
+	From, Next string
+
+	evidence
+}
+
+type layerView struct {
+	report.Layer
+	// Excerpt has no rows for the outer layers of a deep stack.
+	Excerpt excerpt
+}
+
+// Link returns the address at which a location is shown, or nothing if its archive is not kept.
+func (d dossier) Link(at report.Location) string {
+	if _, kept := d.archiveOf(at); at.Layer == 0 && (!kept || at.File == "") {
+		return ""
+	}
+	return sourceAddress(d.ID, at)
+}
+
+// Findings draws them all, each step linked to its line.
+func (d dossier) Findings() (template.HTML, error) { return render.FindingsHTML(d.Report, d.Link) }
+
+// Safe is "inert" that also knows the package's hosts.
+func (d dossier) Safe(text string) string { return d.defanger.Escape(text) }
+
+// Others counts the open scans with this payload, apart from this one.
+func (d dossier) Others() int {
+	if d.Status == store.Waiting {
+		return max(d.GroupSize-1, 0)
+	}
+	return d.GroupSize
 }
 
 // An event is a line of a scan's history.
@@ -37,44 +72,66 @@ type event struct {
 	What, Detail string
 }
 
-func (s *site) scan(w http.ResponseWriter, r *http.Request) error {
-	ctx, d := r.Context(), dossier{Formats: render.Names()}
-	id, err := idOf(r)
+func (s *Site) scan(w http.ResponseWriter, r *http.Request) (err error) {
+	ctx, d := r.Context(), dossier{Formats: render.Names(), From: r.URL.Query().Get("from")}
+	if d.Scan, err = s.scanOf(r); err != nil {
+		return err
+	}
+	d.Next = withParameter(fmt.Sprint("/next?after=", d.ID), "from", d.From)
+	for _, add := range []func(context.Context, *dossier) error{s.addHistory, s.addEvidence, s.addTwins} {
+		if err := add(ctx, &d); err != nil {
+			return err
+		}
+	}
+	return s.show(w, r, http.StatusOK, view{Name: "scan", Title: d.Title(), Section: string(d.Status), Data: d, Live: d.State == store.Queued})
+}
+
+func (s *Site) addHistory(ctx context.Context, d *dossier) error {
+	history, err := s.store.History(ctx, d.ID)
 	if err != nil {
 		return err
 	}
-	if d.Scan, err = s.store.Scan(ctx, id); err != nil {
-		return err
-	}
-	history, err := s.store.History(ctx, id)
-	if err != nil {
-		return err
-	}
-	d.Deliveries, d.Events = history.Deliveries, eventsOf(d.Scan, history)
+	d.Blocks, d.Events = history.Blocks, eventsOf(d.Scan, history)
 	if i := slices.IndexFunc(history.Decisions, func(made store.Decision) bool { return made.ID == d.DecisionID }); i >= 0 {
 		d.Decision = history.Decisions[i]
 	}
-	if d.Verdict != "" {
-		if d.Report, err = s.store.Report(ctx, id); err != nil {
-			return err
-		}
-		d.Findings = d.Report.Findings[:min(len(d.Report.Findings), maxFindings)]
-		d.MoreFindings, d.Diff = len(d.Report.Findings)-len(d.Findings), diffOf(d.Report.Change)
+	d.Deliveries, err = s.store.DeliveriesOfRelease(ctx, d.ID)
+	return err
+}
+
+func (s *Site) addEvidence(ctx context.Context, d *dossier) (err error) {
+	const drawnLayers = 10
+	if d.Verdict == "" {
+		return nil
 	}
-	if len(d.Findings) > 0 {
-		archive, err := s.store.Archive(ctx, id)
-		if err != nil && !errors.Is(err, store.ErrNotFound) {
-			return err
-		}
-		d.Excerpts = excerptsOf(ctx, archive, d.Report, d.Findings)
+	if d.evidence, err = s.evidenceOf(ctx, d.Scan); err != nil {
+		return err
 	}
-	if d.Payload != "" {
-		if d.Twins, _, err = s.store.List(ctx, store.Filter{Status: store.Waiting, Payload: d.Payload}, store.Page{Limit: store.MaxDecided - 1}); err != nil {
-			return err
+	_, d.Kept = d.archiveOf(report.Location{})
+	d.Report, d.Diff = d.report, diffOf(d.report.Change)
+	for i, layer := range render.InnermostFirst(d.Report.Layers) {
+		text := report.Location{Layer: layer.ID, Artifact: layer.Artifact}
+		shown := layerView{layer, excerpt{Address: sourceAddress(d.ID, text)}}
+		if i < drawnLayers {
+			shown.Excerpt = d.excerpt(layerDocument(layer), text)
 		}
-		d.Twins = slices.DeleteFunc(d.Twins, func(twin store.Scan) bool { return twin.ID == id })
+		d.Layers = append(d.Layers, shown)
 	}
-	return s.show(w, r, http.StatusOK, view{Name: "scan", Title: d.Title(), Section: string(d.Status), Data: d, Live: d.State == store.Queued})
+	d.Excerpts, err = s.fileExcerpts(ctx, d.evidence)
+	return err
+}
+
+func (s *Site) addTwins(ctx context.Context, d *dossier) error {
+	const named = 8
+	if d.Payload == "" {
+		return nil
+	}
+	d.Group = store.Filter{Status: store.Waiting, Payload: d.Payload}
+	count, err := s.store.Count(ctx, d.Group)
+	if d.GroupSize = count.N; err == nil {
+		d.Twins, _, err = s.store.List(ctx, d.Group, store.Page{Limit: named})
+	}
+	return err
 }
 
 func eventsOf(scan store.Scan, history store.History) []event {
@@ -86,7 +143,7 @@ func eventsOf(scan store.Scan, history store.History) []event {
 		}
 	}
 	for _, d := range history.Decisions {
-		events = append(events, event{d.At, pastTense[d.Action] + " by " + d.By, d.Reason})
+		events = append(events, event{d.At, wordings[d.Action].Done + " by " + d.By, d.Reason})
 		if d.UndoneBy != "" {
 			events = append(events, event{At: d.UndoneAt, What: "Decision undone by " + d.UndoneBy})
 		}

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
@@ -81,7 +82,8 @@ func connectSQLite(path string) (*database, error) {
 	if err != nil {
 		return nil, err
 	}
-	reader, err := sqlitefile.Open(path, "SELECT 1", patience, "query_only(1)")
+	// A search reads rows all over the file, which mapping it makes cheap.
+	reader, err := sqlitefile.Open(path, "SELECT 1", patience, "query_only(1)", "mmap_size(2000000000)")
 	if err != nil {
 		return nil, errors.Join(err, writer.Close())
 	}
@@ -112,6 +114,23 @@ func connectPostgres(ctx context.Context, address string) (*database, error) {
 	return db, nil
 }
 
+func (db *database) isSQLite() bool { return db.listener == nil }
+
+// planner returns a reader for queries whose best plan depends on their values,
+// as a search's does. PostgreSQL would settle on one plan for them all.
+func (db *database) planner() querier {
+	if db.isSQLite() {
+		return db.reader
+	}
+	return unprepared{db.reader}
+}
+
+type unprepared struct{ *sql.DB }
+
+func (u unprepared) QueryContext(ctx context.Context, query string, values ...any) (*sql.Rows, error) {
+	return u.DB.QueryContext(ctx, query, append([]any{pgx.QueryExecModeCacheDescribe}, values...)...)
+}
+
 // Close releases the connections.
 func (db *database) Close() error {
 	if db.listener != nil {
@@ -122,7 +141,7 @@ func (db *database) Close() error {
 
 // takeTurn keeps other processes from migrating until release is called.
 func (db *database) takeTurn(ctx context.Context) (release func(), err error) {
-	if db.listener == nil {
+	if db.isSQLite() {
 		// A transaction on the database itself would lock out the migration too.
 		lock, err := sqlitefile.Open(db.path+"-lock", "BEGIN EXCLUSIVE", patience)
 		return func() { _ = lock.Close() }, err
@@ -145,7 +164,7 @@ func (db *database) migrate(ctx context.Context) error {
 	}
 	defer release()
 	dialect, folder := goose.DialectSQLite3, "migrations/sqlite"
-	if db.listener != nil {
+	if !db.isSQLite() {
 		dialect, folder = goose.DialectPostgres, "migrations/postgres"
 	}
 	files, err := fs.Sub(migrations, folder)

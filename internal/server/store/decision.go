@@ -3,10 +3,13 @@ package store
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"github.com/customs/customs/report"
 )
 
 // An Action is what an analyst decides.
@@ -18,6 +21,8 @@ const (
 	Allow   Action = "allow"
 	// Reopen sets earlier decisions aside.
 	Reopen Action = "reopen"
+	// Dismiss takes a name under which nothing could be fetched out of the queue. It allows nothing.
+	Dismiss Action = "dismiss"
 )
 
 // The limits of one decision.
@@ -29,7 +34,7 @@ const (
 // A Decision covers one scan or several. It is never deleted, only undone.
 type Decision struct {
 	ID       int64     `json:"id"`
-	Action   Action    `json:"action" enum:"confirm,allow,reopen"`
+	Action   Action    `json:"action" enum:"confirm,allow,reopen,dismiss"`
 	Reason   string    `json:"reason"`
 	By       string    `json:"by"`
 	At       time.Time `json:"at"`
@@ -47,15 +52,17 @@ func (d *Decision) fields() []any {
 // statusFor returns the expression for a scan's status, given that for its verdict.
 func statusFor(verdict string) string {
 	return `CASE (SELECT action FROM decisions WHERE decisions.id = decision_id) WHEN 'confirm' THEN 'confirmed' WHEN 'allow' THEN 'allowed'
+		WHEN CASE WHEN ` + verdict + ` = 'incomplete' THEN 'dismiss' END THEN 'dismissed'
 		ELSE CASE WHEN ` + verdict + ` IN ('', 'clean') THEN 'none' ELSE 'open' END END`
 }
 
 // Decide records the action, reason and author of d for all of the scans, or for none.
-func (s *Store) Decide(ctx context.Context, d Decision, scans []int64) (made Decision, err error) {
+// If seen holds a scan's Version as the author saw it, and it has another now, the error is ErrConflict.
+func (s *Store) Decide(ctx context.Context, d Decision, scans []int64, seen map[int64]int) (made Decision, err error) {
 	scans = slices.Compact(slices.Sorted(slices.Values(scans)))
 	switch d.Reason = strings.TrimSpace(d.Reason); {
-	case d.Action != Confirm && d.Action != Allow && d.Action != Reopen:
-		return made, Refuse(ErrInvalid, "the action must be confirm, allow or reopen")
+	case !slices.Contains([]Action{Confirm, Allow, Reopen, Dismiss}, d.Action):
+		return made, Refuse(ErrInvalid, "the action must be confirm, allow, reopen or dismiss")
 	case d.Action == Allow && d.Reason == "":
 		return made, Refuse(ErrInvalid, "give a reason for allowing it")
 	case utf8.RuneCountInString(d.Reason) > MaxReason:
@@ -70,14 +77,43 @@ func (s *Store) Decide(ctx context.Context, d Decision, scans []int64) (made Dec
 				return noSuchScan(id)
 			case scan.Verdict == "":
 				return Refuse(ErrConflict, "scan %d has no verdict yet: decide when its state is done", id)
-			case d.Action != Reopen:
+			case seen[id] != 0 && seen[id] != scan.Version:
+				return t.changed(scan)
+			case d.Action == Dismiss && !scan.CanBeDismissed():
+				return Refuse(ErrConflict, "only a name under which nothing could be fetched can be dismissed: confirm or allow scan %d", id)
+			case d.Action == Confirm || d.Action == Allow:
 				t.keepLater(scan)
+				t.warnRecipients(d.Action, scan)
 			}
 		}
 		made = t.decide(d, scans...)
 		return nil
 	})
 	return made, err
+}
+
+// CanBeDismissed reports whether there is nothing to decide on.
+func (s Scan) CanBeDismissed() bool {
+	return s.Verdict == report.Incomplete && !s.WasRead && s.Source != FromUpload
+}
+
+func (t *transaction) changed(scan Scan) error {
+	now := fmt.Sprintf("%s and %s", scan.Verdict, scan.Status)
+	if d, found := oneIn[Decision](t, `SELECT `+decisionColumns+` FROM decisions WHERE id = $1`, scan.DecisionID); found {
+		now += ", by the decision of " + d.By
+	}
+	return Refuse(ErrConflict, "scan %d has changed since you read it, and is now %s: look again, and send version %d", scan.ID, now, scan.Version)
+}
+
+// warnRecipients calls the webhook if the gate has delivered what is being confirmed.
+func (t *transaction) warnRecipients(action Action, scan Scan) {
+	if action != Confirm || scan.Status == Confirmed || !t.store.options.Announce {
+		return
+	}
+	query := `SELECT 1 FROM artifacts JOIN deliveries USING (sha256) WHERE scan_id IN (` + withSiblings(idList([]int64{scan.ID})) + `) LIMIT 1`
+	if _, delivered := oneIn[value[int]](t, query); delivered {
+		t.enqueue(AnnounceJob{Scan: scan.ID, Verdict: scan.Verdict, Confirmed: true}, on(WebhookQueue))
+	}
 }
 
 // decide needs the scans locked.
@@ -98,7 +134,7 @@ func (t *transaction) applyLatest(decision int64) {
 	const covered = ` WHERE id IN (SELECT scan_id FROM decided WHERE decided.decision_id = $1)`
 	t.exec(`UPDATE scans SET decision_id = (SELECT max(decisions.id) FROM decided JOIN decisions ON decisions.id = decided.decision_id
 		WHERE scan_id = scans.id AND undone_at = 0)`+covered, decision)
-	t.exec(`UPDATE scans SET status = `+statusFor("verdict")+covered, decision)
+	t.exec(`UPDATE scans SET changes = changes + 1, status = `+statusFor("verdict")+covered, decision)
 	t.revises = true
 }
 
@@ -130,4 +166,33 @@ func (s *Store) Decision(ctx context.Context, id int64) (Decision, error) {
 		err = noSuchDecision(id)
 	}
 	return d, err
+}
+
+// DecisionsOn returns the decisions in force on scans, by their own IDs.
+func (s *Store) DecisionsOn(ctx context.Context, scans []Scan) (map[int64]Decision, error) {
+	var ids []int64
+	for _, scan := range scans {
+		ids = append(ids, scan.DecisionID)
+	}
+	decisions, err := list[Decision](ctx, s.reader, `SELECT `+decisionColumns+` FROM decisions WHERE id IN `+idList(ids))
+	byID := map[int64]Decision{}
+	for _, d := range decisions {
+		byID[d.ID] = d
+	}
+	return byID, err
+}
+
+// LastDecision returns the latest that someone has made within a session's lifetime and not undone, or ErrNotFound.
+func (s *Store) LastDecision(ctx context.Context, by string) (Decision, error) {
+	d, err := one[Decision](ctx, s.reader, `SELECT `+decisionColumns+` FROM decisions WHERE decided_by = $1 AND undone_at = 0 ORDER BY id DESC LIMIT 1`, by)
+	if errors.Is(err, ErrNotFound) || err == nil && time.Since(d.At) > SessionLifetime {
+		return Decision{}, Refuse(ErrNotFound, "you have made no decision in the last %.0f hours: undo an older one on its package's page", SessionLifetime.Hours())
+	}
+	return d, err
+}
+
+// Covered returns the scans that a decision covers.
+func (s *Store) Covered(ctx context.Context, decision int64) ([]Scan, error) {
+	return list[Scan](ctx, s.reader, `SELECT `+scanColumns+` FROM scans WHERE id IN
+		(SELECT scan_id FROM decided WHERE decided.decision_id = $1) ORDER BY id`, decision)
 }

@@ -58,7 +58,7 @@ func (s *Store) Standing(ctx context.Context, at Revision, file File) (Standing,
 			return standing, missing
 		}
 		rulings, err := list[Ruling](ctx, s.reader, `SELECT action, scans.id, worst_verdict FROM scans JOIN decisions ON decisions.id = decision_id
-			WHERE action <> 'reopen' AND scans.id IN (SELECT scan_id FROM artifacts WHERE sha256 = $4 UNION
+			WHERE action IN ('confirm', 'allow') AND scans.id IN (SELECT scan_id FROM artifacts WHERE sha256 = $4 UNION
 				SELECT id FROM scans WHERE ecosystem = $1 AND name = $2 AND version = $3 AND source <> 'upload' AND status = 'confirmed')
 			ORDER BY decisions.id DESC`, p.Ecosystem, p.Name, p.Version, file.SHA256)
 		if err != nil {
@@ -84,7 +84,7 @@ func (s *Store) Standing(ctx context.Context, at Revision, file File) (Standing,
 func (s *Store) RecordAtGate(ctx context.Context, file File, by string, r *report.Report, knowledge string) error {
 	return s.write(ctx, func(t *transaction) error {
 		scan, isNew := t.scanOf(file, by)
-		if scan.Verdict != "" && scan.Verdict.AtLeast(r.Verdict) && t.wasRead(scan) {
+		if scan.Verdict != "" && scan.Verdict.AtLeast(r.Verdict) && scan.WasRead {
 			// The report there may hold a comparison and a review, which only a worker can renew.
 			t.requeue(scan, priorityRecheck)
 			return nil
@@ -113,7 +113,7 @@ func (t *transaction) scanOf(file File, by string) (scan Scan, isNew bool) {
 	// Such a release is one file, unless the registry has swapped it.
 	if ecosystems.SoleArchive(p.Ecosystem) != nil {
 		scan, isNew = t.insert(releaseKey(p), wanted)
-		if scan, _ = t.lock(scan.ID); !t.wasRead(scan) || scan.SHA256 == file.SHA256 {
+		if scan, _ = t.lock(scan.ID); !scan.WasRead || scan.SHA256 == file.SHA256 {
 			return scan, isNew
 		}
 	}

@@ -37,11 +37,11 @@ type (
 	}
 	// A ReviewJob has a model review that result.
 	ReviewJob ScanJob
-	// A KeepJob saves the archive of a package that the registry may soon remove.
+	// A KeepJob saves the archives of a package that the registry may soon remove, and works out its payload.
 	KeepJob struct {
 		Scan int64 `json:"scan"`
 	}
-	// A SecondLookJob scans a PyPI release again, for the files that followed its first.
+	// A SecondLookJob scans a release again whenever it gains a file, for as long as it can.
 	SecondLookJob KeepJob
 	// An AnnounceJob calls the webhook.
 	AnnounceJob struct {
@@ -49,6 +49,8 @@ type (
 		Verdict report.Verdict `json:"verdict"`
 		// Former is the verdict before, if there was one.
 		Former report.Verdict `json:"former,omitempty"`
+		// Confirmed says that the news is an analyst's decision on a package that was delivered.
+		Confirmed bool `json:"confirmed,omitempty"`
 	}
 	// A ChangeJob finds the releases behind a row of a feed that gives only a name.
 	ChangeJob struct {

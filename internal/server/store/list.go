@@ -1,24 +1,29 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
+	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/customs/customs/report"
 )
 
 // A Filter picks the scans that match all of its fields that are set. Its tags describe it to the API.
 type Filter struct {
-	Status    Status           `query:"status" enum:"none,open,confirmed,allowed"`
+	Status    Status           `query:"status" enum:"none,open,confirmed,allowed,dismissed"`
 	State     State            `query:"state" enum:"queued,done"`
+	Review    State            `query:"review" enum:"queued,done"`
 	Verdict   report.Verdict   `query:"verdict" enum:"clean,incomplete,suspicious,malicious"`
 	Ecosystem report.Ecosystem `query:"ecosystem" enum:"npm,pypi"`
 	Source    Source           `query:"source" enum:"api,upload,feed,gate"`
 	Payload   string           `query:"payload" maxLength:"64"`
-	Text      string           `query:"q" maxLength:"500" doc:"Words that must each be in the name, summary, publisher, rules, indicators or hashes"`
+	Decision  int64            `query:"decision" doc:"The decision that is in force"`
+	Since     time.Time        `query:"since" doc:"The earliest time of the latest verdict"`
+	Text      string           `query:"q" maxLength:"500" doc:"Words that must each be in the name, purl, summary, publisher, submitter, rules, hosts, indicators, traced code, file names or hashes"`
 }
 
 // A condition is a WHERE clause with its values.
@@ -26,6 +31,8 @@ type condition struct {
 	text   string
 	values []any
 }
+
+func newCondition() *condition { return &condition{text: " WHERE TRUE"} }
 
 // and adds a clause, in which each ? stands for the next value.
 func (c *condition) and(clause string, values ...any) {
@@ -36,24 +43,51 @@ func (c *condition) and(clause string, values ...any) {
 	c.text += " AND " + clause
 }
 
-func (f Filter) condition() *condition {
-	const maxWords = 20
-	c := &condition{text: " WHERE TRUE"}
+// isNarrow reports whether a filter leaves only a small part of a registry's stream, whatever its text.
+func (f Filter) isNarrow() bool {
+	return f.Status != "" && f.Status != None || f.Payload != "" || f.State == Queued || f.Review == Queued
+}
+
+// A selection is the rows of scans that a Filter picks.
+type selection struct {
+	*condition
+	// from names the tables, and id the column that orders them fastest.
+	from, id string
+}
+
+func (s *Store) selection(f Filter) selection {
+	picked := selection{newCondition(), "scans", "id"}
 	for _, field := range [][2]string{
-		{"status", string(f.Status)}, {"state", string(f.State)}, {"verdict", string(f.Verdict)},
+		{"status", string(f.Status)}, {"state", string(f.State)}, {"review", string(f.Review)}, {"verdict", string(f.Verdict)},
 		{"ecosystem", string(f.Ecosystem)}, {"source", string(f.Source)}, {"payload", f.Payload},
 	} {
 		if field[1] != "" {
-			c.and(field[0]+" = ?", storable(field[1], maxName))
+			picked.and(field[0]+" = ?", storable(field[1], maxName))
 		}
 	}
-	// Addresses are shown defanged, and so are pasted that way.
-	literal := strings.NewReplacer("[.]", ".", "[:]", ":", "hxxp", "http", `\`, `\\`, "%", `\%`, "_", `\_`)
-	words := strings.Fields(strings.ToLower(storable(f.Text, 2000)))
-	for _, word := range words[:min(len(words), maxWords)] {
-		c.and(`search LIKE ? ESCAPE '\'`, "%"+literal.Replace(word)+"%")
+	// SQLite uses a partial index only if the query spells out its condition.
+	if f.Status != "" && f.Status != None {
+		picked.and("status <> 'none'")
 	}
-	return c
+	if f.Payload != "" {
+		picked.and("payload <> ''")
+	}
+	if f.Decision != 0 {
+		picked.and("decision_id = ?", f.Decision)
+	}
+	if !f.Since.IsZero() {
+		picked.and("judged_at >= ? AND verdict <> ''", f.Since.UnixMilli())
+	}
+	terms := termsOf(f.Text)
+	for _, t := range terms {
+		t.like(picked.condition, "scans.search")
+	}
+	// PostgreSQL's index serves LIKE by itself.
+	if query := trigramQuery(terms); s.isSQLite() && query != "" && !f.isNarrow() {
+		picked.from, picked.id = "trigrams CROSS JOIN scans ON id = trigrams.rowid", "trigrams.rowid"
+		picked.and("trigrams MATCH ?", query)
+	}
+	return picked
 }
 
 // A Page says which part of a list is wanted.
@@ -62,17 +96,23 @@ type Page struct {
 	ByScore bool
 	// After is the cursor that came with the page before.
 	After string
-	Limit int
+	// Backward asks for the scans before that cursor instead.
+	Backward bool
+	Limit    int
 }
 
 // Cursor returns the Page.After for the scans that follow s.
 func (s Scan) Cursor() string { return fmt.Sprintf("%d-%d", int(math.Round(s.Score*1000)), s.ID) }
 
-// List returns a page of scans, and the cursor of the next if there is one.
+// List returns a page of scans, and the cursor of the next in the same direction if there is one.
 func (s *Store) List(ctx context.Context, filter Filter, page Page) (scans []Scan, next string, err error) {
-	c, order := filter.condition(), "id DESC"
+	c, direction, beyond := s.selection(filter), " DESC", " < "
+	if page.Backward {
+		direction, beyond = " ASC", " > "
+	}
+	order := c.id + direction
 	if page.ByScore {
-		order = "thousandths DESC, id DESC"
+		order = "thousandths" + direction + ", id" + direction
 	}
 	if page.After != "" {
 		var thousandths int32
@@ -80,50 +120,51 @@ func (s *Store) List(ctx context.Context, filter Filter, page Page) (scans []Sca
 		if _, err := fmt.Sscanf(page.After, "%d-%d", &thousandths, &id); err != nil {
 			return nil, "", Refuse(ErrInvalid, "that is no cursor: pass the one that came with the page before")
 		} else if page.ByScore {
-			c.and("(thousandths, id) < (?, ?)", thousandths, id)
+			c.and("(thousandths, id)"+beyond+"(?, ?)", thousandths, id)
 		} else {
-			c.and("id < ?", id)
+			c.and(c.id+beyond+"?", id)
 		}
 	}
-	scans, err = list[Scan](ctx, s.reader, fmt.Sprintf(`SELECT %s FROM scans%s ORDER BY %s LIMIT %d`, scanColumns, c.text, order, page.Limit+1), c.values...)
-	if len(scans) > page.Limit {
+	query := fmt.Sprintf(`SELECT %s FROM %s%s ORDER BY %s LIMIT %d`, scanColumns, c.from, c.text, order, page.Limit+1)
+	if scans, err = list[Scan](ctx, s.planner(), query, c.values...); len(scans) > page.Limit {
 		scans, next = scans[:page.Limit], scans[page.Limit-1].Cursor()
+	}
+	if page.Backward {
+		slices.Reverse(scans)
 	}
 	return scans, next, err
 }
 
-// A Group is the scans that share a payload, or one scan that has none.
-type Group struct {
-	// Scans come highest score first. There are at most MaxDecided of Size.
-	Scans []Scan
-	Size  int
-
-	payload string
-	newest  int64
+// Scans returns those of the IDs that exist, in rising order.
+func (s *Store) Scans(ctx context.Context, ids []int64) ([]Scan, error) {
+	return list[Scan](ctx, s.reader, `SELECT `+scanColumns+` FROM scans WHERE id IN `+idList(ids)+` ORDER BY id`)
 }
 
-func (g *Group) fields() []any { return []any{&g.payload, &g.newest, &g.Size} }
-
-// Groups returns the matching scans by payload, highest score first.
-func (s *Store) Groups(ctx context.Context, filter Filter, offset, limit int) ([]Group, error) {
-	c := filter.condition()
-	groups, err := list[Group](ctx, s.reader, fmt.Sprintf(`SELECT payload, max(id), count(*) FROM scans%s
-		GROUP BY payload, CASE WHEN payload = '' THEN id END ORDER BY max(thousandths) DESC, max(id) DESC LIMIT %d OFFSET %d`, c.text, limit, offset), c.values...)
-	filled := groups[:0]
-	for _, g := range groups {
-		members := filter.condition()
-		if g.Size == 1 {
-			members.and("id = ?", g.newest)
-		} else {
-			members.and("payload = ? AND payload <> ''", g.payload)
-		}
-		var failure error
-		g.Scans, failure = list[Scan](ctx, s.reader, fmt.Sprintf(`SELECT %s FROM scans%s ORDER BY thousandths DESC, id DESC LIMIT %d`,
-			scanColumns, members.text, MaxDecided), members.values...)
-		// It is empty if someone has just decided on it.
-		if err = cmp.Or(err, failure); len(g.Scans) > 0 {
-			filled = append(filled, g)
-		}
+// idList returns numbers as a list in SQL, which cannot be empty.
+func idList(ids []int64) string {
+	text := []byte("(0")
+	for _, id := range ids {
+		text = strconv.AppendInt(append(text, ','), id, 10)
 	}
-	return filled, err
+	return string(text) + ")"
+}
+
+// A Count is the length of a list or, if More is set, a number that its length exceeds.
+type Count struct {
+	N    int
+	More bool
+}
+
+// Count returns how many scans match. It stops early where the rest would take a look at every scan.
+func (s *Store) Count(ctx context.Context, f Filter) (Count, error) {
+	const enough = 1000
+	if f == (Filter{Verdict: f.Verdict, Since: f.Since}) && isTallied(f.Since) {
+		return s.tallied(ctx, f)
+	}
+	c, limit := s.selection(f), enough
+	if f.isNarrow() || !f.Since.IsZero() && f.Text == "" {
+		limit = math.MaxInt32
+	}
+	n, err := one[value[int]](ctx, s.planner(), fmt.Sprintf(`SELECT count(*) FROM (SELECT 1 FROM %s%s LIMIT %d) AS found`, c.from, c.text, int64(limit)+1), c.values...)
+	return Count{min(n.v, limit), n.v > limit}, err
 }

@@ -6,7 +6,6 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/customs/customs/internal/release"
@@ -44,6 +43,8 @@ const (
 	Waiting   Status = "open"
 	Confirmed Status = "confirmed"
 	Allowed   Status = "allowed"
+	// Dismissed is a name under which nothing could be fetched, taken out of the queue.
+	Dismissed Status = "dismissed"
 )
 
 // A Scan is a release or a file, with its latest result. Its JSON form is the API's.
@@ -61,27 +62,33 @@ type Scan struct {
 	Verdict     report.Verdict `json:"verdict,omitempty" enum:"clean,incomplete,suspicious,malicious"`
 	Score       float64        `json:"score" doc:"The report's malware score"`
 	Summary     string         `json:"summary,omitempty" doc:"Holds text from the package"`
-	Payload     string         `json:"payload,omitempty" doc:"The same for packages whose flagged code is the same"`
+	Payload     string         `json:"payload,omitempty" doc:"The same for packages whose code is the same"`
 	JudgedAt    time.Time      `json:"judged_at,omitzero" required:"false"`
-	Status      Status         `json:"status" enum:"none,open,confirmed,allowed"`
+	Status      Status         `json:"status" enum:"none,open,confirmed,allowed,dismissed"`
 	DecisionID  int64          `json:"decision_id,omitempty"`
+	Version     int            `json:"version" doc:"Grows with each decision on it, and when its verdict or files change"`
 
 	// Round counts the times that it was queued.
 	Round int `json:"-"`
 	// Former is the version to compare with: empty if none, and null if that is yet to be found out.
 	Former sql.NullString `json:"-"`
+	// Hosts are those that the summary names, parted by spaces.
+	Hosts string `json:"-"`
+	// WasRead says that a file of it has been judged.
+	WasRead bool `json:"-"`
 	// worst is the worst verdict that it ever had.
 	worst report.Verdict
 }
 
 const scanColumns = `id, ecosystem, name, version, file_name, sha256, source, submitted_by, submitted_at, state, review,
-	verdict, CAST(thousandths AS DOUBLE PRECISION) / 1000, summary, payload, judged_at, status, coalesce(decision_id, 0), round, former, worst_verdict`
+	verdict, CAST(thousandths AS DOUBLE PRECISION) / 1000, summary, payload, judged_at, status, coalesce(decision_id, 0), round, former, worst_verdict,
+	changes, hosts, EXISTS (SELECT 1 FROM artifacts WHERE scan_id = id)`
 
 func (s *Scan) fields() []any {
 	return []any{
 		&s.ID, &s.Package.Ecosystem, &s.Package.Name, &s.Package.Version, &s.FileName, &s.SHA256, &s.Source, &s.SubmittedBy,
 		instant{&s.SubmittedAt}, &s.State, &s.Review, &s.Verdict, &s.Score, &s.Summary, &s.Payload, instant{&s.JudgedAt},
-		&s.Status, &s.DecisionID, &s.Round, &s.Former, &s.worst,
+		&s.Status, &s.DecisionID, &s.Round, &s.Former, &s.worst, &s.Version, &s.Hosts, &s.WasRead,
 	}
 }
 
@@ -118,6 +125,22 @@ func (s *Store) Report(ctx context.Context, id int64) (*report.Report, error) {
 	return r, err
 }
 
+// WholeReport is Report with its layers uncut, if the worker gave them so.
+func (s *Store) WholeReport(ctx context.Context, id int64) (*report.Report, error) {
+	r, err := s.Report(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	whole, err := one[value[[]byte]](ctx, s.reader, `SELECT json FROM layers WHERE scan_id = $1`, id)
+	if errors.Is(err, ErrNotFound) {
+		return r, nil
+	} else if err != nil {
+		return nil, err
+	}
+	r.Layers = nil
+	return r, json.Unmarshal(whole.v, &r.Layers)
+}
+
 // ReportOn returns the report on a release, or ErrNotFound.
 func (s *Store) ReportOn(ctx context.Context, p report.Package) (*report.Report, error) {
 	return readReport(ctx, s.reader, `SELECT json FROM reports JOIN scans ON id = scan_id WHERE key = $1`, releaseKey(p))
@@ -131,47 +154,13 @@ func readReport(ctx context.Context, db querier, query string, values ...any) (r
 	return r, err
 }
 
-// An Archive is a file as it was scanned.
-type Archive struct {
-	Name    string
-	Content []byte
-}
-
-func (a *Archive) fields() []any { return []any{&a.Name, &a.Content} }
-
-// Archive returns what was uploaded or kept for a scan, or ErrNotFound.
-func (s *Store) Archive(ctx context.Context, id int64) (Archive, error) {
-	return one[Archive](ctx, s.reader, `SELECT name, content FROM archives WHERE scan_id = $1`, id)
-}
-
-// ArchiveName returns the name of what Archive would return.
-func (s *Store) ArchiveName(ctx context.Context, id int64) (string, error) {
-	name, err := one[value[string]](ctx, s.reader, `SELECT name FROM archives WHERE scan_id = $1`, id)
-	return name.v, err
-}
-
-// Keep saves a scan's archive in place of any other.
-func (s *Store) Keep(ctx context.Context, id int64, archive Archive) error {
-	return s.write(ctx, func(t *transaction) error {
-		t.keep(id, archive)
-		return nil
-	})
-}
-
-func (t *transaction) keep(id int64, archive Archive) {
-	t.exec(`INSERT INTO archives (scan_id, name, content) VALUES ($1, $2, $3)
-		ON CONFLICT (scan_id) DO UPDATE SET name = excluded.name, content = excluded.content`, id, storable(archive.Name, maxName), archive.Content)
-}
-
-// Exhibit returns the artifact that best shows why a report is as it is: the one
-// with its worst finding. It returns false if nothing was read.
-func Exhibit(r *report.Report) (report.Artifact, bool) {
-	for _, f := range r.Findings {
-		if i := slices.IndexFunc(r.Artifacts, func(a report.Artifact) bool { return a.Name == f.Artifact }); i >= 0 {
-			return r.Artifacts[i], true
-		}
+// report returns an empty one if it fails the transaction.
+func (t *transaction) report(scan Scan) *report.Report {
+	var r *report.Report
+	if t.err == nil {
+		r, t.err = readReport(t.ctx, t.tx, `SELECT json FROM reports WHERE scan_id = $1`, scan.ID)
 	}
-	return cmp.Or(r.Artifacts...), len(r.Artifacts) > 0
+	return cmp.Or(r, &report.Report{})
 }
 
 // lock returns a scan that no other transaction can change until this one ends.

@@ -9,11 +9,14 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver"
+
+	"github.com/customs/customs/internal/registry"
 )
 
 // The errors that callers tell apart.
@@ -50,6 +53,7 @@ type Options struct {
 // A Store is safe for concurrent use, by several processes too.
 type Store struct {
 	options Options
+	address string
 	*database
 	// jobs only inserts. Workers run a client of their own on Driver.
 	jobs     *river.Client[*sql.Tx]
@@ -68,7 +72,7 @@ func Open(ctx context.Context, address string, options Options) (*Store, error) 
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{options: options, database: db}
+	s := &Store{options: options, address: address, database: db}
 	if err = db.migrate(ctx); err == nil {
 		s.jobs, err = river.NewClient(db.driver, &river.Config{Logger: options.Log, FetchCooldown: FetchCooldown})
 	}
@@ -79,6 +83,14 @@ func Open(ctx context.Context, address string, options Options) (*Store, error) 
 		return nil, errors.Join(err, db.Close())
 	}
 	return s, nil
+}
+
+// Address says which database it is, without credentials.
+func (s *Store) Address() string {
+	if path, err := filepath.Abs(s.address); err == nil && s.isSQLite() {
+		return path
+	}
+	return registry.Redact(s.address)
 }
 
 // Driver returns River's view of the database.

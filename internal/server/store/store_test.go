@@ -62,7 +62,7 @@ func TestStore(t *testing.T) {
 
 // The queue's tables are River's own, and so left out.
 const (
-	sqliteSchema   = `SELECT sql || ';' FROM sqlite_schema WHERE sql IS NOT NULL AND tbl_name NOT LIKE 'river%' AND tbl_name NOT IN ('migrations', 'sqlite_sequence') ORDER BY tbl_name, type DESC, name`
+	sqliteSchema   = `SELECT sql || ';' FROM sqlite_schema WHERE sql IS NOT NULL AND tbl_name NOT LIKE 'river%' AND tbl_name NOT LIKE 'trigrams_%' AND tbl_name NOT IN ('migrations', 'sqlite_sequence') ORDER BY tbl_name, type DESC, name`
 	postgresSchema = `SELECT line FROM (
 		SELECT table_name::text AS name, 0 AS part, ordinal_position::int AS place, concat_ws(' ', table_name || '.' || column_name, data_type,
 			CASE is_nullable WHEN 'NO' THEN 'NOT NULL' END, 'DEFAULT ' || column_default, 'IDENTITY ' || identity_generation) AS line
@@ -177,7 +177,7 @@ func prunesOnlyTheDull(t *testing.T, database string) {
 		must(s.Finish(ctx, resultOf(scans[i], verdict)))
 	}
 	must(0, s.Deliver(ctx, Delivery{SHA256: "delivered"}))
-	must(s.Decide(ctx, Decision{Action: Confirm}, []int64{scans[2].ID}))
+	must(s.Decide(ctx, Decision{Action: Confirm}, []int64{scans[2].ID}, nil))
 	must(0, s.Prune(ctx, time.Now().Add(-time.Hour)))
 	young := s.count(t, "scans")
 	must(0, s.Prune(ctx, time.Now().Add(time.Hour)))
@@ -218,21 +218,5 @@ func TestAFileThatIsNoDatabaseIsLeftAlone(t *testing.T) {
 	must(0, os.WriteFile(path, content, 0o600))
 	if _, err := Open(t.Context(), path, Options{}); err == nil || !strings.Contains(err.Error(), path) || !bytes.Equal(must(os.ReadFile(path)), content) {
 		t.Errorf("got %v", err)
-	}
-}
-
-func TestPayloadsIgnoreNamesButNotCode(t *testing.T) {
-	payload := func(name, sink, address string) string {
-		return payloadOf(&report.Report{
-			Package: report.Package{Name: name}, Indicators: []report.Indicator{{Value: address + name}},
-			Findings: []report.Finding{{Rule: "a/b", Scores: report.Scores{Malware: 1}, Trace: []report.Step{{Code: "manifest"}, {Code: sink}}}},
-		})
-	}
-	first := payload("first-name", "send(env)", "a.invalid/")
-	if first != payload("other-name", "  send(env)", "a.invalid/") {
-		t.Error("another name made another payload")
-	}
-	if first == payload("first-name", "send(keys)", "a.invalid/") || first == payload("first-name", "send(env)", "b.invalid/") {
-		t.Error("other code or another address made the same payload")
 	}
 }

@@ -20,8 +20,8 @@ import (
 
 const (
 	maxName = 300
-	// secondLookAfter is how long a PyPI release is given to gain its other files.
-	secondLookAfter = 15 * time.Minute
+	// SecondLookAfter is how long a release is first given to gain its other files.
+	SecondLookAfter = 15 * time.Minute
 )
 
 // A Submission is one exact release to scan.
@@ -29,6 +29,8 @@ type Submission struct {
 	report.Package
 	// Former is as in Scan.
 	Former sql.NullString
+	// Target is the release as it was asked for, for the receipt.
+	Target string
 }
 
 func normalised(p report.Package) report.Package {
@@ -41,14 +43,23 @@ func releaseKey(p report.Package) string { return release.Spec{Package: normalis
 // Submit queues the releases that have no scan yet, and returns the scan of each, in order.
 func (s *Store) Submit(ctx context.Context, source Source, by string, releases []Submission) (scans []Scan, err error) {
 	err = s.write(ctx, func(t *transaction) error {
-		scans = t.submit(source, by, releases)
+		scans = Batch{Lines: t.submit(source, by, releases)}.Scans()
 		return nil
 	})
 	return scans, err
 }
 
-func (t *transaction) submit(source Source, by string, releases []Submission) (scans []Scan) {
-	wanted, made := map[string]Submission{}, map[string]Scan{}
+// SubmitBatch is Submit for a person or a program, who gets a receipt.
+func (s *Store) SubmitBatch(ctx context.Context, by string, releases []Submission) (batch Batch, err error) {
+	err = s.write(ctx, func(t *transaction) error {
+		batch = t.record(by, t.submit(FromAPI, by, releases))
+		return nil
+	})
+	return batch, err
+}
+
+func (t *transaction) submit(source Source, by string, releases []Submission) (lines []Line) {
+	wanted, made := map[string]Submission{}, map[string]Line{}
 	for _, r := range releases {
 		wanted[releaseKey(r.Package)] = r
 	}
@@ -58,37 +69,33 @@ func (t *transaction) submit(source Source, by string, releases []Submission) (s
 		switch {
 		case isNew && source == FromFeed:
 			t.enqueueScan(scan, priorityFeed)
-			if ecosystems.GainsFiles(scan.Package.Ecosystem) {
-				t.enqueue(SecondLookJob{scan.ID}, &river.InsertOpts{Queue: ErrandQueue, ScheduledAt: time.Now().Add(secondLookAfter)})
-			}
 		case isNew:
 			t.enqueueScan(scan, prioritySubmitted)
-		case source != FromFeed && t.mayHaveChanged(scan):
+		case source != FromFeed && mayHaveChanged(scan):
 			scan = t.requeue(scan, prioritySubmitted)
 		}
-		made[key] = scan
+		if source == FromFeed && (isNew || scan.Source != FromFeed) && ecosystems.GainsFiles(scan.Package.Ecosystem) {
+			t.enqueue(SecondLookJob{scan.ID}, &river.InsertOpts{Queue: ErrandQueue, ScheduledAt: time.Now().Add(SecondLookAfter)})
+		}
+		made[key] = Line{Scan: &scan, Earlier: !isNew}
 	}
 	for _, r := range releases {
-		scans = append(scans, made[releaseKey(r.Package)])
+		line := made[releaseKey(r.Package)]
+		line.Target = r.Target
+		lines = append(lines, line)
 	}
-	return scans
+	return lines
 }
 
 // mayHaveChanged reports whether a release could now have files that were not judged.
-func (t *transaction) mayHaveChanged(scan Scan) bool {
-	return scan.State == Done && (!t.wasRead(scan) || ecosystems.GainsFiles(scan.Package.Ecosystem) && time.Since(scan.JudgedAt) > secondLookAfter)
-}
-
-// wasRead reports whether any file of a scan has been judged.
-func (t *transaction) wasRead(scan Scan) bool {
-	_, found := oneIn[value[int]](t, `SELECT 1 FROM artifacts WHERE scan_id = $1 LIMIT 1`, scan.ID)
-	return found
+func mayHaveChanged(scan Scan) bool {
+	return scan.State == Done && (!scan.WasRead || ecosystems.GainsFiles(scan.Package.Ecosystem) && time.Since(scan.JudgedAt) > SecondLookAfter)
 }
 
 // insert returns the scan that has the key already, if one has.
 func (t *transaction) insert(key string, s Scan) (scan Scan, isNew bool) {
-	scan, isNew = oneIn[Scan](t, `INSERT INTO scans (key, source, ecosystem, name, version, file_name, sha256, former, submitted_by, submitted_at, search)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) ON CONFLICT (key) DO NOTHING RETURNING `+scanColumns,
+	scan, isNew = oneIn[Scan](t, `INSERT INTO scans (key, source, ecosystem, name, version, file_name, sha256, former, submitted_by, submitted_at, search, indexed)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, TRUE) ON CONFLICT (key) DO NOTHING RETURNING `+scanColumns,
 		key, s.Source, s.Package.Ecosystem, s.Package.Name, s.Package.Version, s.FileName, s.SHA256, s.Former, s.SubmittedBy, now(), searchText(s, nil))
 	if !isNew {
 		scan, _ = oneIn[Scan](t, `SELECT `+scanColumns+` FROM scans WHERE key = $1`, key)
@@ -110,31 +117,34 @@ func (t *transaction) requeue(scan Scan, priority int) Scan {
 	return again
 }
 
-// Upload queues the files that have no scan yet, and returns the scan of each, in order.
-func (s *Store) Upload(ctx context.Context, by string, files []Archive) (scans []Scan, err error) {
+// Upload queues the files that have no scan yet, and returns a receipt.
+func (s *Store) Upload(ctx context.Context, by string, files []Archive) (batch Batch, err error) {
 	err = s.write(ctx, func(t *transaction) error {
+		var lines []Line
 		for _, file := range files {
-			scans = append(scans, t.upload(by, file))
+			scan, isNew := t.upload(by, file)
+			lines = append(lines, Line{Target: file.Name, Scan: &scan, Earlier: !isNew})
 		}
+		batch = t.record(by, lines)
 		return nil
 	})
-	return scans, err
+	return batch, err
 }
 
-func (t *transaction) upload(by string, file Archive) Scan {
+func (t *transaction) upload(by string, file Archive) (Scan, bool) {
 	sum := sha256.Sum256(file.Content)
 	digest, name := hex.EncodeToString(sum[:]), storable(file.Name, maxName)
 	scan, found := oneIn[Scan](t, `SELECT `+scanColumns+` FROM scans WHERE id IN (SELECT scan_id FROM artifacts WHERE sha256 = $1)
 		AND sole_file = $2 ORDER BY id LIMIT 1`, digest, File{Name: name, SHA256: digest}.identity())
 	if found {
-		return scan
+		return scan, false
 	}
 	scan, isNew := t.insert("upload:"+digest+":"+kindOf(name), Scan{Source: FromUpload, FileName: name, SHA256: digest, SubmittedBy: by})
 	if isNew {
 		t.keep(scan.ID, file)
 		t.enqueueScan(scan, prioritySubmitted)
 	}
-	return scan
+	return scan, isNew
 }
 
 // kindOf returns the part of a file's name that bears on how it is read.
@@ -180,12 +190,14 @@ func (s *Store) Recheck(ctx context.Context, knowledge string) (count int, err e
 }
 
 // Prune deletes the clean scans judged before a time that no one received or
-// decided on, and the sessions that have ended.
+// decided on, the receipts from before it, and the sessions that have ended.
 func (s *Store) Prune(ctx context.Context, before time.Time) error {
 	const batch = 1000
 	for deleted := int64(batch); deleted == batch; {
 		err := s.write(ctx, func(t *transaction) error {
 			t.exec(`DELETE FROM sessions WHERE expires_at < $1`, now())
+			t.exec(`DELETE FROM provider_sessions WHERE expires_at < $1`, now())
+			t.exec(`DELETE FROM batches WHERE submitted_at < $1`, before.UnixMilli())
 			deleted = t.exec(`DELETE FROM scans WHERE id IN (SELECT id FROM scans WHERE worst_verdict = 'clean' AND state = 'done' AND judged_at < $1
 				AND NOT EXISTS (SELECT 1 FROM decided WHERE scan_id = id)
 				AND NOT EXISTS (SELECT 1 FROM artifacts JOIN deliveries USING (sha256) WHERE scan_id = id) LIMIT $2)`, before.UnixMilli(), batch)

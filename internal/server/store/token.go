@@ -98,7 +98,8 @@ func (s *Store) Identify(ctx context.Context, at Revision, secret string) (Calle
 	hash := hashOf(secret)
 	caller, err := s.access.get(at, hash, func() (Caller, error) {
 		return one[Caller](ctx, s.reader, `SELECT name, role, 0 FROM tokens WHERE hash = $1 AND revoked_at = 0 UNION ALL
-			SELECT name, role, expires_at FROM sessions JOIN tokens ON tokens.hash = token_hash WHERE sessions.hash = $1 AND revoked_at = 0`, hash)
+			SELECT name, role, expires_at FROM sessions JOIN tokens ON tokens.hash = token_hash WHERE sessions.hash = $1 AND revoked_at = 0 UNION ALL
+			SELECT name, role, expires_at FROM provider_sessions WHERE hash = $1`, hash)
 	})
 	if err == nil && !caller.expires.IsZero() && time.Now().After(caller.expires) {
 		return Caller{}, ErrNotFound
@@ -118,10 +119,19 @@ func (s *Store) StartSession(ctx context.Context, token string) (string, error) 
 	})
 }
 
+// StartProviderSession returns the secret of a session for someone whom an OpenID provider vouches for.
+func (s *Store) StartProviderSession(ctx context.Context, who Caller) (string, error) {
+	secret := rand.Text()
+	_, err := s.writer.ExecContext(ctx, `INSERT INTO provider_sessions (hash, name, role, expires_at) VALUES ($1, $2, $3, $4)`,
+		hashOf(secret), storable(who.Name, maxName), who.Role, now()+SessionLifetime.Milliseconds())
+	return secret, err
+}
+
 // EndSession makes a session's secret worthless.
 func (s *Store) EndSession(ctx context.Context, secret string) error {
 	return s.write(ctx, func(t *transaction) error {
-		t.revises = t.exec(`DELETE FROM sessions WHERE hash = $1`, hashOf(secret)) > 0
+		t.revises = t.exec(`DELETE FROM sessions WHERE hash = $1`, hashOf(secret))+
+			t.exec(`DELETE FROM provider_sessions WHERE hash = $1`, hashOf(secret)) > 0
 		return nil
 	})
 }

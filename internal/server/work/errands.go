@@ -4,16 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"time"
 
 	"github.com/riverqueue/river"
 
 	"github.com/customs/customs/internal/registry"
-	"github.com/customs/customs/internal/release"
 	"github.com/customs/customs/internal/server/feed"
 	"github.com/customs/customs/internal/server/store"
+	"github.com/customs/customs/report"
 )
 
 func (w *Worker) followChange(ctx context.Context, job *river.Job[store.ChangeJob]) error {
@@ -33,64 +32,39 @@ func (w *Worker) followChange(ctx context.Context, job *river.Job[store.ChangeJo
 	return nil
 }
 
+// secondLook rescans a release that has gained a file, and comes back for as long as it can gain more.
 func (w *Worker) secondLook(ctx context.Context, job *river.Job[store.SecondLookJob]) error {
 	scan, err := w.Store.Scan(ctx, job.Args.Scan)
 	if err != nil {
 		return unlessGone(err)
 	}
+	err = w.rescanIfGrown(ctx, scan)
+	wait, again := feed.NextLook(scan.Package.Ecosystem, time.Since(job.CreatedAt))
+	if !again {
+		return unlessGone(err)
+	} else if unlessGone(err) != nil {
+		w.Log.Warn("cannot look for a release's new files", "scan", scan.ID, "error", err)
+		wait = store.SecondLookAfter
+	}
+	return river.JobSnooze(wait)
+}
+
+func (w *Worker) rescanIfGrown(ctx context.Context, scan store.Scan) error {
 	r, err := w.Store.Report(ctx, scan.ID)
 	if err != nil {
 		return err
 	}
 	listing, err := w.Registry.Resolve(ctx, scan.Package, "")
-	if err == nil && len(listing.Files) > len(r.Artifacts) {
+	if err != nil {
+		return err
+	}
+	// By name, as a file can be removed and another added.
+	if slices.ContainsFunc(listing.Files, func(file registry.File) bool {
+		return !slices.ContainsFunc(r.Artifacts, func(a report.Artifact) bool { return a.Name == file.Name })
+	}) {
 		_, err = w.Store.Rescan(ctx, scan.ID)
 	}
-	return unlessGone(err)
-}
-
-func (w *Worker) keep(ctx context.Context, job *river.Job[store.KeepJob]) error {
-	scan, err := w.Store.Scan(ctx, job.Args.Scan)
-	if err != nil {
-		return unlessGone(err)
-	}
-	r, err := w.Store.Report(ctx, scan.ID)
-	if err != nil {
-		return err
-	}
-	exhibit, found := store.Exhibit(r)
-	if kept, _ := w.Store.ArchiveName(ctx, scan.ID); !found || kept == exhibit.Name {
-		return nil
-	}
-	content, err := w.download(ctx, scan, exhibit.Name, release.SHA256(exhibit.SHA256))
-	if err == nil {
-		return w.Store.Keep(ctx, scan.ID, store.Archive{Name: exhibit.Name, Content: content})
-	} else if job.Attempt < 3 && unlessGone(err) != nil {
-		return err
-	}
-	w.Log.Warn("cannot keep the archive", "scan", scan.ID, "error", err)
-	return nil
-}
-
-func (w *Worker) download(ctx context.Context, scan store.Scan, name string, hash release.Hash) ([]byte, error) {
-	listing, err := w.Registry.Resolve(ctx, scan.Package, "")
-	if err != nil {
-		return nil, err
-	}
-	i := slices.IndexFunc(listing.Files, func(file registry.File) bool { return file.Name == name })
-	if i < 0 {
-		return nil, fmt.Errorf("%s was %w in the registry", name, registry.ErrNotFound)
-	}
-	file := registry.File{Name: name, URL: listing.Files[i].URL, Hashes: []release.Hash{hash}}
-	archive, err := w.Registry.Download(ctx, scan.Package.Ecosystem, file, w.MaxArchiveBytes)
-	if err != nil {
-		return nil, err
-	}
-	defer archive.Close()
-	if archive.Path != "" {
-		return os.ReadFile(archive.Path)
-	}
-	return archive.Data, nil
+	return err
 }
 
 func (w *Worker) prune(ctx context.Context, _ *river.Job[store.PruneJob]) error {

@@ -28,6 +28,7 @@ func (w *Worker) review(ctx context.Context, job *river.Job[store.ReviewJob]) er
 			return err
 		}
 	}
+	result.Payload = w.keepEvidence(ctx, scan, result.Report)
 	_, err = w.Store.Finish(ctx, result)
 	return err
 }

@@ -56,7 +56,9 @@ func (w *Worker) scan(ctx context.Context, job *river.Job[store.ScanJob]) error 
 	if gap, found := gapOf(r, report.Unavailable); found && job.Attempt < fetches && r.Verdict != report.Malicious {
 		return errors.New(gap.Detail)
 	}
-	recorded, err := w.Store.Finish(ctx, store.Result{ScanJob: job.Args, Stage: store.Analysis, Report: unlessWorthLess(r, scan), Knowledge: knowledge})
+	result := store.Result{ScanJob: job.Args, Stage: store.Analysis, Report: unlessWorthLess(r, scan), Knowledge: knowledge}
+	result.Payload = w.keepEvidence(ctx, scan, result.Report)
+	recorded, err := w.Store.Finish(ctx, result)
 	if recorded {
 		w.Metrics.Results.Add(string(r.Verdict), 1)
 		w.Metrics.Seconds.Add(string(r.Verdict), time.Since(started).Seconds())

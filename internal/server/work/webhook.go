@@ -6,7 +6,6 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/base64"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -18,6 +17,7 @@ import (
 	"github.com/riverqueue/river"
 
 	"github.com/customs/customs/internal/registry"
+	"github.com/customs/customs/internal/render"
 	"github.com/customs/customs/internal/server/store"
 	"github.com/customs/customs/report"
 )
@@ -70,16 +70,20 @@ func (w *Worker) announce(ctx context.Context, job *river.Job[store.AnnounceJob]
 	if err != nil {
 		return unlessGone(err)
 	}
-	history, err := w.Store.History(ctx, scan.ID)
+	deliveries, err := w.Store.DeliveriesOfRelease(ctx, scan.ID)
 	if err != nil {
 		return err
 	}
-	data := EventData{Verdict: job.Args.Verdict, Former: job.Args.Former, Scan: scan, Deliveries: history.Deliveries}
+	data := EventData{Verdict: job.Args.Verdict, Former: job.Args.Former, Scan: scan, Deliveries: deliveries}
 	if w.Webhook.pages != "" {
 		data.URL = fmt.Sprintf("%s/scans/%d", w.Webhook.pages, scan.ID)
 	}
 	id := fmt.Sprintf("msg_%d_%d", job.CreatedAt.Unix(), job.ID)
-	if err := w.Webhook.send(ctx, id, Event{Type: "package.flagged", Timestamp: job.CreatedAt.UTC(), Data: data}); err != nil {
+	event := Event{Type: "package.flagged", Timestamp: job.CreatedAt.UTC(), Data: data}
+	if job.Args.Confirmed {
+		event.Type = "package.confirmed"
+	}
+	if err := w.Webhook.send(ctx, id, event); err != nil {
 		w.Metrics.Webhooks.Add("failed", 1)
 		return err
 	}
@@ -95,10 +99,11 @@ func (h *Webhook) sign(id, timestamp string, body []byte) string {
 }
 
 func (h *Webhook) send(ctx context.Context, id string, event Event) error {
-	body, err := json.Marshal(event)
-	if err != nil {
+	var encoded bytes.Buffer
+	if err := render.WriteJSON(&encoded, event, false); err != nil {
 		return err
 	}
+	body := bytes.TrimSpace(encoded.Bytes())
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, h.address, bytes.NewReader(body))
 	if err != nil {
 		return err

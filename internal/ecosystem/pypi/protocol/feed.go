@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/customs/customs/internal/ecosystem"
 	"github.com/customs/customs/internal/ecosystem/pypi/naming"
@@ -14,8 +15,8 @@ import (
 	"github.com/customs/customs/report"
 )
 
-// Feed follows the RSS feed of updates.
-var Feed = &ecosystem.Feed{Read: readUpdates}
+// Feed follows the RSS feed of updates. The index refuses new files for a release that is older than 14 days.
+var Feed = &ecosystem.Feed{Read: readUpdates, OpenFor: 14 * 24 * time.Hour}
 
 // readUpdates reads the RSS feed, which holds only the latest releases and has
 // no paging. So the position is the list of those that it held last time.
