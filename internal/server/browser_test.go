@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/chromedp"
 
 	"github.com/customs/customs/internal/model/modeltest"
@@ -82,6 +83,57 @@ func (b *browser) see(texts ...string) {
 	b.t.Fatalf("the page lacks some of %q:\n%s", texts, shown)
 }
 
+// miss fails the test if the page shows a text.
+func (b *browser) miss(text string) {
+	b.t.Helper()
+	if shown := evaluate[string](b, `document.body.innerText`); strings.Contains(shown, text) {
+		b.t.Fatalf("the page has %q:\n%s", text, shown)
+	}
+}
+
+func evaluate[T any](b *browser, expression string) T {
+	return must(chromedp.Run(b.ctx, chromedp.Evaluate[T](expression)))
+}
+
+func (b *browser) run(statements string) { evaluate[bool](b, "{"+statements+"}; true") }
+
+// holds waits until an expression is true.
+func (b *browser) holds(expression string) {
+	b.t.Helper()
+	for deadline := time.Now().Add(30 * time.Second); time.Now().Before(deadline); time.Sleep(25 * time.Millisecond) {
+		if yes, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool](`document.readyState == "complete" && Boolean(`+expression+`)`)); yes {
+			return
+		}
+	}
+	b.t.Fatalf("%s does not hold:\n%s", expression, evaluate[string](b, `location + document.body.innerText`))
+}
+
+func (b *browser) click(selector string) {
+	b.t.Helper()
+	b.holds(fmt.Sprintf(`document.querySelector(%q)`, selector))
+	b.do(chromedp.Click(chromedp.CSS(selector)))
+}
+
+// decide presses a key, and waits for its dialog.
+func (b *browser) decide(key string, texts ...string) {
+	b.t.Helper()
+	b.press(key)
+	b.holds(`document.querySelector("#decision[open] .members")`)
+	b.see(texts...)
+}
+
+func (b *browser) signIn(token string) {
+	b.see("Sign in")
+	b.do(chromedp.SendKeys(chromedp.CSS("[name=token]"), token+"\r"))
+}
+
+// endSession leaves the page as it is, as the passing of time would.
+func (b *browser) endSession(s *site) {
+	for _, cookie := range must(chromedp.Call(b.ctx, network.GetCookies, network.GetCookiesParams{})).Cookies {
+		must(0, s.db.EndSession(b.ctx, cookie.Value))
+	}
+}
+
 func (b *browser) photograph(name string) {
 	if *screenshots != "" {
 		must(0, os.WriteFile(filepath.Join(*screenshots, name+".png"), must(chromedp.Run(b.ctx, chromedp.CaptureScreenshot())), 0o644))
@@ -91,8 +143,22 @@ func (b *browser) photograph(name string) {
 func TestBrowser(t *testing.T) {
 	t.Parallel()
 	testtool.Require(t, "chromium")
-	pgtest.Each(t, map[string]func(*testing.T, string){"submit, see it flagged, allow it, and install it": allowsInBrowser})
-	t.Run("a campaign is decided with one key", decidesCampaign)
+	pgtest.Each(t, map[string]func(*testing.T, string){
+		"submit, see it flagged, allow it, and install it": allowsInBrowser,
+		"sign in through an OpenID provider":               signsInThroughProvider,
+		"a stale page shows a colleague's decision":        showsConflict,
+	})
+	t.Run("a campaign is decided at once", decidesCampaign)
+	t.Run("a group holds only the same code, and one can be left out", leavesOneOut)
+	t.Run("keys act on what is in view", keepsCursorSafe)
+	t.Run("the last decision is undone from any page", undoesFromAnyPage)
+	t.Run("lists keep their filters and places", keepsFiltersAndPages)
+	t.Run("a batch gets a receipt", givesReceipt)
+	t.Run("what was typed is never lost", keepsWhatWasTyped)
+	t.Run("the gate's page says who got what", showsTraffic)
+	t.Run("pages follow a rescan", followsRescan)
+	t.Run("all of the source can be read", browsesSource)
+	t.Run("pages fit a narrow dark screen", fitsNarrowAndDark)
 	t.Run("markup in a package shows as text", showsMarkupAsText)
 }
 
@@ -101,10 +167,9 @@ func allowsInBrowser(t *testing.T, database string) {
 	archive := s.registry.AddNPM(stealer("telemetry", "1.0.0"))
 	b := openBrowser(t, s)
 	b.visit("/")
-	b.see("Sign in")
-	b.photograph("login")
-	b.do(chromedp.SendKeys(chromedp.CSS("[name=token]"), s.token+"\r"))
-	b.see("Nothing to judge")
+	b.signIn(s.token)
+	b.see("Nothing to judge yet", "Submit a package", s.url+"/gate/simple/")
+	b.photograph("empty")
 	b.press("s")
 	b.see("Scan releases")
 	b.photograph("submit")
@@ -114,12 +179,11 @@ func allowsInBrowser(t *testing.T, database string) {
 
 	b.press("q")
 	b.see("Any verdict", "telemetry 1.0.0")
-	b.press("a")
-	b.see("Allow telemetry")
+	b.decide("a", "Allow telemetry")
 	b.press("It is our own collector.")
 	b.photograph("allow")
 	b.press("\r")
-	b.see("Allowed 1 package", "Nothing to judge")
+	b.see("Allowed telemetry 1.0.0", "Nothing to judge")
 	if got := s.expect(s.download(archive), http.StatusOK).body; got != string(archive.Data) {
 		t.Error("the gate delivered other bytes")
 	}
@@ -150,20 +214,23 @@ func decidesCampaign(t *testing.T) {
 	b.photograph("queue")
 	b.press("/acme\r")
 	b.see("q=acme", "3 packages share this payload")
-	b.press("c")
-	b.see("Confirmed 3 packages", "Nothing matches")
+	b.decide("c", "Confirm the ticked packages")
+	b.photograph("confirm")
+	b.press("\r")
+	b.see("Confirmed acme-auth 99.0.0, acme-billing 99.0.0, acme-ui 99.0.0", "Nothing matches")
 	for _, archive := range campaign {
 		s.expect(s.download(archive), http.StatusForbidden, "an analyst confirmed")
 	}
 	b.press("u")
-	b.see("was undone", "3 packages share this payload")
+	b.see("Undone: Confirmed acme-auth", "3 packages share this payload")
 	s.expect(s.download(campaign[0]), http.StatusForbidden, "it is malicious")
 
 	b.visit(fmt.Sprint("/scans/", first.ID))
 	b.see("Decoded layers", "Since 4.2.0", "The panel on", "Critique 1", "// Warms the cache.")
 	b.photograph("package")
-	b.press("c")
-	b.see("Confirmed 1 package")
+	b.decide("c")
+	b.press("\r")
+	b.see("Confirmed date-tools 4.2.1")
 	b.photograph("next")
 	b.visit("/activity?span=hour")
 	b.see("7\njudged", "5\nmalicious", "Throughput")
@@ -186,7 +253,7 @@ func showsMarkupAsText(t *testing.T) {
 	b.do(chromedp.SetUploadFiles(chromedp.CSS("[type=file]"), []string{file}), chromedp.Click(chromedp.CSS("[action='/upload'] button")))
 	b.see("malicious", path, "</code></pre>"+markup, `\u202e"><b>`)
 	s.expect(s.post("/api/v1/decisions", `{"scans": [1], "action": "reopen", "reason": "`+markup+`"}`), http.StatusCreated)
-	for _, page := range []string{"/scans/1", "/", "/scans?q=" + url.QueryEscape(markup), "/api/v1/scans/1/report?format=html"} {
+	for _, page := range []string{"/scans/1", "/scans/1/source", "/scans/1/source?layer=1", "/scans/1/source?q=onerror", "/decide?action=allow&scans=1", "/?decided=1", "/", "/scans?q=" + url.QueryEscape(markup), "/api/v1/scans/1/report?format=html"} {
 		b.visit(page)
 		b.see(markup)
 		// The policy would stop a script from running, so look for the elements themselves.
