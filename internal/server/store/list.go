@@ -80,9 +80,14 @@ func (s *Store) selection(f Filter) selection {
 	}
 	terms := termsOf(f.Text)
 	for _, t := range terms {
-		t.like(picked.condition, "scans.search")
+		// PostgreSQL's index serves LIKE on the bare column, and so is shown only the telling parts.
+		if parts := t.telling(); !s.isSQLite() && !slices.Equal(parts, t) {
+			parts.like(picked.condition, "scans.search")
+			t.like(picked.condition, "(scans.search || '')")
+		} else {
+			t.like(picked.condition, "scans.search")
+		}
 	}
-	// PostgreSQL's index serves LIKE by itself.
 	if query := trigramQuery(terms); s.isSQLite() && query != "" && !f.isNarrow() {
 		picked.from, picked.id = "trigrams CROSS JOIN scans ON id = trigrams.rowid", "trigrams.rowid"
 		picked.and("trigrams MATCH ?", query)

@@ -27,5 +27,5 @@ func (f *RuledFile) fields() []any {
 func (s *Store) RuledFiles(ctx context.Context) ([]RuledFile, error) {
 	return list[RuledFile](ctx, s.reader, `SELECT scans.id, ecosystem, scans.name, version, source, coalesce(artifacts.sha256, ''), worst_verdict,
 		decisions.action, decisions.decided_by, decisions.reason FROM decisions JOIN scans ON decisions.id = decision_id LEFT JOIN artifacts ON artifacts.scan_id = scans.id
-		WHERE action <> 'reopen' ORDER BY decisions.id DESC, scans.id, artifacts.sha256`)
+		WHERE action IN ('confirm', 'allow') ORDER BY decisions.id DESC, scans.id, artifacts.sha256`)
 }

@@ -125,20 +125,29 @@ func (t term) like(c *condition, column string) {
 	c.and("("+strings.Join(clauses, " OR ")+")", patterns...)
 }
 
+// telling returns a short part of each spelling to look up in an index. Nearly every scan has the ecosystem
+// before a name, and many the version after it; and each further letter of a hash only costs time.
+func (t term) telling() (parts term) {
+	const enough = 24
+	for _, spelling := range t {
+		pieces := strings.Split(strings.ReplaceAll(spelling, "@", ":"), ":")
+		longest := []rune(slices.MaxFunc(pieces, func(a, b string) int { return len(a) - len(b) }))
+		parts = append(parts, string(longest[:min(len(longest), enough)]))
+	}
+	return slices.Compact(parts)
+}
+
 // trigramQuery returns a query of SQLite's full-text index that finds all that the
 // terms match, and little else. It is empty if they are too short for the index.
 func trigramQuery(terms []term) string {
-	const enough = 12
 	var all []string
 	for _, t := range terms {
 		var either []string
-		for _, spelling := range t {
+		for _, part := range t.telling() {
 			var trigrams []string
-			// Nearly every scan has the ecosystem before a name, and many the version after it.
-			pieces := strings.Split(strings.ReplaceAll(spelling, "@", ":"), ":")
-			longest := slices.MaxFunc(pieces, func(a, b string) int { return len(a) - len(b) })
-			for runes, i := []rune(longest), 0; i+3 <= len(runes); i += 1 + len(runes)/enough {
-				trigrams = append(trigrams, `"`+strings.ReplaceAll(string(runes[i:i+3]), `"`, `""`)+`"`)
+			// Counted from the end, as names often start alike.
+			for runes := []rune(part); len(runes) >= 3; runes = runes[:len(runes)-1-min(len(part)/16, 1)] {
+				trigrams = append(trigrams, `"`+strings.ReplaceAll(string(runes[len(runes)-3:]), `"`, `""`)+`"`)
 			}
 			either = append(either, strings.Join(trigrams, " AND "))
 		}
