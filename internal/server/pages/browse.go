@@ -141,7 +141,7 @@ func (b *browser) documents() (former, present *source.Document, problem *access
 		if b.Layer, b.At.Compare = &b.Layers[i], false; b.Layer.Truncated {
 			b.Notices = append(b.Notices, "This is only the start of the layer. Scan the package again to see up to 32 MiB of layers.")
 		}
-		return nil, layerDocument(*b.Layer), nil
+		return nil, b.layerDocument(*b.Layer), nil
 	}
 	if b.files == nil {
 		return nil, nil, access.NewProblem(http.StatusNotFound, "This archive is not kept. It is fetched when a package is flagged or decided, if the registry still has it and it is within --max-upload.")

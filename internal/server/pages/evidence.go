@@ -4,13 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/customs/customs/internal/artifact"
 	"github.com/customs/customs/internal/escape"
+	"github.com/customs/customs/internal/lang/languages"
 	"github.com/customs/customs/internal/server/source"
 	"github.com/customs/customs/internal/server/store"
 	"github.com/customs/customs/report"
@@ -85,13 +84,19 @@ func documentOf(file *artifact.File) (*source.Document, error) {
 	return source.NewDocument(file.Path, text), err
 }
 
-// layerDocument colours a layer as the code that runs it, or as a command if a manifest does.
-func layerDocument(layer report.Layer) *source.Document {
-	name := layer.File
-	if slices.Contains([]string{".json", ".toml", ".yml", ".yaml", ".gyp"}, strings.ToLower(path.Ext(name))) {
-		name = "command.sh"
+// layerDocument colours a layer as the last code on the way to it, or as a command if a manifest runs it.
+func (e evidence) layerDocument(layer report.Layer) *source.Document {
+	names := []string{"command.sh"}
+	for _, f := range e.report.Findings {
+		if i := slices.IndexFunc(f.Trace, func(step report.Step) bool { return step.Layer == layer.ID }); i >= 0 {
+			for _, step := range f.Trace[:i] {
+				names = append(names, step.File)
+			}
+			break
+		}
 	}
-	return source.NewDocument(name, layer.Text)
+	names = slices.DeleteFunc(append(names, layer.File), func(name string) bool { return languages.All.Of(name, "") == nil })
+	return source.NewDocument(names[len(names)-1], layer.Text)
 }
 
 // isIn reports whether a location is in the file or layer that text names.

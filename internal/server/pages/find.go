@@ -36,7 +36,7 @@ func (b *browser) search() *search {
 	}
 	for _, layer := range b.Layers {
 		if len(found.Hits) <= maxHits && query.In(layer.Text) {
-			look(fmt.Sprint("layer ", layer.ID), report.Location{Layer: layer.ID}, layerDocument(layer))
+			look(fmt.Sprint("layer ", layer.ID), report.Location{Layer: layer.ID}, b.layerDocument(layer))
 		}
 	}
 	for i := 0; b.files != nil && i < len(b.files.Files) && len(found.Hits) <= maxHits; i++ {

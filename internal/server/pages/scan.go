@@ -113,7 +113,7 @@ func (s *Site) addEvidence(ctx context.Context, d *dossier) (err error) {
 		text := report.Location{Layer: layer.ID, Artifact: layer.Artifact}
 		shown := layerView{layer, excerpt{Address: sourceAddress(d.ID, text)}}
 		if i < drawnLayers {
-			shown.Excerpt = d.excerpt(layerDocument(layer), text)
+			shown.Excerpt = d.excerpt(d.layerDocument(layer), text)
 		}
 		d.Layers = append(d.Layers, shown)
 	}
