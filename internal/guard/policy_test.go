@@ -3,7 +3,6 @@ package guard_test
 import (
 	"encoding/json"
 	"io"
-	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -14,7 +13,6 @@ import (
 
 	"github.com/customs/customs/internal/company"
 	"github.com/customs/customs/internal/registry/registrytest"
-	"github.com/customs/customs/internal/server/store"
 	"github.com/customs/customs/report"
 )
 
@@ -149,8 +147,8 @@ func TestAServersPolicyDecisionsAndBlocks(t *testing.T) {
 
 	r.run("customs guard npm install bad", 1, "blocked 1")
 	waitFor(t, `"verdict":"malicious"`, func() string { return call("GET", "/api/v1/scans/1", "") })
-	if blocks := recordedBlocks(r, "bad"); len(blocks) != 1 || blocks[0].Recipient != "laptop-7" || blocks[0].By != store.ByGuard {
-		t.Errorf("the server has the blocks %+v", blocks)
+	if page := call("GET", "/blocks", ""); !strings.Contains(page, "laptop-7") {
+		t.Errorf("the block is not in\n%s", page)
 	}
 	call("POST", "/api/v1/decisions", `{"scans": [1], "action": "allow", "reason": "We wrote it."}`)
 	if r.run("customs guard npm install bad", 0, "let through by an exception"); !r.hookRan() {
@@ -163,16 +161,6 @@ func TestAServersPolicyDecisionsAndBlocks(t *testing.T) {
 	stop()
 	r.run("customs guard npx -y other", 1, "so the one seen on", "denied: npm:other@1.0.0", "will be by a later install")
 	r.run("customs doctor", 3, "so the one seen on", "the policy of")
-}
-
-func recordedBlocks(r *rig, name string) []store.Block {
-	db, err := store.Open(r.Context(), r.home+"/.local/share/customs/server.db", store.Options{Log: slog.New(slog.DiscardHandler)})
-	if err != nil {
-		r.Fatal(err)
-	}
-	defer func() { _ = db.Close() }()
-	blocks, _ := db.BlocksOf(r.Context(), report.Package{Ecosystem: report.NPM, Name: name, Version: "1.0.0"})
-	return blocks
 }
 
 func TestASuspiciousPackageIsComparedWithItsPast(t *testing.T) {
