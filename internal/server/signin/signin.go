@@ -44,7 +44,7 @@ func (o Options) Check() error {
 	}
 	issuer, err := url.Parse(o.Issuer)
 	if err != nil || issuer.Scheme != "https" && !isLoopback(issuer) {
-		return errors.New("--oidc-issuer must start with https://, unless the provider is on this machine")
+		return errors.New("--oidc-issuer must start with https, unless the provider is on this machine")
 	} else if o.ClientID == "" || len(o.Groups) == 0 {
 		return errors.New("--oidc-issuer needs --oidc-client-id, and an --oidc-group GROUP=ROLE for each group that may sign in")
 	}
