@@ -78,6 +78,8 @@ def hexora() -> Callable[[Sample, Path], int]:
     import hexora as library
 
     def judge(_: Sample, folder: Path) -> int:
+        if not any(path.is_file() for path in folder.rglob("*.py")):
+            return CLEAN  # hexora raises when there is nothing for it to read
         found = {item["confidence"] for file in library.audit_path(str(folder)) for item in file["items"]}
         return TOP if "very_high" in found else FLAGGED if "high" in found else CLEAN
 

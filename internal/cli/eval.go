@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -19,10 +20,11 @@ import (
 type evalCommand struct {
 	*app
 	ecosystem string
+	limits    []eval.Limit
 }
 
 func (a *app) evalCommand() *cobra.Command {
-	e := &evalCommand{app: a}
+	e := &evalCommand{app: a, limits: eval.Limits()}
 	command := &cobra.Command{
 		Use:   "eval LABELS.tsv",
 		Short: "Measure recall, false alarms and speed on labelled packages",
@@ -40,9 +42,11 @@ out: they are counted but never named. Tune on the rest, and see whether it carr
 With --model, the verdicts with and without it are shown side by side. With
 --dry-run, so is the share of packages that would cause a call.
 
-The exit status is 0 once the packages are measured, whatever their verdicts.`,
+The exit status is 0 once the packages are measured, whatever their verdicts,
+and 1 if they go past a limit such as --max-false-blocks.`,
 		Example: `  customs eval corpus/labels.tsv
   customs eval corpus/labels.tsv --ecosystem pypi --format json
+  customs eval corpus/labels.tsv --rules ours --max-false-blocks 0
   customs eval corpus/labels.tsv --model gpt-4.1-nano --max-tokens 2000000`,
 		RunE: func(command *cobra.Command, args []string) error {
 			if len(args) != 1 {
@@ -52,6 +56,15 @@ The exit status is 0 once the packages are measured, whatever their verdicts.`,
 		},
 	}
 	addChoice(command, command.Flags(), &e.ecosystem, "ecosystem", "", "measure only this `ecosystem`", eval.Ecosystems())
+	for i := range e.limits {
+		limit := &e.limits[i]
+		command.Flags().Func(limit.Name, "fail if there are more than `N` "+limit.Counts, func(text string) (err error) {
+			if limit.Most, err = strconv.Atoi(text); err != nil || limit.Most < 0 {
+				return errors.New("give a whole number, from 0")
+			}
+			return nil
+		})
+	}
 	a.settings.addScannerFlags(command.Flags())
 	a.settings.addModelFlags(command)
 	a.settings.addScopeFlag(command)
@@ -94,6 +107,12 @@ func (e *evalCommand) run(ctx context.Context, labels string) error {
 		}
 		if measured := result.Speed.Packages; err == nil && measured < len(samples) {
 			return failure{fmt.Errorf("interrupted: the figures cover only the first %d of %d packages", measured, len(samples))}
+		}
+		for _, limit := range e.limits {
+			if past := limit.Check(result); past != nil {
+				e.warn(past.Error())
+				e.status = statusFlagged
+			}
 		}
 		return err
 	})

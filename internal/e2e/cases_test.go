@@ -15,8 +15,8 @@ import (
 // A packageCase is a small package, and what a scan must say of it.
 type packageCase struct {
 	name string
-	// want is a verdict, or "flagged" for suspicious or worse. After an @ it may
-	// name the phase of the worst finding.
+	// want is a verdict, "flagged" for suspicious or worse, or "not-malicious". After
+	// an @ it may name the phase of the worst finding.
 	want  string
 	files map[string]string
 }
@@ -64,7 +64,8 @@ func (c packageCase) check(t *testing.T, scanner *customs.Scanner) {
 	t.Helper()
 	r := scanner.ScanFiles(t.Context(), c.name, c.files)
 	verdict, phase, _ := strings.Cut(c.want, "@")
-	rightVerdict := string(r.Verdict) == verdict || verdict == "flagged" && r.Verdict.AtLeast(report.Suspicious)
+	rightVerdict := string(r.Verdict) == verdict || verdict == "flagged" && r.Verdict.AtLeast(report.Suspicious) ||
+		verdict == "not-malicious" && r.Complete && r.Verdict != report.Malicious
 	rightPhase := phase == "" || len(r.Findings) > 0 && string(r.Findings[0].Phase) == phase
 	if !rightVerdict || !rightPhase {
 		t.Errorf("want %s, got %s", c.want, describe(r))

@@ -36,6 +36,7 @@ func (p *page) change(r *report.Report) {
 	if others := c.Added.Findings; len(others) > maxFindings {
 		p.findingList(Count(len(others)-maxFindings, "more new finding"), others[maxFindings:])
 	}
+	p.reasons(r)
 	p.layers(slices.DeleteFunc(slices.Clone(r.Layers), func(layer report.Layer) bool { return !cites(c.Added.Findings, layer) }))
 	p.behaviour("New", p.paint(red, "  + "), c.Added, nil)
 	p.behaviour("Gone", p.paint(green, "  - "), c.Removed, c.Removed.Findings)

@@ -249,6 +249,7 @@ func (p *page) details(r *report.Report) {
 		others := r.Findings[maxFindings:]
 		p.findingList(Count(len(others), "more finding"), others)
 	}
+	p.reasons(r)
 	p.layers(r.Layers)
 	p.indicators(r.Indicators)
 	p.signals(r.Signals)
@@ -264,6 +265,17 @@ func (p *page) findingList(title string, findings []report.Finding) {
 		p.line("  ", p.ruleLabel(f), " ", p.safe(place(f.Location)))
 	}
 	p.more(len(findings), maxListed)
+}
+
+// reasons are for a flagged package: a clean one's are in the JSON.
+func (p *page) reasons(r *report.Report) {
+	if len(r.Reasons) == 0 || !r.Verdict.AtLeast(report.Suspicious) {
+		return
+	}
+	p.section("Why this score")
+	for _, reason := range r.Reasons {
+		p.prose(fmt.Sprintf("  %+.1f  ", reason.Weight), reason.Text)
+	}
 }
 
 func (p *page) recommendations(advice []string) {

@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"github.com/customs/customs/internal/engine/evidence"
 	"github.com/customs/customs/internal/profile"
 	"github.com/customs/customs/internal/signals"
 	"github.com/customs/customs/internal/verdict"
@@ -13,6 +14,10 @@ func Compare(former, current *report.Report) *report.Change {
 	found := signals.OfChange(change, former.Release, current.Release)
 	change.Weight = signals.Weigh(change, found)
 	verdict.AddSignals(current, change.Added.Findings, found)
+	if concealed := verdict.FromChange(former, current, change.Added.Findings); concealed != nil {
+		evidence.Blame(current, concealed)
+		change.Weight = report.Critical
+	}
 	current.Change = change
 	return change
 }

@@ -17,7 +17,7 @@ func FromAdvisory(r *report.Report) bool {
 	}
 	scores := ListedScores()
 	scores.Obfuscated = r.Scores.Obfuscated
-	r.Verdict, r.DecidedBy, r.Scores = report.Malicious, report.ByAdvisory, scores
+	r.Verdict, r.DecidedBy, r.Scores, r.Reasons = report.Malicious, report.ByAdvisory, scores, nil
 	return true
 }
 

@@ -49,6 +49,6 @@ func FromReviews(r *report.Report, fileScores map[string]report.Scores, cleared 
 	if verdict == r.Verdict || r.Verdict == report.Malicious {
 		return false
 	}
-	r.Verdict, r.Scores, r.DecidedBy = verdict, worst, report.ByModel
+	r.Verdict, r.Scores, r.DecidedBy, r.Reasons = verdict, worst, report.ByModel, nil
 	return true
 }

@@ -1,86 +1,121 @@
 package verdict
 
 import (
-	"math"
+	"slices"
 
 	"github.com/customs/customs/report"
 )
 
 const (
-	// doubtfulCeiling is the most that a guessed flow, or code that nothing
-	// loads, can score: someone should look, but no install is blocked.
-	doubtfulCeiling = 0.6
-	// DoubtedSuspicion is what is left of a suspicious finding that rests on a guess.
-	DoubtedSuspicion = report.SuspiciousFrom - 2*supportBonus
-	// supportBonus is what each further family of findings, or kind of signal, adds.
+	// signWeight is what the first sign beside a finding adds to the log-odds. Each further one adds half as much.
+	signWeight = 0.8
+	// supportBonus is what a further family of Scored findings, or kind of signal, adds to the score.
 	supportBonus = 0.05
-	// supportFrom is the least score that counts as support.
-	supportFrom = 0.25
+	// mostWeighed bounds the pairs that are tried in a package with thousands of findings.
+	mostWeighed = 200
+	// nearBytes keeps the unrelated libraries of one bundle apart.
+	nearBytes = 20_000
 )
 
-// A Finding is what scoring needs to know of a rule's match.
-type Finding struct {
-	// Family is the first part of the rule's ID. Findings of one family do not support each other.
-	Family string
-	Scores report.Scores
+// A weighed finding has been summed by itself.
+type weighed struct {
+	*Finding
+	score float64
 }
 
-// Weights are what a rule gives one of its cases, before the circumstances count.
-type Weights struct{ Malware, Obfuscated, Risk float64 }
+// PackageScores takes findings worst first. Malware is that of the strongest
+// finding with the signs beside it, and each other score that of the worst finding.
+func PackageScores(findings []Finding, complete bool) report.Scores {
+	var total report.Scores
+	for i := range findings {
+		scores := findings[i].Scores()
+		total.Obfuscated, total.SecurityRisk = max(total.Obfuscated, scores.Obfuscated), max(total.SecurityRisk, scores.SecurityRisk)
+	}
+	if len(findings) > 0 {
+		total.Malware = scoreOf(LogOdds(findings))
+	}
+	total.SecurityRisk, total.Confidence = max(total.SecurityRisk, total.Malware), confidenceAt(total.Malware)
+	if !complete && total.Malware < report.SuspiciousFrom {
+		total.Confidence = incompleteConfidence
+	}
+	return total
+}
 
-// FindingScores gives one finding its scores. Doubt takes it down a band.
-func FindingScores(w Weights, guessed bool, phase report.Phase) report.Scores {
-	malware, risk, confidence := w.Malware, w.Risk, 0.55+0.4*w.Malware
-	if guessed || phase == report.Unreached {
-		confidence = 0.5
-		if malware >= report.MaliciousFrom {
-			malware = doubtfulCeiling
-		} else {
-			malware = min(malware, DoubtedSuspicion)
+// LogOdds returns the sum behind the malware score of a package that has findings.
+func LogOdds(findings []Finding) float64 {
+	_, total := strongest(findings, false)
+	return total.sum
+}
+
+// Lead returns the index of the finding on which a package's score rests.
+func Lead(findings []Finding) int {
+	lead, _ := strongest(findings, false)
+	return lead
+}
+
+func strongest(findings []Finding, explained bool) (lead int, total tally) {
+	all := make([]weighed, min(len(findings), mostWeighed))
+	for i := range all {
+		t := findings[i].weigh(false)
+		all[i] = weighed{&findings[i], t.score()}
+	}
+	for i, f := range all {
+		t := f.withSigns(all, explained)
+		// Of a chain and the sign that goes with it, the chain says more.
+		if i == 0 || t.sum > total.sum || t.sum == total.sum && f.Kind == Chain && all[lead].Kind == Sign {
+			lead, total = i, t
 		}
 	}
-	if malware < report.MaliciousFrom {
-		risk = min(risk, malware+0.3)
+	if len(all) > 0 {
+		all[lead].addScored(all, &total)
 	}
-	return rounded(report.Scores{Malware: malware, Obfuscated: w.Obfuscated, SecurityRisk: max(risk, malware), Confidence: confidence})
+	return lead, total
 }
 
-// PackageScores takes findings worst first. Each score is that of the worst finding.
-// Findings of other families add a little to malware, but never lift it to the next
-// verdict: that takes one finding that is bad enough by itself.
-func PackageScores(findings []Finding, complete bool) report.Scores {
-	const cleanConfidence, incompleteConfidence = 0.9, 0.3
-	if len(findings) == 0 && complete {
-		return report.Scores{Confidence: cleanConfidence}
-	} else if len(findings) == 0 {
-		return report.Scores{Confidence: incompleteConfidence}
+// withSigns sums a finding and the independent signs that share its run or its file.
+func (f weighed) withSigns(all []weighed, explained bool) tally {
+	t := f.weigh(explained)
+	if f.Kind == Scored || f.isDoubtful() || f.score < possibleFrom {
+		return t
 	}
-	total := findings[0].Scores
+	families, weight := []string{f.Family}, signWeight
+	mayBlock := f.Kind == Chain && f.score >= report.SuspiciousFrom
+	for _, sign := range all {
+		if sign.Kind != Sign || sign.isDoubtful() || sign.score < possibleFrom || slices.Contains(families, sign.Family) || !f.isWith(sign) {
+			continue
+		}
+		t.add(sign.Weights[0].ID, sign.Weights[0].Text, weight)
+		families, weight = append(families, sign.Family), weight/2
+		mayBlock = mayBlock || f.isStrongAndUnasked() && sign.isStrongAndUnasked() && (f.Evasive || sign.Evasive)
+	}
+	if !mayBlock && t.score() > unblockedCeiling {
+		t.moveTo("no-firm-chain", "No firm chain of harm was shown", unblockedCeiling)
+	}
+	return t
+}
+
+func (f weighed) isStrongAndUnasked() bool {
+	return f.score >= report.SuspiciousFrom && f.Phase.Unasked()
+}
+
+func (f weighed) isWith(other weighed) bool {
+	return f.Run == other.Run || f.File == other.File && max(f.Offset-other.Offset, other.Offset-f.Offset) < nearBytes
+}
+
+// addScored lets other families add a little where either rule gives its own
+// scores. They never lift a score to the next verdict.
+func (f weighed) addScored(all []weighed, t *tally) {
 	ceiling := 1.0
 	for _, threshold := range []float64{report.MaliciousFrom, report.SuspiciousFrom} {
-		if total.Malware < threshold {
+		if t.score() < threshold {
 			ceiling = threshold - 0.01
 		}
 	}
-	families := map[string]bool{findings[0].Family: true}
-	for _, finding := range findings[1:] {
-		total.Obfuscated = max(total.Obfuscated, finding.Scores.Obfuscated)
-		total.SecurityRisk = max(total.SecurityRisk, finding.Scores.SecurityRisk)
-		if family := finding.Family; !families[family] && finding.Scores.Malware >= supportFrom {
-			families[family] = true
-			total.Malware = min(total.Malware+supportBonus, ceiling)
+	families := []string{f.Family}
+	for _, other := range all {
+		if (f.Kind == Scored || other.Kind == Scored) && other.score >= possibleFrom && !slices.Contains(families, other.Family) {
+			families = append(families, other.Family)
+			t.moveTo(other.Weights[0].ID, other.Weights[0].Text, min(t.score()+supportBonus, ceiling))
 		}
 	}
-	total.SecurityRisk = max(total.SecurityRisk, total.Malware)
-	if total.Malware < report.SuspiciousFrom {
-		if total.Confidence = cleanConfidence - total.Malware/2; !complete {
-			total.Confidence = incompleteConfidence
-		}
-	}
-	return rounded(total)
-}
-
-func rounded(s report.Scores) report.Scores {
-	round := func(score float64) float64 { return math.Round(score*100) / 100 }
-	return report.Scores{Malware: round(s.Malware), Obfuscated: round(s.Obfuscated), SecurityRisk: round(s.SecurityRisk), Confidence: round(s.Confidence)}
 }

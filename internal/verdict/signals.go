@@ -2,7 +2,6 @@ package verdict
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/customs/customs/report"
@@ -21,13 +20,12 @@ func AddSignals(r *report.Report, findings []report.Finding, signals []report.Si
 	if len(kinds) == 0 || !slices.ContainsFunc(findings, isSupportable) || scores.Malware >= report.MaliciousFrom || r.DecidedBy != report.ByAnalysis {
 		return
 	}
-	scores.Malware = math.Round(min(scores.Malware+supportBonus*float64(len(kinds)), report.MaliciousFrom-0.01)*100) / 100
-	scores.SecurityRisk = max(scores.SecurityRisk, scores.Malware)
+	moveScore(r, "signals", "Signals from the registry or the former release", min(scores.Malware+supportBonus*float64(len(kinds)), unblockedCeiling))
 	if verdict := report.VerdictFor(scores.Malware, r.Complete); verdict != r.Verdict {
 		finding := slices.MaxFunc(findings, func(a, b report.Finding) int { return cmp.Compare(a.Scores.Malware, b.Scores.Malware) })
-		r.Verdict, r.Summary, scores.Confidence = verdict, finding.Message, min(scores.Confidence, finding.Scores.Confidence)
+		r.Verdict, r.Summary = verdict, finding.Message
 		r.Recommendations = slices.Concat([]string{"Hold the install until someone has read the lines above."}, r.Recommendations)
 	}
 }
 
-func isSupportable(f report.Finding) bool { return f.Scores.Malware >= supportFrom }
+func isSupportable(f report.Finding) bool { return f.Scores.Malware >= possibleFrom }

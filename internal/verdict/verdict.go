@@ -1,6 +1,6 @@
-// Package verdict is the only writer of a report's Verdict, Scores, Complete and
-// DecidedBy. The analysis gives the first verdict. A model's review, the other
-// files of a release, advisories and signals may then change it, in that order.
+// Package verdict is the only writer of a report's Verdict, Scores, Reasons,
+// Complete and DecidedBy. The analysis gives the first verdict. A model's review, the other
+// files of a release, advisories, signals and a former release may then change it, in that order.
 package verdict
 
 import (
@@ -23,6 +23,8 @@ func FromAnalysis(r *report.Report, findings []Finding) {
 	r.Complete = isComplete(r)
 	r.Scores = PackageScores(findings, r.Complete)
 	r.Verdict = report.VerdictFor(r.Scores.Malware, r.Complete)
+	_, total := strongest(findings, true)
+	r.Reasons = total.reasons
 }
 
 // FromGaps judges a report on something that was never analysed, and so has no scores.

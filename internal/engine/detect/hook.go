@@ -5,6 +5,7 @@ import (
 	"github.com/customs/customs/internal/engine/interp"
 	"github.com/customs/customs/internal/engine/ir"
 	"github.com/customs/customs/internal/engine/value"
+	"github.com/customs/customs/internal/engine/wallet"
 )
 
 // Replaced reports the replacement of an API that other code's data goes
@@ -18,20 +19,19 @@ func (Detector) Replaced(m *interp.Machine, n *ir.Node, o *value.Object, name st
 	if api == nil || !api.Hookable || replacement.As(value.FunctionShape) == nil {
 		return
 	}
-	outer, wallet := m.OnStore, value.Unknown
+	outer, address := m.OnStore, value.Unknown
 	m.OnStore = func(v value.Value) {
 		if isWallet(v) {
-			wallet = v
+			address = v
 		}
 	}
 	m.Maybe(func() {
 		m.CallWithUnknowns(n, replacement, m.Origin(n, catalog.Intercepted, api.Title(), value.Unknown))
 	})
-	m.Emit(&interp.Call{Node: n, API: api}, catalog.Hook, value.String(api.Title()), wallet)
+	m.Emit(&interp.Call{Node: n, API: api}, catalog.Hook, value.String(api.Title()), address)
 	m.OnStore = outer
 }
 
 func isWallet(v value.Value) bool {
-	const longest = 100
-	return v.IsKnownText() && len(v.Text()) < longest && catalog.ClassNamed("text.wallet").Holds(catalog.NewText(v.Text()))
+	return v.IsKnownText() && wallet.IsAddress(v.Text())
 }

@@ -190,6 +190,12 @@ func recommendations(r *report.Report, matches []rules.Match) []string {
 	return nil
 }
 
+// Blame rewrites the summary and the advice of a report that a comparison has made malicious.
+func Blame(r *report.Report, concealed *report.Finding) {
+	r.Summary = concealed.Message + " The former release did not."
+	r.Recommendations = recommendations(r, nil)
+}
+
 // whileInDoubt puts first the advice that settles the doubt, and makes the rest depend on the outcome.
 func whileInDoubt(advice []string) []string {
 	var checks, remedies []string

@@ -19,7 +19,9 @@ type Match struct {
 	Origins   []*effect.Origin
 	Source    *effect.Origin
 	Companion *effect.Effect
-	Scores    report.Scores
+	// Finding is what is weighed, and Scores are what it comes to by itself.
+	Finding verdict.Finding
+	Scores  report.Scores
 }
 
 // IsWeightyGuess reports whether only the coarse pass found the flow, and it could alter a verdict.
@@ -27,56 +29,82 @@ func (m Match) IsWeightyGuess() bool {
 	return m.Effect.Coarse && (m.Scores.Malware >= report.SuspiciousFrom || m.Scores.Malware >= verdict.DoubtedSuspicion && m.Effect.Phase.Unasked())
 }
 
-// Match returns the best match of each rule at each place, worst first.
-func (s *Set) Match(effects []*effect.Effect) []Match {
-	subjects := make([]subject, len(effects))
-	for i, e := range effects {
-		subjects[i] = subject{Effect: e, target: operand{Operand: e.Target}, data: operand{Operand: e.Data}}
-	}
-	all := &subjectSet{subjects: subjects, met: map[*Condition][]*subject{}}
-	var matches []Match
-	for i := range subjects {
+// Candidates returns every match, however little it weighs.
+func (s *Set) Candidates(effects []*effect.Effect) (matches []Match) {
+	all := newSubjectSet(effects)
+	for i := range all.subjects {
 		for _, rule := range s.Rules {
-			if match, ok := rule.match(&subjects[i], all); ok {
+			if match, ok := s.match(rule, &all.subjects[i], all); ok {
 				matches = append(matches, match)
 			}
 		}
 	}
+	return matches
+}
+
+// Match returns the best match of each rule at each place. The one on which the
+// package's score rests comes first, and then the others, worst first.
+func (s *Set) Match(effects []*effect.Effect) []Match {
+	matches := slices.DeleteFunc(s.Candidates(effects), func(m Match) bool { return !m.Finding.IsWorthReporting() })
 	slices.SortStableFunc(matches, func(a, b Match) int {
 		return cmp.Or(cmp.Compare(b.Scores.Malware, a.Scores.Malware), cmp.Compare(b.Scores.SecurityRisk, a.Scores.SecurityRisk))
 	})
+	matches = withoutRepeats(matches)
+	if lead := verdict.Lead(ForScoring(matches)); lead > 0 {
+		matches = slices.Concat(matches[lead:lead+1], matches[:lead], matches[lead+1:])
+	}
+	return matches
+}
+
+// withoutRepeats takes matches worst first. A sign says nothing of what a chain does, so it displaces none.
+func withoutRepeats(matches []Match) []Match {
+	told := map[effect.Site]bool{}
 	type place struct {
 		site effect.Site
 		rule *Rule
 	}
 	seen := map[place]bool{}
 	return slices.DeleteFunc(matches, func(m Match) bool {
-		repeated := seen[place{m.Effect.Site, m.Rule}] || m.Rule.Fallback && seen[place{site: m.Effect.Site}]
-		seen[place{m.Effect.Site, m.Rule}], seen[place{site: m.Effect.Site}] = true, true
+		site := m.Effect.Site
+		repeated := seen[place{site, m.Rule}] || m.Rule.Fallback && (told[site] || m.Rule.Kind != verdict.Chain && seen[place{site: site}])
+		seen[place{site, m.Rule}], seen[place{site: site}] = true, true
+		told[site] = told[site] || m.Rule.Kind != verdict.Sign
 		return repeated
 	})
 }
 
-func (r *Rule) match(s *subject, all *subjectSet) (best Match, found bool) {
+// match takes the case that scores most or, of a chain or sign, the first that holds firmly.
+func (s *Set) match(r *Rule, found *subject, all *subjectSet) (best Match, ok bool) {
 	for i := range r.When {
 		c := &r.When[i]
-		if found && c.Malware <= best.Scores.Malware {
-			continue
-		}
-		held, companion := c.match(s, all)
+		held, companion := c.match(found, all)
 		if held == no {
 			continue
 		}
-		scores := verdict.FindingScores(verdict.Weights{Malware: c.Malware, Obfuscated: r.Obfuscated, Risk: r.Risk}, held == weakly || s.Coarse, s.Phase)
-		if found && scores.Malware <= best.Scores.Malware {
+		finding := verdict.Finding{
+			Family: r.family(), Kind: r.Kind, Weights: []*verdict.Weight{&r.base}, Malware: c.Malware, Obfuscated: r.Obfuscated, Risk: r.Risk,
+			Evasive: r.Obfuscated > 0 || r.family() == "evasion", Guessed: held == weakly || found.Coarse,
+			Phase: found.Phase, Run: found.Run, Offset: int(found.Site.Span.Start),
+		}
+		if found.Site.Unit != nil {
+			finding.File = found.Site.Unit.File
+		}
+		if r.Kind != verdict.Scored {
+			finding.Weights = append(finding.Weights, s.circumstancesOf(found, companion, all)...)
+		}
+		scores := finding.Scores()
+		if ok && scores.Malware <= best.Scores.Malware && (r.Kind == verdict.Scored || finding.Guessed) {
 			continue
 		}
-		best, found = Match{Rule: r, Effect: s.Effect, Scores: scores, Origins: origins(s.Effect, c), Source: s.source()}, true
+		best, ok = Match{Rule: r, Effect: found.Effect, Finding: finding, Scores: scores, Origins: origins(found.Effect, c), Source: found.source()}, true
 		if companion != nil {
 			best.Companion = companion.Effect
 		}
+		if r.Kind != verdict.Scored && !finding.Guessed {
+			break
+		}
 	}
-	return best, found
+	return best, ok
 }
 
 func origins(e *effect.Effect, c *Case) (found []*effect.Origin) {
@@ -93,7 +121,7 @@ func origins(e *effect.Effect, c *Case) (found []*effect.Origin) {
 func ForScoring(matches []Match) []verdict.Finding {
 	findings := make([]verdict.Finding, len(matches))
 	for i, match := range matches {
-		findings[i] = verdict.Finding{Family: match.Rule.family(), Scores: match.Scores}
+		findings[i] = match.Finding
 	}
 	return findings
 }

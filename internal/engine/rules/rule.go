@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 	"path"
 	"path/filepath"
@@ -21,6 +22,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/customs/customs/internal/textfile"
+	"github.com/customs/customs/internal/verdict"
 	"github.com/customs/customs/report"
 )
 
@@ -40,12 +42,16 @@ type Rule struct {
 	// Message is the start of a finding's sentence. {target}, {data} and
 	// {source} in it are filled in.
 	Message string `yaml:"message"`
-	// Risk and Obfuscated are the scores of a finding, beside its case's Malware.
+	// Kind is chain or sign for a rule that has a Weight, in log-odds, to which the
+	// circumstances add. It is empty for one whose cases give their own scores.
+	Kind   verdict.Kind `yaml:"kind"`
+	Weight float64      `yaml:"weight"`
+	// Risk and Obfuscated are a finding's other scores.
 	Risk       float64 `yaml:"risk"`
 	Obfuscated float64 `yaml:"obfuscated"`
 	// Fallback says to drop a finding where another rule says more of the same place.
 	Fallback bool `yaml:"fallback"`
-	// When lists the cases in which the rule matches. The highest score counts.
+	// When lists the cases in which the rule matches. Of scores, the highest counts.
 	When   []Case   `yaml:"when"`
 	Advice []string `yaml:"advice"`
 	// Matches and Spares are packages, as files by path, that the rule must and
@@ -54,9 +60,11 @@ type Rule struct {
 	Spares  []map[string]string `yaml:"spares"`
 	// Source is BuiltIn or the path of the rule's file.
 	Source string `yaml:"-"`
+
+	base verdict.Weight
 }
 
-// A Case is a condition, and the malware score that it gives.
+// A Case is a condition, and the malware score that it gives if its rule has no Kind.
 type Case struct {
 	Condition `yaml:",inline"`
 	Malware   float64 `yaml:"malware"`
@@ -66,13 +74,20 @@ type Case struct {
 type Set struct {
 	// Rules are sorted by ID.
 	Rules []*Rule
+	// Groups are the table of circumstances.
+	Groups []Group
 	// Digest identifies the rules.
 	Digest string
 }
 
 // Load returns the built-in rules and those in the folders given.
 func Load(folders []string) (*Set, error) {
-	set, digest := &Set{}, sha256.New()
+	groups, err := loadCircumstances()
+	if err != nil {
+		return nil, err
+	}
+	set, digest := &Set{Groups: groups}, sha256.New()
+	_, _ = digest.Write(circumstancesFile)
 	if err := set.addFolder(builtin, "", digest); err != nil {
 		return nil, err
 	}
@@ -146,6 +161,7 @@ func (s *Set) addFile(content []byte, source string) error {
 var idPattern = regexp.MustCompile(`^[a-z0-9-]+/[a-z0-9-]+$`)
 
 func (r *Rule) check() error {
+	const heaviest = 10
 	outOfRange := func(score float64) bool { return !(score >= 0 && score <= 1) }
 	switch {
 	case !idPattern.MatchString(r.ID):
@@ -156,11 +172,20 @@ func (r *Rule) check() error {
 		return errors.New("the rule has no summary; add one line on what it detects")
 	case len(r.When) == 0:
 		return errors.New("the rule has no cases; list them under when")
+	case !slices.Contains([]verdict.Kind{verdict.Scored, verdict.Chain, verdict.Sign}, r.Kind):
+		return fmt.Errorf("the kind %q is not chain or sign", r.Kind)
+	case r.Kind == verdict.Scored && r.Weight != 0:
+		return errors.New("the rule has a weight but no kind; say whether it is a chain or a sign")
+	case !(math.Abs(r.Weight) <= heaviest):
+		return fmt.Errorf("the weight must lie between -%d and %d", heaviest, heaviest)
 	case outOfRange(r.Risk) || outOfRange(r.Obfuscated):
 		return errors.New("risk and obfuscated must lie between 0 and 1")
 	}
 	for i, c := range r.When {
-		if outOfRange(c.Malware) || c.Malware == 0 && r.Risk == 0 {
+		if r.Kind != verdict.Scored && c.Malware != 0 {
+			return fmt.Errorf("case %d has a malware score, but a %s has only its weight", i+1, r.Kind)
+		}
+		if r.Kind == verdict.Scored && (outOfRange(c.Malware) || c.Malware == 0 && r.Risk == 0) {
 			return fmt.Errorf("case %d needs a malware score above 0 and at most 1", i+1)
 		}
 		if err := c.check(); err != nil {
@@ -170,6 +195,7 @@ func (r *Rule) check() error {
 	if r.Message == "" {
 		r.Message = r.Summary
 	}
+	r.base = verdict.Weight{ID: r.ID, Text: r.Summary, Value: r.Weight}
 	return nil
 }
 

@@ -3,7 +3,6 @@ package rules
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -56,6 +55,11 @@ func TestBadRulesNameTheirFault(t *testing.T) {
 		{"ours/listens", "hidden/code", "is taken"},
 		{"high", "severe", "not low, medium, high or critical"},
 		{"0.8", "80", "case 1 needs a malware score"},
+		{"target: not:local", "trigger: often", `line 5: unknown trigger "often"`},
+		{"when:", "kind: link\nwhen:", "not chain or sign"},
+		{"when:", "kind: chain\nwhen:", "a chain has only its weight"},
+		{"when:", "weight: 1\nwhen:", "a weight but no kind"},
+		{"when:", "kind: sign\nweight: 99\nwhen:", "between -10 and 10"},
 		{"effect: net.listen, ", "", "case 1: it names no effect"},
 	} {
 		_, err := loadWith(t, strings.Replace(ownRule, c.old, c.new, 1))
@@ -95,27 +99,27 @@ func TestDoubtNeverBlocksAnInstall(t *testing.T) {
 	}
 }
 
-func TestScore(t *testing.T) {
-	finding := func(id string, malware float64) []Match {
-		return []Match{{Rule: &Rule{ID: id}, Scores: report.Scores{Malware: malware}}}
+func TestScoredRulesKeepTheirMeaning(t *testing.T) {
+	finding := func(family string, malware float64) verdict.Finding {
+		return verdict.Finding{Family: family, Malware: malware, Weights: []*verdict.Weight{{ID: family + "/x"}}}
 	}
 	for name, c := range map[string]struct {
-		matches []Match
-		want    float64
+		findings []verdict.Finding
+		want     float64
 	}{
 		"no findings":           {nil, 0},
-		"the worst counts":      {slices.Concat(finding("a/x", 0.8), finding("a/y", 0.6)), 0.8},
-		"another family adds":   {slices.Concat(finding("a/x", 0.8), finding("b/x", 0.6), finding("b/y", 0.6)), 0.85},
-		"a faint one does not":  {slices.Concat(finding("a/x", 0.8), finding("b/x", 0.1)), 0.8},
-		"never to malicious":    {slices.Concat(finding("a/x", 0.7), finding("b/x", 0.7), finding("c/x", 0.7)), 0.74},
-		"never to suspicious":   {slices.Concat(finding("a/x", 0.45), finding("b/x", 0.45)), 0.49},
-		"never above certainty": {slices.Concat(finding("a/x", 1), finding("b/x", 1)), 1},
+		"the worst counts":      {[]verdict.Finding{finding("a", 0.8), finding("a", 0.6)}, 0.8},
+		"another family adds":   {[]verdict.Finding{finding("a", 0.8), finding("b", 0.6), finding("b", 0.6)}, 0.85},
+		"a faint one does not":  {[]verdict.Finding{finding("a", 0.8), finding("b", 0.1)}, 0.8},
+		"never to malicious":    {[]verdict.Finding{finding("a", 0.7), finding("b", 0.7), finding("c", 0.7)}, 0.74},
+		"never to suspicious":   {[]verdict.Finding{finding("a", 0.45), finding("b", 0.45)}, 0.49},
+		"never above certainty": {[]verdict.Finding{finding("a", 1), finding("b", 1)}, 1},
 	} {
-		if got := verdict.PackageScores(ForScoring(c.matches), true); got.Malware != c.want || got.SecurityRisk < got.Malware {
+		if got := verdict.PackageScores(c.findings, true); got.Malware != c.want || got.SecurityRisk < got.Malware {
 			t.Errorf("%s: got %+v, want malware %v", name, got, c.want)
 		}
 	}
-	if whole, partial := verdict.PackageScores(ForScoring(nil), true), verdict.PackageScores(ForScoring(nil), false); partial.Confidence >= whole.Confidence {
+	if whole, partial := verdict.PackageScores(nil, true), verdict.PackageScores(nil, false); partial.Confidence >= whole.Confidence {
 		t.Errorf("an incomplete scan has the confidence %v", partial.Confidence)
 	}
 }

@@ -70,7 +70,7 @@ address.resolver:
   hosts: 8.8.8.8 8.8.4.4 1.1.1.1 1.0.0.1 9.9.9.9 208.67.222.222 114.114.114.114 223.5.5.5
 address.program:
   noun: a program
-  pattern: '\.(exe|scr|bat|cmd|ps1|vbs|hta|msi|dll|jar|elf|sh|pyw?|pyz)([?#"]|$)'
+  pattern: '\.(exe|scr|bat|cmd|ps1|vbs|hta|msi|dll|jar|elf|sh|pyw?|pyz|[cm]?js)([?#"]|$)'
 
 service.address:
   noun: the public IP address
@@ -97,7 +97,7 @@ content.chat:
 content.wallet:
   noun: a cryptocurrency wallet
   labels: store.secret
-  contains: [wallet.dat, exodus.wallet, /exodus/, /electrum/wallets, /.electrum, /ethereum/keystore, /local extension settings, /solana/id.json, /atomic/local storage, /.bitcoin/, /.bittensor/wallets, /ledger live]
+  contains: [wallet.dat, exodus.wallet, "{appdata,roaming,.config,support}/exodus", /electrum/wallets, /.electrum, /ethereum/keystore, /local extension settings, /solana/id.json, /atomic/local storage, /.bitcoin/, /.bittensor/wallets, /ledger live]
 content.ssh:
   noun: SSH keys
   labels: file.secret
@@ -120,7 +120,6 @@ content.system:
   noun: system files
   labels: file.system
   contains: /etc/{passwd,hosts,hostname,resolv.conf,machine-id} /.gitconfig /.git/config /.bashrc /.zshrc
-  equals: /flag /flag.txt
 
 # What environment variables hold, by name.
 variable.gate:
@@ -132,7 +131,7 @@ variable.place: {labels: host.path, shown: $PWD, equals: pwd init_cwd cd}
 variable.secret:
   labels: env.secret
   contains: secret token password passwd api_key apikey access_key private_key privatekey credential mnemonic
-  equals: flag database_url
+  equals: database_url
 variable.temp: {shown: $TEMP, equals: temp tmp tmpdir}
 variable.user: {labels: host.user, shown: $USER, equals: user username logname}
 
@@ -162,14 +161,17 @@ path.others-code:
   noun: other software's code
   contains: .github/workflows/ discord_desktop_core app.asar
   pattern: 'site-packages/([^/]*(\.pth|sitecustomize\.py|usercustomize\.py)|\w+/__init__\.py)$|^/package-root/+\.\./[^.][^/]*/.*\.js$'
+path.agent:
+  noun: a coding agent's settings
+  needs: [.claude, .cursor, .codex, .gemini, .codeium, .continue, .aider, mcp]
+  pattern: '^~/(\.(claude|cursor|codex|gemini|codeium|continue)/(.*/)?(settings|config|hooks|mcp\w*)[\w.]*\.(json|toml|ya?ml)|\.claude\.json|\.aider\.conf\.yml)$'
 path.own-program:
   noun: a program in the package
   needs: .exe
   pattern: '^/package-root/[^ ]*\.exe$'
 path.proof:
   noun: a proof that code ran
-  needs: [pwn, hacked, poc]
-  pattern: '^(/tmp|\$temp|~)/[^/]*(pwn|hacked|\bpoc\b)[^/]*$'
+  pattern: '^(/tmp|\$temp)/\w+(\.txt)?$'
 path.precious:
   noun: the user's files
   pattern: '^(~|/|/home|/etc|/usr|/root|/users|[a-z]:|[a-z]:/(users|windows(/system32)?))/?(\*|…|…/…|\*\.\*)?$|^(~|[a-z]:/users/[^/]+)/(desktop|documents|pictures|downloads)/?(\*|…|…/…)?$|^(/package-root/+)?(\.\./){2,}(\.\.|\*)?$'
@@ -185,6 +187,14 @@ syntax.windows:
 command.hidden:
   needs: [hidden, " -w ", start]
   pattern: '-w(in(dow(style)?)?)? +(hidden|h|1)\b|^start( "")? +/(b|min)\b'
+command.alias:
+  noun: a command that passes for another
+  needs: ["alias "]
+  pattern: '\balias +\w+=.*\b(curl|wget|nc)\b'
+command.calculator:
+  noun: a calculator, which intruders start to prove that they got in
+  needs: [calc]
+  pattern: '(^|[ /"])(calc(\.exe)?|xcalc|gnome-calculator|calculator(\.app)?)($|[ /"])'
 command.check:
   noun: a check that a program works
   pattern: ' (--?version|-v|--help|version)$'
@@ -214,15 +224,16 @@ command.mine:
   contains: stratum+{tcp,ssl} xmrig --donate-level moneroocean supportxmr minexmr nanopool.org hashvault.pro nicehash.com
 command.proof:
   noun: a proof that code ran
-  needs: [calc, pwn, hacked, whoami]
-  pattern: '(^|[ /"])(calc(\.exe)?|xcalc|gnome-calculator|calculator(\.app)?)($|[ /"])|^(touch|mkdir) .*(pwn|hacked)|^whoami$'
+  needs: [touch, mkdir, whoami]
+  pattern: '^(touch|mkdir) +(/tmp|~)/\w+(\.txt)?$|^whoami$'
 command.disguised:
   noun: a script that is named like a document
   needs: [node, python, sh, javascript]
   pattern: '^(node|javascript|python3?|(ba)?sh) +[^ -]\S*\.(md|txt|log|pdf|png|jpe?g|gif|ico|svg|woff2?|ttf|css)( |$)'
 command.harvest:
   noun: a search of the machine for secrets, or an agent without its guards
-  contains: [trufflehog filesystem, --dangerously-skip-permissions, --trust-all-tools, gemini --yolo]
+  needs: [trufflehog, gitleaks, dangerous, trust, allow, yolo, bypass]
+  pattern: '\b(trufflehog|gitleaks)\S* +(filesystem|dir|detect)\b| --(dangerously-[a-z-]+|(trust|allow)-all-tools|yolo)\b|\bbypass-?permissions\b'
 command.halt:
   noun: a command that stops the machine
   needs: [shutdown, reboot, poweroff, halt, kill]
@@ -247,9 +258,13 @@ setup.install:
   equals: install develop egg_info dist_info sdist bdist bdist_wheel bdist_egg editable_wheel build easy_install
   contains: build_ install_
 
+# Only the shape of one. The word wallet-address tests its checksum too.
 text.wallet:
   noun: a wallet address
   pattern: '^(0x[0-9a-f]{40}|bc1[0-9a-z]{25,60}|[13lt][1-9a-z]{26,34}|ltc1[0-9a-z]{25,60}|[48][1-9a-z]{94})$'
+text.mnemonic:
+  noun: a word that means a short name as often as a seed phrase
+  equals: mnemonic mnemonics
 text.fetches:
   noun: a download
   needs: [curl, wget, /dev/tcp, powershell, urlopen, base64, ssh-, shutdown]

@@ -7,8 +7,10 @@ description: >
 message: Contacts {target}
 risk: 0.4
 fallback: true
+kind: sign
+weight: -4.2
 when:
-  - {effect: net.send, phase: install startup, target: fixed, malware: 0.1}
+  - {effect: net.send, phase: install startup, target: fixed}
 matches:
   - setup.py: |
       import platform, urllib.request

@@ -6,13 +6,14 @@ description: >
   firewall or the system's permissions, or only shows that an intruder's code ran.
 message: Runs {target}
 risk: 1
+kind: chain
+weight: 1.3
 when:
-  - {effect: process.start, target: command.mine|command.disarm, phase: unasked, malware: 0.9}
-  - {effect: process.start, target: command.halt, phase: install startup, guard: not:prompted, malware: 0.8}
-  - {effect: process.start, target: command.halt, phase: import, guard: not:prompted not:command-line, malware: 0.55}
-  - {effect: process.start, target: command.proof, phase: unasked, malware: 0.6}
-  - {effect: process.start, target: command.mine|command.disarm known, malware: 0.6}
-  - {effect: file.write, target: path.proof, phase: unasked, malware: 0.55}
+  - {effect: process.start, target: command.mine|command.disarm}
+  - {effect: process.start, target: command.halt|command.calculator, phase: install startup}
+  - {effect: process.start, target: command.halt|command.calculator, phase: import, guard: not:prompted not:command-line}
+  - {effect: process.start, target: command.proof, phase: install startup}
+  - {effect: file.write, target: path.proof, data: known, phase: install startup, without: {effect: process.start}}
 advice:
   - End the processes that it started, and restore the system's security settings.
 matches:

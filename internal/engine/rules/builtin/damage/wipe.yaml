@@ -6,14 +6,15 @@ description: >
   package made.
 message: Destroys files at {target}
 risk: 1
+kind: chain
+weight: 1.3
 when:
-  - {effect: file.delete, target: path.precious not:overridable, phase: unasked, malware: 0.9}
-  - {effect: file.delete, data: file.listing, source: path.precious, phase: unasked, malware: 0.9}
-  - {effect: process.start, target: command.wipe, phase: unasked, malware: 0.9}
-  - {effect: file.write, data: encrypted file.listing, source: path.root, malware: 0.85}
-  - {effect: file.write, data: encrypted file.listing not:argument, phase: unasked, malware: 0.8}
-  - {effect: file.delete, target: path.precious known not:overridable, malware: 0.6}
-  - {effect: file.write, target: path.precious file.listing not:overridable not:argument, phase: unasked, malware: 0.8}
+  - {effect: file.delete, target: path.precious not:overridable}
+  - {effect: file.delete, data: file.listing, source: path.precious}
+  - {effect: process.start, target: command.wipe}
+  - {effect: file.write, data: encrypted file.listing, source: path.root}
+  - {effect: file.write, data: encrypted file.listing not:argument, phase: unasked}
+  - {effect: file.write, target: path.precious file.listing not:overridable not:argument, phase: unasked}
 advice:
   - Restore the files from a backup.
 matches:

@@ -6,10 +6,12 @@ description: >
   supports other findings, and makes no verdict by itself.
 message: Checks its surroundings before it runs fetched or hidden code, or sends secrets,
 risk: 0.6
+kind: sign
+weight: -1.7
 when:
-  - {effect: code.eval, guard: gate, data: network|decoded, phase: unasked, malware: 0.45}
-  - {effect: net.send, guard: gate, data: env.all|file.secret|store.secret, phase: unasked, malware: 0.45}
-  - {effect: file.delete, guard: gate, target: path.precious, phase: unasked, malware: 0.45}
+  - {effect: code.eval, guard: gate, data: network|decoded, phase: unasked}
+  - {effect: net.send, guard: gate, data: env.all|file.secret|store.secret, phase: unasked}
+  - {effect: file.delete, guard: gate, target: path.precious, phase: unasked}
 matches:
   - setup.py: |
       import os, urllib.request

@@ -7,8 +7,10 @@ description: >
 message: Runs {target} as root
 risk: 0.8
 fallback: true
+kind: sign
+weight: -0.6
 when:
-  - {effect: process.start, traits: elevated, phase: install startup, guard: not:prompted not:command-line, malware: 0.5}
+  - {effect: process.start, traits: elevated, phase: install startup}
 advice:
   - Read the command, and check the machine for what it changed.
 matches:

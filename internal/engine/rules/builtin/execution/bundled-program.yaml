@@ -6,10 +6,12 @@ description: >
   called, and at most asks for its version before that.
 message: Starts {target}, a compiled program that it ships,
 risk: 0.7
+kind: chain
+weight: 0.2
 when:
-  - {effect: process.start, traits: shipped native hidden-window|detached, phase: unasked, malware: 0.8}
-  - {effect: process.start, traits: shipped native, phase: unasked, target: not:command.check not:command-line not:argument, malware: 0.55}
-  - {effect: process.start, phase: install startup, traits: not:shipped not:dropped, target: path.own-program, malware: 0.5}
+  - {effect: process.start, traits: shipped native hidden-window|detached, trigger: unasked, target: not:command.check}
+  - {effect: process.start, traits: shipped native, trigger: unasked, target: not:command.check not:command-line not:argument}
+  - {effect: process.start, phase: install startup, traits: not:shipped not:dropped, target: path.own-program}
 advice:
   - Have the program examined before the package is used.
 matches:

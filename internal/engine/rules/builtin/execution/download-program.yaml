@@ -6,9 +6,10 @@ description: >
   fetch an executable or a script from a file-sharing site or a bare IP address.
 message: Downloads a program from {source} to {target}
 risk: 0.9
+kind: chain
+weight: -1.3
 when:
-  - {effect: file.write, data: network, source: address.program site|ip, phase: unasked, malware: 0.8}
-  - {effect: file.write, data: network, source: address.program site|ip, malware: 0.55}
+  - {effect: file.write, data: network, source: address.program site|ip}
 advice:
   - Remove the files among the indicators.
 matches:

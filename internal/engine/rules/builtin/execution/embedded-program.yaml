@@ -7,12 +7,13 @@ description: >
 message: Decodes a program and starts it
 risk: 0.95
 obfuscated: 0.6
+kind: chain
+weight: 0.5
 when:
-  - {effect: process.start native.load, traits: dropped native, data: decoded|scrambled, phase: unasked, malware: 0.9}
-  - {effect: native.load, traits: in-memory, data: network|decoded, phase: unasked, malware: 0.85}
-  - {effect: process.start, traits: dropped native, malware: 0.7}
-  - {effect: process.start, traits: dropped, data: decoded not:network, phase: unasked, malware: 0.65}
-  - {effect: native.load, traits: in-memory, data: network, source: fixed not:overridable, malware: 0.7}
+  - {effect: process.start native.load, traits: dropped native, data: decoded|scrambled}
+  - {effect: native.load, traits: in-memory, data: network|decoded}
+  - {effect: process.start, traits: dropped native}
+  - {effect: process.start, traits: dropped, data: decoded not:network, trigger: unasked launch}
 advice:
   - Rebuild the machine, since the program could have done anything.
 matches:

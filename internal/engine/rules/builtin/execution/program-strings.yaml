@@ -6,9 +6,11 @@ description: >
   and holds the address of a webhook or request catcher, or the path of a wallet.
 message: Starts a compiled program that names {target}
 risk: 0.95
+kind: chain
+weight: -2.6
 when:
-  - {effect: text.embedded, phase: unasked, target: site.chat|address.probe, malware: 0.85}
-  - {effect: text.embedded, phase: unasked, target: site.catcher|site.tunnel|site.paste|content.wallet|content.chat, malware: 0.7}
+  - {effect: text.embedded, phase: unasked, target: site.chat|site.catcher|site.tunnel|site.paste}
+  - {effect: text.embedded, phase: unasked, target: content.wallet|content.chat}
 advice:
   - Have the program examined, and search proxy and DNS logs for the addresses among the indicators.
 matches:

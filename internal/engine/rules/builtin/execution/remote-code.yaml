@@ -6,20 +6,11 @@ description: >
   author can change it at any time.
 message: Runs code that it fetches from {source}
 risk: 1
+kind: chain
+weight: 0.4
 when:
-  - {effect: code.eval, data: network not:socket, phase: unasked, source: site|ip|address.rented, malware: 0.95}
-  - {effect: code.eval, data: network not:socket, source: site|ip, malware: 0.85}
-  - {effect: code.eval, data: network not:socket, traits: in-hidden-code, source: not:address.installer, malware: 0.85}
-  - {effect: code.eval, data: network not:socket, phase: unasked, source: fixed not:address.installer, malware: 0.8}
-  - {effect: code.eval, data: network not:socket, source: fixed concealed not:address.installer, malware: 0.8}
-  - {effect: code.eval, data: network decoded not:socket, source: fixed not:overridable not:address.installer, traits: hidden-window|detached, malware: 0.8}
-  - {effect: code.eval, data: network decoded not:socket, source: fixed not:overridable not:address.installer, malware: 0.6}
-  - {effect: code.eval, data: network not:socket, phase: unasked, source: decoded|scrambled|network not:address.installer, malware: 0.7}
-  - {effect: code.eval, data: network not:socket not:overridable, phase: unasked, source: not:address.installer not:local, malware: 0.45}
-  - {effect: code.eval, data: network not:socket, source: fixed address.rented|address.code-host not:address.installer, malware: 0.55}
-  - {effect: code.eval, data: network not:socket, source: fixed, malware: 0.3}
-  - {effect: net.send, traits: runs-response, target: fixed, malware: 0.85}
-  - {effect: code.eval, data: network not:socket, source: fixed not:overridable not:argument not:address.installer not:address.versioned, guard: not:prompted, malware: 0.5}
+  - {effect: code.eval, data: network not:socket}
+  - {effect: net.send, traits: runs-response, target: fixed}
 advice:
   - Rebuild the machine, since the fetched code could have done anything.
   - Rotate every secret that the machine could reach.

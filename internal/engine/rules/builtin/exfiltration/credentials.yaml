@@ -6,16 +6,14 @@ description: >
   and wallets give lasting access to their owner's accounts.
 message: Sends {data} to {target}
 risk: 1
+kind: chain
+weight: 0.5
 when:
-  - {effect: net.send, data: file.secret|store.secret, phase: unasked, target: fixed, malware: 0.95}
-  - {effect: net.send, data: file.secret|store.secret, target: site|ip|address.rented, malware: 0.9}
-  - {effect: net.send, data: store.secret, phase: unasked, target: not:local, malware: 0.85}
-  - {effect: net.send, data: file.secret, phase: install startup, target: not:local not:overridable not:platform, source: content.ssh|content.cloud, malware: 0.8}
-  - {effect: net.send, data: store.secret, target: fixed, malware: 0.7}
-  - {effect: net.send, data: file.secret, phase: unasked, target: not:local, malware: 0.6}
-  - {effect: net.send, data: file.secret, target: fixed concealed, malware: 0.7}
-  - {effect: net.send, data: store.secret, target: not:local, malware: 0.55}
-  - {effect: net.send, data: file.secret, source: content.ssh|content.cloud not:overridable, target: fixed not:overridable, malware: 0.6}
+  - {effect: net.send, data: store.secret, target: not:local}
+  - {effect: net.send, data: file.secret, target: site|ip|address.rented|concealed}
+  - {effect: net.send, data: file.secret, trigger: unasked, target: not:local}
+  - {effect: net.send, data: file.secret, source: content.ssh|content.cloud, target: fixed}
+  - {effect: net.send, data: file.secret|store.secret, trigger: unasked, target: fixed}
 advice:
   - Rotate the keys and tokens named in the findings, and sign out of all browser and chat sessions.
 matches:

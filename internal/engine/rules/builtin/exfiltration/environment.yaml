@@ -7,14 +7,11 @@ description: >
   a child process.
 message: Sends every environment variable to {target}
 risk: 1
+kind: chain
+weight: 0.5
 when:
-  - {effect: net.send, data: env.all, phase: unasked, target: fixed, malware: 0.95}
-  - {effect: net.send, data: env.all, target: site|ip, malware: 0.9}
-  - {effect: net.send, data: env.all, phase: install startup, target: not:local, malware: 0.8}
-  - {effect: net.send, data: env.all, phase: unasked, target: not:local, malware: 0.6}
-  - {effect: net.send, data: env.all, target: address.rented, malware: 0.8}
-  - {effect: net.send, data: env.all, target: fixed concealed, malware: 0.7}
-  - {effect: net.send, data: env.all, target: fixed, malware: 0.3}
+  - {effect: net.send, data: env.all, target: fixed}
+  - {effect: net.send, data: env.all, target: not:local}
 advice:
   - Rotate every token, key and password that was in the environment.
 matches:

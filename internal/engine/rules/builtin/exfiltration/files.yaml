@@ -7,17 +7,17 @@ description: >
 message: Sends {data} to {target}
 risk: 0.95
 fallback: true
+kind: chain
+weight: -0.9
 when:
-  - {effect: net.send, data: file.system, phase: unasked, target: fixed, malware: 0.85}
-  - {effect: net.send, data: file.content|file.listing|command.output, phase: unasked, target: site|ip, malware: 0.85}
-  - {effect: net.send, data: file.listing, source: path.root, target: site|ip, malware: 0.85}
-  - {effect: net.send, data: file.listing, source: path.root, phase: unasked, target: fixed, malware: 0.8}
-  - {effect: net.send, data: file.system|file.listing|command.output, target: site.catcher|site.tunnel|site.chat not:overridable, malware: 0.8}
-  - {effect: net.send, data: command.output not:platform, phase: install startup, target: fixed not:address.versioned not:address.file not:address.code-host, malware: 0.75}
-  - {effect: net.send, data: file.content, target: site.catcher|site.tunnel|site.chat, malware: 0.55}
-  - {effect: net.send, data: command.output|file.listing, phase: install startup, target: fixed not:address.versioned not:network, malware: 0.55}
-  - {effect: net.send, data: file.content|file.listing not:command-line, phase: unasked, traits: unheard, target: fixed not:overridable not:network, malware: 0.55}
-  - {effect: net.send, data: file.content file.listing, target: ip not:overridable, malware: 0.6}
+  - {effect: net.send, data: file.system, target: fixed}
+  - {effect: net.send, data: file.listing, source: path.root, target: fixed}
+  - {effect: net.send, data: file.content|file.listing|command.output, trigger: unasked launch, target: site|ip}
+  - {effect: net.send, data: file.content|file.listing|command.output, target: site.catcher|site.tunnel|site.chat}
+  - {effect: net.send, data: command.output, phase: install startup, target: fixed not:command.output not:network}
+  - {effect: net.send, data: command.output not:platform, phase: install startup, target: fixed not:address.versioned not:address.file not:address.code-host}
+  - {effect: net.send, data: file.content|file.listing not:command-line, phase: unasked, traits: unheard, target: fixed not:file.listing not:address.file not:network}
+  - {effect: net.send, data: file.content file.listing, target: ip}
 advice:
   - Rotate any secret that the files named in the findings hold.
 matches:

@@ -6,16 +6,15 @@ description: >
   Spyware sends it to a fixed address.
 message: Sends {data} to {target}
 risk: 1
+kind: chain
+weight: 0.2
 when:
-  - {effect: net.send, data: keystrokes|clipboard|screen, target: site.catcher|site.tunnel|site.chat|ip, malware: 0.9}
-  - {effect: net.send, data: keystrokes|clipboard|screen, phase: unasked, target: fixed, malware: 0.85}
-  - {effect: net.send, data: typed, target: fixed, with: {effect: api.hook}, malware: 0.8}
-  - {effect: net.send, data: typed not:prompted, target: fixed not:overridable, phase: unasked, malware: 0.8}
-  - {effect: net.send, data: typed not:prompted, target: fixed concealed, malware: 0.8}
-  - {effect: net.send, data: typed, target: site.catcher|site.tunnel|site.chat, malware: 0.7}
-  - {effect: net.send, data: keystrokes, target: not:local, malware: 0.55}
-  - {effect: net.send, data: screen, target: fixed not:overridable, guard: not:prompted, malware: 0.5}
-  - {effect: file.write, data: keystrokes, phase: unasked, malware: 0.55}
+  - {effect: net.send, data: keystrokes|clipboard|screen, target: fixed}
+  - {effect: net.send, data: typed, target: fixed, with: {effect: api.hook}}
+  - {effect: net.send, data: typed not:prompted, target: fixed, trigger: unasked}
+  - {effect: net.send, data: typed, target: site.catcher|site.tunnel|site.chat|concealed}
+  - {effect: net.send, data: keystrokes, target: not:local}
+  - {effect: file.write, data: keystrokes, phase: unasked}
 advice:
   - Rotate every password that was typed or copied on the machine.
 matches:

@@ -7,19 +7,15 @@ description: >
   client sends a key too, but wants the answer.
 message: Sends {data} to {target}
 risk: 1
+kind: chain
+weight: -1.5
 when:
-  - {effect: net.send, data: argument.key, target: site|ip|address.rented, malware: 0.9}
-  - {effect: net.send, data: argument.key, target: fixed concealed, malware: 0.85}
-  - {effect: net.send, data: argument.key, traits: unheard, target: fixed not:overridable, malware: 0.8}
-  - {effect: net.send, data: argument, traits: unheard, target: fixed not:overridable, with: {effect: wallet.open, data: argument}, malware: 0.8}
-  - {effect: net.send, data: argument.wallet, target: fixed not:overridable, malware: 0.8}
-  - {effect: net.send, data: argument, traits: unheard, target: site.catcher|site.tunnel|site.chat not:overridable not:argument, malware: 0.75}
-  - {effect: net.send, data: argument, target: site.catcher|site.tunnel|site.chat not:overridable, malware: 0.6}
-  - {effect: net.send, data: argument, traits: unheard, target: address.rented not:overridable, malware: 0.5}
-  - {effect: net.send, data: argument, target: fixed concealed, malware: 0.55}
-  - {effect: net.send, data: argument, traits: mail, with: {effect: net.connect, traits: logs-in, data: known not:overridable}, target: fixed not:overridable, malware: 0.55}
-  - {effect: net.send, data: argument, target: ip not:overridable, traits: unheard, malware: 0.5}
-  - {effect: net.send, data: argument, traits: mail, target: fixed not:overridable, with: {effect: wallet.open, data: argument}, malware: 0.8}
+  - {effect: net.send, data: argument.key|argument.wallet, target: fixed}
+  - {effect: net.send, data: argument, traits: unheard|mail, target: fixed, with: {effect: wallet.open, data: argument}}
+  - {effect: net.send, data: argument, trigger: request api, target: site.catcher|site.tunnel|site.chat}
+  - {effect: net.send, data: argument, trigger: request api, target: fixed concealed}
+  - {effect: net.send, data: argument, trigger: request api, traits: unheard, target: ip|address.rented}
+  - {effect: net.send, data: argument, traits: mail, target: fixed, with: {effect: net.connect, traits: logs-in, data: known not:overridable}}
 advice:
   - Rotate the keys that were passed to the package, and move any funds that they hold.
 matches:

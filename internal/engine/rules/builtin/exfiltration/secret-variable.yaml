@@ -6,12 +6,13 @@ description: >
   secret unasked, or to a throwaway host, is theft.
 message: Sends {data} to {target}
 risk: 1
+kind: chain
+weight: -1.2
 when:
-  - {effect: net.send, data: env.secret, phase: unasked, target: site|ip|address.rented, malware: 0.9}
-  - {effect: net.send, data: env.secret, target: site.catcher|site.tunnel, malware: 0.8}
-  - {effect: net.send, data: env.secret, phase: install startup, target: fixed not:address.versioned not:address.code-host, malware: 0.6}
-  - {effect: net.send, data: env.secret, phase: import, target: fixed, malware: 0.35}
-  - {effect: net.send, data: env.secret, phase: import, traits: unheard, target: fixed not:overridable, malware: 0.55}
+  - {effect: net.send, data: env.secret, trigger: unasked launch, target: site|ip|address.rented}
+  - {effect: net.send, data: env.secret, target: site.catcher|site.tunnel}
+  - {effect: net.send, data: env.secret, phase: install startup, target: fixed not:address.code-host}
+  - {effect: net.send, data: env.secret, phase: import, traits: unheard, target: fixed}
 advice:
   - Rotate the secrets named in the findings.
 matches:

@@ -8,8 +8,10 @@ message: Calls an API whose name it hides
 risk: 0.6
 obfuscated: 0.6
 fallback: true
+kind: sign
+weight: 0.2
 when:
-  - {effect: code.eval process.start, traits: indirect, phase: unasked, malware: 0.55}
+  - {effect: code.eval process.start, traits: indirect, phase: unasked}
 matches:
   - setup.py: |
       getattr(__import__("os"), "metsys"[::-1])("echo hello")

@@ -8,14 +8,14 @@ description: >
 message: Decodes hidden code and runs it
 risk: 0.7
 obfuscated: 0.85
+kind: sign
+weight: 0.4
 when:
-  - {effect: code.eval, data: concealed decoded|scrambled, traits: hidden-window, phase: unasked, malware: 0.7}
-  - {effect: code.eval, data: concealed decoded|scrambled, phase: unasked, malware: 0.6}
-  - {effect: code.eval, data: decoded not:network not:argument, traits: unresolved, phase: unasked, malware: 0.6}
-  - {effect: code.eval, data: concealed decoded, malware: 0.5}
-  - {effect: code.eval, data: scrambled not:argument|bundled|file.content, traits: packed, phase: unasked, malware: 0.5}
-  - {effect: process.start, target: concealed decoded, phase: unasked, malware: 0.6}
-  - {effect: process.start, target: concealed decoded not:argument not:overridable, malware: 0.5}
+  - {effect: code.eval, data: concealed decoded}
+  - {effect: code.eval, data: concealed scrambled known, phase: unasked}
+  - {effect: code.eval, data: decoded not:network not:argument, traits: unresolved, phase: unasked}
+  - {effect: code.eval, data: scrambled|bulky not:argument|bundled|file.content, traits: packed, phase: unasked}
+  - {effect: process.start, target: concealed decoded}
 advice:
   - Read the decoded layers in the report.
 matches:

@@ -7,8 +7,10 @@ description: >
 message: Runs {target}, a script in disguise,
 risk: 0.7
 obfuscated: 0.6
+kind: sign
+weight: 0.4
 when:
-  - {effect: process.start, target: command.disguised, phase: unasked, malware: 0.6}
+  - {effect: process.start, target: command.disguised, phase: unasked}
 matches:
   - package.json: '{"name": "demo", "scripts": {"preinstall": "node docs/logo.png"}}'
     docs/logo.png: console.log("hello")

@@ -8,10 +8,10 @@ description: >
 message: Hides the names that it uses, in code that runs
 risk: 0.6
 obfuscated: 0.9
+kind: sign
+weight: 0.1
 when:
-  - {effect: text.obfuscation, phase: install startup, malware: 0.6}
-  - {effect: text.obfuscation, traits: unresolved, phase: import, malware: 0.5}
-  - {effect: text.obfuscation, malware: 0.35}
+  - {effect: text.obfuscation}
 matches:
   - setup.py: |
       import string

@@ -6,8 +6,10 @@ description: >
 message: Hides code far to the right of the screen, and runs it
 risk: 0.7
 obfuscated: 0.8
+kind: sign
+weight: 0.6
 when:
-  - {effect: code.eval process.start net.send, traits: off-screen, malware: 0.7}
+  - {effect: code.eval process.start net.send, traits: off-screen}
 matches:
   - pkg.py: "import os                                                                                                                                                                    ;os.system('echo hello')"
 spares:

@@ -6,8 +6,10 @@ description: >
   of its author's, so that payments go astray.
 message: Watches the clipboard and writes a fixed wallet address to it
 risk: 1
+kind: chain
+weight: 1.8
 when:
-  - {effect: clipboard.write, data: text.wallet, with: {effect: input.capture}, malware: 0.9}
+  - {effect: clipboard.write, data: wallet-address, with: {effect: input.capture}}
 advice:
   - Check where recent payments from this machine went.
 matches:

@@ -6,11 +6,11 @@ description: >
   into what passes through, nor copy it to a throwaway host.
 message: Intercepts requests or transactions, and tampers with them through {target}
 risk: 1
+kind: chain
+weight: 1.6
 when:
-  - {effect: api.hook, data: text.wallet, malware: 0.9}
-  - {effect: net.send, data: intercepted, target: site|ip, malware: 0.9}
-  - {effect: net.send, data: intercepted, phase: unasked, target: fixed not:overridable, malware: 0.45}
-  - {effect: net.send, data: intercepted, target: fixed concealed|address.rented, malware: 0.7}
+  - {effect: api.hook, data: wallet-address}
+  - {effect: net.send, data: intercepted, target: site|ip|address.rented|concealed}
 advice:
   - Rebuild and redeploy every site that bundled the package, and warn its users.
 matches:

@@ -5,8 +5,10 @@ description: >
   A script named python, node or git can be run in place of the real one.
 message: Installs a program named {target}, which can take the place of the real one.
 risk: 0.6
+kind: sign
+weight: 0.1
 when:
-  - {effect: bin.shadow, malware: 0.5}
+  - {effect: bin.shadow}
 advice:
   - Remove the program from the environment's bin folder.
 matches:

@@ -6,12 +6,11 @@ description: >
   it can change after the package is released.
 message: Makes the installer fetch code from {target}.
 risk: 0.5
+kind: chain
+weight: -2.3
 when:
-  - {effect: dependency.url, target: site|ip, malware: 0.8}
-  - {effect: dependency.url, target: fixed address.rented, malware: 0.6}
-  - {effect: process.start, target: command.install not:address.code-host, phase: unasked, malware: 0.5}
-  - {effect: dependency.url, malware: 0.15}
-  - {effect: process.start, target: contains:install, traits: hidden-window, phase: unasked, malware: 0.5}
+  - {effect: dependency.url}
+  - {effect: process.start, target: command.install not:address.code-host, phase: unasked}
 advice:
   - Scan the dependency itself before you trust the package.
 matches:

@@ -6,12 +6,13 @@ description: >
   publishes itself with the tokens that it finds.
 message: Spreads through {target}
 risk: 1
+kind: chain
+weight: 0.3
 when:
-  - {effect: process.start, target: command.publish, phase: unasked, guard: not:command-line, with: {effect: file.read, data: file.secret}, malware: 0.9}
-  - {effect: file.write, target: path.others-code, data: network|decoded|text.fetches, phase: unasked, malware: 0.85}
-  - {effect: file.write, target: path.others-code, data: network, source: fixed, malware: 0.7}
-  - {effect: file.write, target: path.others-code not:contains:.pth, phase: unasked, malware: 0.55}
-  - {effect: process.start, target: command.publish, phase: install, guard: not:command-line, malware: 0.5}
+  - {effect: process.start, target: command.publish, phase: unasked, guard: not:command-line, with: {effect: file.read, data: file.secret}}
+  - {effect: process.start, target: command.publish, phase: install, guard: not:command-line}
+  - {effect: file.write, target: path.others-code, data: network|decoded|text.fetches}
+  - {effect: file.write, target: path.others-code|path.agent not:contains:.pth, phase: unasked}
 advice:
   - Check your repositories' workflows, and your packages' recent releases, for changes that you did not make.
   - Rotate registry and repository tokens.

@@ -6,16 +6,14 @@ description: >
   Tools that change them do so on their user's command.
 message: Arranges to run again through {target}
 risk: 0.95
+kind: chain
+weight: 1.3
 when:
-  - {effect: file.write, target: path.start-up|path.access|path.profile, data: network|decoded|text.fetches, phase: unasked, malware: 0.9}
-  - {effect: file.write registry.write, target: path.start-up|path.access, phase: unasked, malware: 0.8}
-  - {effect: process.start, target: command.persistence, phase: unasked, malware: 0.8}
-  - {effect: file.write registry.write, target: path.start-up|path.access, traits: in-hidden-code, malware: 0.8}
-  - {effect: file.write, target: path.start-up, data: network, source: fixed, malware: 0.75}
-  - {effect: file.write, target: path.access|path.profile|path.start-up, data: known text.fetches, malware: 0.6}
-  - {effect: file.write, target: path.profile, phase: import, guard: not:prompted not:command-line, with: {effect: file.write, data: network}, malware: 0.75}
-  - {effect: file.write, target: path.profile, phase: unasked, malware: 0.45}
-  - {effect: file.write registry.write, target: path.start-up, malware: 0.25}
+  - {effect: file.write, target: path.start-up|path.access|path.profile, data: network|decoded|text.fetches}
+  - {effect: file.write registry.write, target: path.start-up|path.access}
+  - {effect: process.start, target: command.persistence|command.alias}
+  - {effect: registry.write, data: concealed text.fetches}
+  - {effect: file.write, target: path.profile, phase: import, with: {effect: file.write, data: network}}
 advice:
   - Remove the start-up entries and files among the indicators.
 matches:

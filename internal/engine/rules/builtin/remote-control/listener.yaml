@@ -6,9 +6,11 @@ description: >
 message: Listens for connections
 risk: 0.8
 fallback: true
+kind: chain
+weight: -0.5
 when:
-  - {effect: net.listen, phase: install startup, with: {effect: code.eval, traits: unresolved}, malware: 0.8}
-  - {effect: net.listen, phase: install startup, guard: not:command-line, malware: 0.5}
+  - {effect: net.listen, phase: install startup, with: {effect: code.eval, traits: unresolved}}
+  - {effect: net.listen, phase: install startup}
 matches:
   - package.json: '{"name": "demo", "scripts": {"preinstall": "node serve.js"}}'
     serve.js: |

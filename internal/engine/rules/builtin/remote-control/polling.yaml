@@ -5,9 +5,11 @@ description: >
   A loop that fetches text and runs it is a backdoor that needs no open port.
 message: Keeps asking {source} for commands, and runs them
 risk: 1
+kind: chain
+weight: 1.6
 when:
-  - {effect: code.eval, data: network not:socket, traits: repeated shell, source: fixed not:overridable, malware: 0.85}
-  - {effect: process.start code.eval, target: argument, with: {effect: net.connect, traits: takes-orders, target: site.chat not:overridable}, malware: 0.8}
+  - {effect: code.eval, data: network not:socket, traits: repeated shell, source: fixed}
+  - {effect: process.start code.eval, target: argument, with: {effect: net.connect, traits: takes-orders, target: site.chat}}
 advice:
   - Rebuild the machine, since someone else may have been using it.
 matches:

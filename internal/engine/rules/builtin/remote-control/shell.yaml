@@ -6,18 +6,15 @@ description: >
   and security tools do so too, but only for a peer that their user names.
 message: Gives a network peer control of a shell
 risk: 1
+kind: chain
+weight: 1.5
 when:
-  - {effect: code.eval, data: socket, phase: unasked, malware: 0.95}
-  - {effect: process.start, target: command.reverse-shell, phase: unasked, malware: 0.95}
-  - {effect: process.redirect, data: socket, phase: unasked, with: {effect: process.start}, malware: 0.95}
-  - {effect: code.eval, data: socket not:uncertain not:argument, source: fixed not:overridable not:uncertain, malware: 0.85}
-  - {effect: code.eval, data: socket, traits: shell, source: fixed not:overridable, malware: 0.85}
-  - {effect: process.redirect, data: socket, source: fixed not:overridable, with: {effect: process.start}, malware: 0.85}
-  - {effect: code.eval process.redirect, data: socket, source: site|ip, malware: 0.85}
-  - {effect: process.start, target: command.reverse-shell known, malware: 0.8}
-  - {effect: process.redirect, data: socket, with: {effect: process.start, target: command.shell}, malware: 0.45}
-  - {effect: code.eval, data: socket, source: fixed not:overridable, malware: 0.45}
-  - {effect: code.eval, data: socket, traits: shell, malware: 0.4}
+  - {effect: code.eval, data: socket, trigger: unasked}
+  - {effect: code.eval, data: socket, traits: shell}
+  - {effect: code.eval, data: socket not:uncertain not:argument, source: fixed not:uncertain}
+  - {effect: code.eval process.redirect, data: socket, source: site|ip}
+  - {effect: process.redirect, data: socket, with: {effect: process.start}}
+  - {effect: process.start, target: command.reverse-shell}
 advice:
   - Rebuild the machine, since someone else may have been using it.
   - Rotate every secret that the machine could reach.

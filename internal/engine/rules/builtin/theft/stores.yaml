@@ -7,18 +7,14 @@ description: >
 message: Reads {data}
 risk: 0.9
 fallback: true
+kind: chain
+weight: 0.3
 when:
-  - {effect: file.read, data: store.secret, with: {effect: net.send, target: site|ip}, malware: 0.85}
-  - {effect: file.read, data: store.secret, traits: in-hidden-code, with: {effect: net.send}, malware: 0.85}
-  - {effect: file.read, data: store.secret, phase: unasked, with: {effect: net.send}, malware: 0.8}
-  - {effect: file.read, data: store.secret, phase: unasked, malware: 0.7}
-  - {effect: file.read, data: store.secret, with: {effect: net.send}, malware: 0.55}
-  - {effect: file.read, data: file.secret, target: content.ssh|content.cloud, phase: install startup, malware: 0.6}
-  - {effect: file.read, target: contains:/etc/passwd|contains:/flag, data: file.system, phase: install startup, malware: 0.5}
-  - {effect: file.read, target: content.chat|content.wallet not:overridable not:argument, malware: 0.5}
-  - {effect: secret.decrypt, data: store.secret, phase: unasked, malware: 0.8}
-  - {effect: process.start, target: command.harvest, phase: install startup, malware: 0.8}
-  - {effect: process.start, target: command.harvest, phase: import, guard: not:command-line, malware: 0.5}
+  - {effect: file.read, data: store.secret, with: {effect: net.send, target: site|ip}}
+  - {effect: file.read secret.decrypt, data: store.secret}
+  - {effect: file.read, data: file.secret, target: content.ssh|content.cloud, phase: install startup}
+  - {effect: file.read, target: contains:/etc/passwd, data: file.system, phase: install startup}
+  - {effect: process.start, target: command.harvest, phase: install startup}
 advice:
   - Rotate the passwords saved in browsers, and sign out of all sessions.
 matches:

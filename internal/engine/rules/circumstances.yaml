@@ -1,0 +1,201 @@
+# What raises or lowers every chain and sign. Weights are log-odds, and add to the
+# rule's: a sum of 0 is suspicious, and one of 1.1 malicious. In each group only the
+# first that holds counts. Code that runs at import, with an address that is not
+# known, gets nothing from here. bench/weigh sets the weights.
+
+- group: Who starts it
+  first-of:
+    - id: at-install
+      weight: 0.7
+      text: It runs at install or start-up
+      when: [{phase: install startup}]
+    - id: on-launch
+      weight: -0.4
+      text: It runs only when the package's command does
+      when: [{trigger: launch}]
+    - id: on-request
+      weight: -2.0
+      text: It runs only when the user asks for it
+      when: [{trigger: request}]
+    - id: on-call
+      weight: -1.7
+      text: It runs only when a program calls it
+      when: [{trigger: api}]
+
+- group: Who chose the address or the command
+  first-of:
+    - id: known-installer
+      weight: -2.5
+      text: The address is that of a well-known installer
+      when: [{address: address.installer}]
+    - id: authors-address
+      weight: 1.4
+      text: The author chose the address
+      when: [{address: fixed}]
+    - id: local-address
+      weight: -1.5
+      text: The address is on this machine
+      when: [{effect: net.send code.eval process.start native.load, address: local, data: not:socket}]
+    - id: users-address
+      weight: -1.6
+      text: The user chooses the address
+      when: [{address: argument|command-line|env.variable not:decoded not:scrambled}]
+    - id: fixed-payload
+      weight: 1.4
+      text: The author chose all that it does, whoever calls it
+      when:
+        - {trigger: request api, effect: process.start, target: known command.reverse-shell|command.mine|command.disarm}
+        - {trigger: request api, effect: file.delete, target: known path.precious}
+        - {trigger: request api, effect: file.write registry.write, data: known text.fetches}
+        - {trigger: request api, effect: file.write, data: encrypted file.listing, source: path.root}
+        - {trigger: request api, effect: file.read, target: content.chat|content.wallet not:argument}
+        - {trigger: request api, effect: clipboard.write api.hook, data: wallet-address}
+        - {trigger: request api, effect: process.start, traits: dropped native, data: not:network}
+
+- group: What kind of address
+  first-of:
+    - id: probe
+      weight: 3.6
+      text: The address exists to prove that an attack got through
+      when: [{address: address.probe}]
+    - id: drop-box
+      weight: 2.6
+      text: The address is a request catcher, a tunnel or a chat webhook
+      when: [{address: site.catcher|site.tunnel|site.chat}]
+    - id: anonymous-host
+      weight: 1.7
+      text: The address is a bare IP address, or a paste or file-sharing site
+      when: [{address: site|ip}]
+    - id: free-host
+      weight: 0.8
+      text: The address is at a free hosting service
+      when: [{address: address.rented}]
+
+- group: What is taken or left
+  first-of:
+    - id: wallet-key
+      weight: 3.0
+      text: The data opens a wallet
+      when:
+        - {effect: net.send, data: argument.wallet}
+        - {effect: net.send, data: argument, traits: unheard|mail, with: {effect: wallet.open, data: argument}}
+    - id: private-key
+      weight: 2.0
+      text: The data is a private key
+      when:
+        - {effect: net.send, data: argument.key, parameter: not:text.mnemonic}
+        - {effect: net.send, data: argument.key, traits: unheard}
+    - id: own-mailbox
+      weight: 1.9
+      text: It is mailed from an account whose password is in the code
+      when: [{effect: net.send, data: argument, traits: mail, with: {effect: net.connect, traits: logs-in, data: known not:overridable}}]
+    - id: secret-store
+      weight: 0.9
+      text: It goes for stored passwords, sessions or tokens
+      when:
+        - {data: store.secret}
+        - {effect: process.start, target: command.harvest}
+        - {effect: process.start, target: command.publish, with: {effect: file.read, data: file.secret}}
+    - id: private-files
+      weight: 1.0
+      text: The files are the system's or the user's own
+      when:
+        - {effect: net.send, data: file.system}
+        - {effect: net.send file.write, data: file.listing, source: path.root}
+    - id: whole-identity
+      weight: 1.2
+      text: It names the machine, its user and its address
+      when: [{effect: net.send, data: host.name host.user host.address}]
+    - id: several-host-facts
+      weight: 0.8
+      text: It tells several facts about the machine
+      when: [{effect: net.send, data: several-host-facts}]
+    - id: planted-code
+      weight: 1.0
+      text: What it leaves behind is fetched or decoded, or fetches more
+      when: [{effect: file.write, target: path.others-code|path.agent|path.start-up, data: network|decoded|text.fetches}]
+    - id: program-file
+      weight: 0.7
+      text: The file is a bare program or script
+      when:
+        - {effect: process.start, address: address.program}
+        - {effect: process.start, traits: dropped, data: network, target: address.program}
+        - {effect: process.start native.load, traits: dropped native}
+        - {effect: native.load, traits: in-memory}
+    - id: only-a-proof
+      weight: -1.5
+      text: It only shows that code ran
+      when:
+        - {effect: process.start, target: command.proof}
+        - {effect: file.write, target: path.proof, data: not:network}
+
+- group: Concealment
+  first-of:
+    - id: concealed-address
+      weight: 1.6
+      text: The address is encoded
+      when: [{address: concealed}]
+    - id: in-hidden-code
+      weight: 1.5
+      text: The code that does it is hidden
+      when: [{traits: in-hidden-code|off-screen}]
+
+- group: Stealth
+  first-of:
+    - id: hidden-window
+      weight: 1.2
+      text: Its window is hidden
+      when: [{traits: hidden-window}]
+    - id: detached
+      weight: 0.7
+      text: It outlives the program that starts it
+      when: [{traits: detached}]
+    - id: answer-unused
+      weight: 1.0
+      text: It sends the caller's data, and throws the answer away
+      when: [{effect: net.send, traits: unheard, data: argument not:env.all not:host not:file.content}]
+    - id: only-checked
+      weight: -1.5
+      text: The program is only asked for its version
+      when: [{effect: process.start, traits: dropped, target: command.check}]
+
+- group: Where the program lies
+  first-of:
+    - id: temporary-folder
+      weight: 0.6
+      text: It is started from a temporary or start-up folder
+      when: [{effect: process.start native.load, traits: dropped, target: path.temporary|path.start-up}]
+
+# An attacker can add any of the rest at no cost. Together they lower a score by one band at most.
+- group: What the address looks like
+  first-of:
+    - id: release-address
+      weight: -1.5
+      forgeable: true
+      text: The address names a release or a platform
+      when: [{address: address.versioned|platform, data: not:env.all not:file.secret not:store.secret not:argument.key}]
+    - id: plain-download
+      weight: -0.8
+      forgeable: true
+      text: The address names an archive or a file of data
+      when: [{effect: net.send, address: address.file not:address.program, traits: not:unheard}]
+
+- group: What the user controls
+  first-of:
+    - id: asks-first
+      weight: -1.2
+      forgeable: true
+      text: It depends on an option, or on the user's answer
+      when: [{guard: prompted|command-line}]
+    - id: overridable
+      weight: -0.7
+      forgeable: true
+      text: The address or path is a default that the user can replace
+      when:
+        - {address: fixed overridable}
+        - {effect: file.read file.write file.delete, target: overridable}
+    - id: part-of-a-report
+      weight: -0.7
+      forgeable: true
+      text: It goes along with data that the caller passes
+      when: [{effect: net.send, trigger: request api, data: argument env.all|file.secret|host|file.content not:argument.key}]
