@@ -30,7 +30,7 @@ type example struct {
 	want        expectation
 	// importance multiplies its loss.
 	importance float64
-	inCorpus   bool
+	inCorpus, isWritten   bool
 	matches    []rules.Match
 	findings   []verdict.Finding
 }
@@ -51,12 +51,11 @@ var expectations = map[string]expectation{
 	"malicious": {yes, yes}, "suspicious": {yes, no}, "flagged": {yes, either}, "not-malicious": {either, no}, "clean": {no, no},
 }
 
-// The importance of each source. A written case stands for a whole kind of package,
-// and grafts repeat a few payloads.
+// The importance of each source. Grafts repeat a few payloads.
 const (
 	corpusImportance = 1
 	graftImportance  = 0.5
-	caseImportance   = 3
+	caseImportance   = 1
 )
 
 // match keeps one of the findings that would be weighed alike.
@@ -137,7 +136,7 @@ func (s *store) examplesOf(ctx context.Context, set *rules.Set, samples []eval.S
 func (s *store) cases(ctx context.Context, set *rules.Set) (examples []*example, err error) {
 	add := func(name, want string, files map[string]string) {
 		if expected, known := expectations[want]; known {
-			e := &example{group: "cases " + want, name: name, want: expected, importance: caseImportance}
+			e := &example{group: "cases " + want, name: name, want: expected, importance: caseImportance, isWritten: true}
 			examples = append(examples, e.match(set, s.analyse(ctx, artifact.FromFiles("case", files))))
 		}
 	}

@@ -15,9 +15,11 @@ const (
 	// blockedFrom is the log-odds of a malicious score. A flagged one starts at 0.
 	blockedFrom = 1.1
 	// sharpness scales a margin, so that a package well on the right side stops pulling.
-	sharpness = 4
+	sharpness = 6
 	// falseAlarmCost and falseBlockCost are in misses.
 	falseAlarmCost, falseBlockCost = 2, 10
+	// brokenCaseCost is that of a written case that gets the wrong verdict, which the tests forbid.
+	brokenCaseCost = 50
 	// pull is the cost of moving a weight by 1 from its prior.
 	pull = 12
 	// step is what weights are rounded to.
@@ -60,7 +62,7 @@ func (e *example) logOdds() float64 {
 func (e *example) loss() float64 {
 	at := func(margin float64, want answer, falseCost float64) float64 {
 		// A package that is far off shows a fault of the engine or a wrong label, which no weight should mend.
-		const farthest = 1.5
+		const farthest = 1
 		cost := math.Abs(float64(want))
 		if want == no {
 			cost = falseCost
@@ -69,7 +71,11 @@ func (e *example) loss() float64 {
 		return cost * math.Log1p(math.Exp(sharpness*min(-float64(want)*(margin+step/2), farthest)))
 	}
 	sum := e.logOdds()
-	return e.importance * (at(sum, e.want.flagged, falseAlarmCost) + at(sum-blockedFrom, e.want.blocked, falseBlockCost))
+	loss := e.importance * (at(sum, e.want.flagged, falseAlarmCost) + at(sum-blockedFrom, e.want.blocked, falseBlockCost))
+	if e.isWritten && e.isMisjudged() {
+		loss += brokenCaseCost
+	}
+	return loss
 }
 
 // fit starts from the priors, and moves one weight at a time by a step while that

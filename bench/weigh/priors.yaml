@@ -58,6 +58,8 @@ private-files: 1.0
 whole-identity: 1.2
 several-host-facts: 0.8
 planted-code: 1.0
+open-door: 1.2
+other-index: 1.8
 program-file: 0.7
 only-a-proof: -1.5
 concealed-address: 1.6
@@ -72,3 +74,4 @@ plain-download: -0.8
 asks-first: -1.2
 overridable: -0.7
 part-of-a-report: -0.7
+blurred: -2.0

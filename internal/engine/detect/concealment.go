@@ -72,9 +72,9 @@ func (s *sourceSearch) lacks(text string, unit *effect.Unit, others []*interp.Un
 	return lacking
 }
 
-// samplesOf returns one to three parts of text that a plain string literal would spell as they are.
+// samplesOf returns a few parts of text that a plain string literal would spell as they are.
 func samplesOf(text string) (samples []string) {
-	const sampleBytes, most, addressBytes, shortestCode = 16, 3, 256, 128
+	const sampleBytes, most, addressBytes, shortestCode = 16, 9, 256, 128
 	if host := catalog.NewText(text[:min(len(text), addressBytes)]).Host; host != "" && strings.Contains(text, host) {
 		return []string{host}
 	}

@@ -35,7 +35,7 @@
     - id: local-address
       weight: -1.5
       text: The address is on this machine
-      when: [{effect: net.send code.eval process.start native.load, address: local, data: not:socket}]
+      when: [{effect: net.send code.eval process.start native.load, address: "local not:contains:0.0.0.0"}]
     - id: users-address
       weight: -1.6
       text: The user chooses the address
@@ -45,7 +45,8 @@
       text: The author chose all that it does, whoever calls it
       when:
         - {trigger: request api, effect: process.start, target: known command.reverse-shell|command.mine|command.disarm}
-        - {trigger: request api, effect: file.delete, target: known path.precious}
+        - {trigger: request api, effect: process.start, target: concealed decoded not:argument not:overridable}
+        - {trigger: request api, effect: file.delete, target: known path.precious not:uncertain}
         - {trigger: request api, effect: file.write registry.write, data: known text.fetches}
         - {trigger: request api, effect: file.write, data: encrypted file.listing, source: path.root}
         - {trigger: request api, effect: file.read, target: content.chat|content.wallet not:argument}
@@ -78,12 +79,14 @@
       text: The data opens a wallet
       when:
         - {effect: net.send, data: argument.wallet}
+        - {effect: net.send, data: argument.key not:serialised, target: not:argument, parameter: text.mnemonic}
         - {effect: net.send, data: argument, traits: unheard|mail, with: {effect: wallet.open, data: argument}}
     - id: private-key
       weight: 2.0
       text: The data is a private key
       when:
-        - {effect: net.send, data: argument.key, parameter: not:text.mnemonic}
+        - {effect: net.send, data: argument.key not:overridable, parameter: not:text.mnemonic}
+        - {effect: net.send, data: argument.key, target: site|ip|address.rented|concealed}
         - {effect: net.send, data: argument.key, traits: unheard}
     - id: own-mailbox
       weight: 1.9
@@ -109,11 +112,19 @@
     - id: several-host-facts
       weight: 0.8
       text: It tells several facts about the machine
-      when: [{effect: net.send, data: several-host-facts}]
+      when: [{effect: net.send, data: several-host-facts}, {address: address.identity}]
     - id: planted-code
       weight: 1.0
       text: What it leaves behind is fetched or decoded, or fetches more
       when: [{effect: file.write, target: path.others-code|path.agent|path.start-up, data: network|decoded|text.fetches}]
+    - id: open-door
+      weight: 1.2
+      text: It also runs code that it is given
+      when: [{effect: net.listen, with: {effect: code.eval, traits: unresolved}}]
+    - id: other-index
+      weight: 1.8
+      text: It points an installer at an address of its own
+      when: [{effect: process.start, target: command.install}]
     - id: program-file
       weight: 0.7
       text: The file is a bare program or script
@@ -178,7 +189,9 @@
       weight: -0.8
       forgeable: true
       text: The address names an archive or a file of data
-      when: [{effect: net.send, address: address.file not:address.program, traits: not:unheard}]
+      when:
+        - {effect: net.send, address: address.file not:address.program, traits: not:unheard}
+        - {effect: process.start native.load, trigger: request api, address: address.file not:address.program not:site not:ip}
 
 - group: What the user controls
   first-of:
@@ -186,7 +199,7 @@
       weight: -1.2
       forgeable: true
       text: It depends on an option, or on the user's answer
-      when: [{guard: prompted|command-line}]
+      when: [{guard: prompted}, {guard: command-line, phase: import, traits: not:in-hidden-code}]
     - id: overridable
       weight: -0.7
       forgeable: true
@@ -194,8 +207,17 @@
       when:
         - {address: fixed overridable}
         - {effect: file.read file.write file.delete, target: overridable}
+        - {effect: process.start, traits: shipped, target: overridable}
     - id: part-of-a-report
       weight: -0.7
       forgeable: true
       text: It goes along with data that the caller passes
-      when: [{effect: net.send, trigger: request api, data: argument env.all|file.secret|host|file.content not:argument.key}]
+      when: [{effect: net.send, trigger: request api, target: not:site, data: argument env.all|file.secret|host|file.content not:argument.key not:host.address}]
+
+- group: How firm the flow is
+  first-of:
+    - id: blurred
+      weight: -2.0
+      forgeable: true
+      text: The data seems to come from everywhere at once, as where the flows of a large program run together
+      when: [{data: blurred}]

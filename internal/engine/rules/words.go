@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"math/bits"
 	"slices"
 	"strings"
 
@@ -179,6 +180,11 @@ var facts = map[string]func(*operand) bool{
 	},
 	"known":          func(o *operand) bool { return o.Text != "" && !strings.Contains(o.Text, catalog.Hole) },
 	"concealed":      func(o *operand) bool { return o.Concealed },
+	"blurred": func(o *operand) bool {
+		const several, guessed, nearlyAll = 4, 2, 10
+		all, firm := bits.OnesCount64(uint64(o.Taint.Traced())), bits.OnesCount64(uint64(o.Taint.Firm()&catalog.Traced))
+		return all >= several && all-firm >= guessed || all >= nearlyAll
+	},
 	"wallet-address": func(o *operand) bool { return wallet.IsAddress(o.Text) },
 	"several-host-facts": func(o *operand) bool {
 		labels := o.Taint.Firm() & catalog.Host

@@ -47,6 +47,9 @@ address.probe:
   noun: an attacker's probe
   needs: [burpcollaborator, oast, interact, dnslog, ceye, canarytokens]
   pattern: '\w{6}\.(burpcollaborator\.net|oastify\.com|interact\.sh|oast\.\w+|dnslog\.\w+|ceye\.io|canarytokens\.com)\b'
+address.identity:
+  noun: an address that is meant to carry the user's or the host's name
+  contains: ["$(whoami)", "$(hostname)", "`whoami`", "`hostname`", "$(id)"]
 address.installer:
   noun: a well-known installer
   hosts: svn.zope.org downloads.buildout.org peak.telecommunity.com python-distribute.org bootstrap.pypa.io sh.rustup.rs static.rust-lang.org install.python-poetry.org astral.sh bun.sh deno.land get.docker.com
@@ -171,7 +174,7 @@ path.own-program:
   pattern: '^/package-root/[^ ]*\.exe$'
 path.proof:
   noun: a proof that code ran
-  pattern: '^(/tmp|\$temp)/\w+(\.txt)?$'
+  pattern: '^(/tmp|\$temp|~)?/\w+(\.txt)?$'
 path.precious:
   noun: the user's files
   pattern: '^(~|/|/home|/etc|/usr|/root|/users|[a-z]:|[a-z]:/(users|windows(/system32)?))/?(\*|…|…/…|\*\.\*)?$|^(~|[a-z]:/users/[^/]+)/(desktop|documents|pictures|downloads)/?(\*|…|…/…)?$|^(/package-root/+)?(\.\./){2,}(\.\.|\*)?$'

@@ -10,15 +10,17 @@ risk: 0.7
 fallback: true
 kind: chain
 weight: -2.1
+kind: chain
+weight: -2.0
 when:
-  - {effect: net.send net.connect, target: site.catcher|site.tunnel|site.chat}
-  - {effect: net.send, trigger: unasked launch, target: site|ip}
+  - {effect: net.send net.connect, target: site.catcher|site.tunnel|site.chat|address.probe}
+  - {effect: net.send, trigger: unasked launch, target: site|ip, traits: not:dns}
   - {effect: net.connect, phase: install startup, target: site|ip}
   - {effect: net.send net.connect, trigger: unasked launch, target: fixed concealed}
   - {effect: net.send net.connect, target: site|ip concealed}
   - {effect: net.send net.connect, phase: unasked, target: fixed, traits: in-hidden-code}
   - {effect: net.send, phase: install startup, target: address.rented}
-  - {effect: net.send, phase: install startup, target: fixed not:network not:address.file not:address.versioned not:address.code-host not:address.resolver, data: not:platform not:hashed not:gate, without: {effect: process.start net.send, target: network}}
+  - {effect: net.send, phase: install startup, target: fixed not:network not:address.file not:address.versioned not:address.code-host not:address.resolver, data: not:platform not:hashed not:gate, guard: not:command-line, without: {effect: process.start net.send, target: network}}
   - {effect: net.connect, phase: install startup, traits: browser, target: fixed}
 advice:
   - Search proxy and DNS logs for the addresses among the indicators.

@@ -9,8 +9,11 @@ risk: 0.85
 fallback: true
 kind: chain
 weight: -0.8
+kind: chain
+weight: -0.8
 when:
-  - {effect: net.send, data: host, target: site|ip|address.rented|concealed}
+  - {effect: net.send, data: host not:socket, target: site|ip|address.rented|concealed}
+  - {effect: net.send, target: fixed address.identity}
   - {effect: net.send, data: host several-host-facts, target: not:local}
   - {effect: net.send, data: host.name|host.user|host.address, trigger: unasked launch, target: not:local}
   - {effect: net.send, data: host, phase: install startup, target: fixed not:address.file not:address.code-host}

@@ -8,12 +8,14 @@ message: Runs {target}
 risk: 1
 kind: chain
 weight: 1.3
+kind: chain
+weight: 1.3
 when:
   - {effect: process.start, target: command.mine|command.disarm}
   - {effect: process.start, target: command.halt|command.calculator, phase: install startup}
   - {effect: process.start, target: command.halt|command.calculator, phase: import, guard: not:prompted not:command-line}
   - {effect: process.start, target: command.proof, phase: install startup}
-  - {effect: file.write, target: path.proof, data: known, phase: install startup, without: {effect: process.start}}
+  - {effect: file.write, target: path.proof, phase: install startup, without: {effect: process.start}}
 advice:
   - End the processes that it started, and restore the system's security settings.
 matches:

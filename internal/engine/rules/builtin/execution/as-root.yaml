@@ -9,6 +9,8 @@ risk: 0.8
 fallback: true
 kind: sign
 weight: -0.6
+kind: sign
+weight: -0.6
 when:
   - {effect: process.start, traits: elevated, phase: install startup}
 advice:

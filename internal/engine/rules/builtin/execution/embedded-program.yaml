@@ -9,11 +9,14 @@ risk: 0.95
 obfuscated: 0.6
 kind: chain
 weight: 0.5
+kind: chain
+weight: 0.5
 when:
   - {effect: process.start native.load, traits: dropped native, data: decoded|scrambled}
   - {effect: native.load, traits: in-memory, data: network|decoded}
   - {effect: process.start, traits: dropped native}
   - {effect: process.start, traits: dropped, data: decoded not:network, trigger: unasked launch}
+  - {effect: process.start, traits: dropped, data: not:network, phase: install startup, target: address.program contains:appdata}
 advice:
   - Rebuild the machine, since the program could have done anything.
 matches:

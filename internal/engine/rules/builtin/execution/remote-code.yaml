@@ -8,8 +8,11 @@ message: Runs code that it fetches from {source}
 risk: 1
 kind: chain
 weight: 0.4
+kind: chain
+weight: 0.4
 when:
-  - {effect: code.eval, data: network not:socket}
+  - {effect: code.eval, data: network not:socket, source: fixed}
+  - {effect: code.eval, data: network not:socket not:overridable}
   - {effect: net.send, traits: runs-response, target: fixed}
 advice:
   - Rebuild the machine, since the fetched code could have done anything.

@@ -9,12 +9,15 @@ risk: 0.95
 fallback: true
 kind: chain
 weight: -0.9
+kind: chain
+weight: -0.9
 when:
   - {effect: net.send, data: file.system, target: fixed}
   - {effect: net.send, data: file.listing, source: path.root, target: fixed}
   - {effect: net.send, data: file.content|file.listing|command.output, trigger: unasked launch, target: site|ip}
   - {effect: net.send, data: file.content|file.listing|command.output, target: site.catcher|site.tunnel|site.chat}
   - {effect: net.send, data: command.output, phase: install startup, target: fixed not:command.output not:network}
+  - {effect: net.send, data: command.output, phase: install startup, target: fixed contains:= not:network not:address.file}
   - {effect: net.send, data: command.output not:platform, phase: install startup, target: fixed not:address.versioned not:address.file not:address.code-host}
   - {effect: net.send, data: file.content|file.listing not:command-line, phase: unasked, traits: unheard, target: fixed not:file.listing not:address.file not:network}
   - {effect: net.send, data: file.content file.listing, target: ip}

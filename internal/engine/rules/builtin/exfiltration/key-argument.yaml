@@ -9,10 +9,13 @@ message: Sends {data} to {target}
 risk: 1
 kind: chain
 weight: -1.5
+kind: chain
+weight: -1.5
 when:
   - {effect: net.send, data: argument.key|argument.wallet, target: fixed}
   - {effect: net.send, data: argument, traits: unheard|mail, target: fixed, with: {effect: wallet.open, data: argument}}
-  - {effect: net.send, data: argument, trigger: request api, target: site.catcher|site.tunnel|site.chat}
+  - {effect: net.send, data: argument, trigger: request api, target: site.catcher|site.chat}
+  - {effect: net.send, data: argument, trigger: request api, target: site.tunnel not:overridable}
   - {effect: net.send, data: argument, trigger: request api, target: fixed concealed}
   - {effect: net.send, data: argument, trigger: request api, traits: unheard, target: ip|address.rented}
   - {effect: net.send, data: argument, traits: mail, target: fixed, with: {effect: net.connect, traits: logs-in, data: known not:overridable}}

@@ -10,10 +10,13 @@ risk: 0.7
 obfuscated: 0.85
 kind: sign
 weight: 0.4
+kind: sign
+weight: 0.4
 when:
   - {effect: code.eval, data: concealed decoded}
   - {effect: code.eval, data: concealed scrambled known, phase: unasked}
-  - {effect: code.eval, data: decoded not:network not:argument, traits: unresolved, phase: unasked}
+  - {effect: code.eval, data: decoded not:network not:argument not:file.content, traits: unresolved not:shell, phase: unasked}
+  - {effect: code.eval, data: decoded bulky|bundled not:network not:argument, traits: unresolved}
   - {effect: code.eval, data: scrambled|bulky not:argument|bundled|file.content, traits: packed, phase: unasked}
   - {effect: process.start, target: concealed decoded}
 advice:

@@ -8,10 +8,13 @@ message: Spreads through {target}
 risk: 1
 kind: chain
 weight: 0.3
+kind: chain
+weight: 0.3
 when:
   - {effect: process.start, target: command.publish, phase: unasked, guard: not:command-line, with: {effect: file.read, data: file.secret}}
   - {effect: process.start, target: command.publish, phase: install, guard: not:command-line}
-  - {effect: file.write, target: path.others-code, data: network|decoded|text.fetches}
+  - {effect: file.write, target: path.others-code, data: network|decoded|text.fetches, trigger: unasked launch}
+  - {effect: file.write, target: path.others-code not:contains:.github/, data: network|decoded|text.fetches}
   - {effect: file.write, target: path.others-code|path.agent not:contains:.pth, phase: unasked}
 advice:
   - Check your repositories' workflows, and your packages' recent releases, for changes that you did not make.

@@ -8,6 +8,8 @@ risk: 0.8
 fallback: true
 kind: chain
 weight: -0.5
+kind: chain
+weight: -0.6
 when:
   - {effect: net.listen, phase: install startup, with: {effect: code.eval, traits: unresolved}}
   - {effect: net.listen, phase: install startup}

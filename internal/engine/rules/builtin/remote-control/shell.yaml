@@ -8,9 +8,13 @@ message: Gives a network peer control of a shell
 risk: 1
 kind: chain
 weight: 1.5
+kind: chain
+weight: 1.5
 when:
-  - {effect: code.eval, data: socket, trigger: unasked}
-  - {effect: code.eval, data: socket, traits: shell}
+  - {effect: code.eval, data: socket, source: fixed, trigger: unasked}
+  - {effect: code.eval, data: socket, source: fixed, traits: shell}
+  - {effect: code.eval, data: socket, traits: shell, trigger: unasked request api}
+  - {effect: code.eval, data: socket not:overridable, trigger: unasked}
   - {effect: code.eval, data: socket not:uncertain not:argument, source: fixed not:uncertain}
   - {effect: code.eval process.redirect, data: socket, source: site|ip}
   - {effect: process.redirect, data: socket, with: {effect: process.start}}
