@@ -1,7 +1,7 @@
 # Each weight as judgement has it, before any data. The fit is pulled towards these,
 # and keeps their signs, so a behaviour that the data seldom shows stays as it is here.
 
-beacon/contact: -2.1
+beacon/contact: -2.0
 beacon/host: -0.8
 beacon/statistics: -4.2
 damage/abuse: 1.3
@@ -32,7 +32,7 @@ manifest/shadowed-program: 0.1
 manifest/url-dependency: -2.3
 persistence/spread: 0.3
 persistence/start-up: 1.3
-remote-control/listener: -0.5
+remote-control/listener: -0.6
 remote-control/polling: 1.6
 remote-control/shell: 1.5
 theft/stores: 0.3

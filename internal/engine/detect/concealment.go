@@ -32,7 +32,8 @@ func (Detector) IsConcealed(m *interp.Machine, text string, v value.Value) bool 
 			lacking++
 		}
 	}
-	return 2*lacking > len(samples)
+	// Code that is generated from a template keeps some of the template's lines.
+	return 4*lacking > 3*len(samples)
 }
 
 // A sourceSearch looks for texts in source, and remembers the answers.

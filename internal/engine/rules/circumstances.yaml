@@ -31,7 +31,7 @@
     - id: authors-address
       weight: 1.4
       text: The author chose the address
-      when: [{address: fixed}]
+      when: [{address: fixed not:address.resolver}]
     - id: local-address
       weight: -1.5
       text: The address is on this machine
@@ -79,7 +79,6 @@
       text: The data opens a wallet
       when:
         - {effect: net.send, data: argument.wallet}
-        - {effect: net.send, data: argument.key not:serialised, target: not:argument, parameter: text.mnemonic}
         - {effect: net.send, data: argument, traits: unheard|mail, with: {effect: wallet.open, data: argument}}
     - id: private-key
       weight: 2.0

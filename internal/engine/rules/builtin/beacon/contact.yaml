@@ -9,8 +9,6 @@ message: Contacts {target}
 risk: 0.7
 fallback: true
 kind: chain
-weight: -2.1
-kind: chain
 weight: -2.0
 when:
   - {effect: net.send net.connect, target: site.catcher|site.tunnel|site.chat|address.probe}

@@ -9,8 +9,6 @@ risk: 0.85
 fallback: true
 kind: chain
 weight: -0.8
-kind: chain
-weight: -0.8
 when:
   - {effect: net.send, data: host not:socket, target: site|ip|address.rented|concealed}
   - {effect: net.send, target: fixed address.identity}

@@ -9,8 +9,6 @@ risk: 0.4
 fallback: true
 kind: sign
 weight: -4.2
-kind: sign
-weight: -4.2
 when:
   - {effect: net.send, phase: install startup, target: fixed}
 matches:

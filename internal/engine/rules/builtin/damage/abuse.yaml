@@ -8,8 +8,6 @@ message: Runs {target}
 risk: 1
 kind: chain
 weight: 1.3
-kind: chain
-weight: 1.3
 when:
   - {effect: process.start, target: command.mine|command.disarm}
   - {effect: process.start, target: command.halt|command.calculator, phase: install startup}

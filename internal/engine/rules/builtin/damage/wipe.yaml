@@ -8,8 +8,6 @@ message: Destroys files at {target}
 risk: 1
 kind: chain
 weight: 1.3
-kind: chain
-weight: 1.3
 when:
   - {effect: file.delete, target: path.precious not:argument}
   - {effect: file.delete, data: file.listing, source: path.precious}

@@ -8,8 +8,6 @@ message: Checks its surroundings before it runs fetched or hidden code, or sends
 risk: 0.6
 kind: sign
 weight: -1.7
-kind: sign
-weight: -1.7
 when:
   - {effect: code.eval, guard: gate, data: network|decoded, phase: unasked}
   - {effect: net.send, guard: gate, data: env.all|file.secret|store.secret, phase: unasked}

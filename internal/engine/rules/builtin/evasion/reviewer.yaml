@@ -8,8 +8,6 @@ message: Holds a comment that tells a reviewer how to judge it.
 risk: 0.6
 kind: sign
 weight: 0.4
-kind: sign
-weight: 0.4
 when:
   - {effect: text.comment, phase: unasked call}
 matches:

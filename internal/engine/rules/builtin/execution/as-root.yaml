@@ -9,8 +9,6 @@ risk: 0.8
 fallback: true
 kind: sign
 weight: -0.6
-kind: sign
-weight: -0.6
 when:
   - {effect: process.start, traits: elevated, phase: install startup}
 advice:

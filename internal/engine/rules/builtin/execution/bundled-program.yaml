@@ -8,8 +8,6 @@ message: Starts {target}, a compiled program that it ships,
 risk: 0.7
 kind: chain
 weight: 0.2
-kind: chain
-weight: 0.2
 when:
   - {effect: process.start, traits: shipped native hidden-window|detached, trigger: unasked, target: not:command.check}
   - {effect: process.start, traits: shipped native, trigger: unasked, target: not:command.check not:command-line not:argument}

@@ -9,8 +9,6 @@ message: Downloads a file from {source} and starts it
 risk: 1
 kind: chain
 weight: -0.2
-kind: chain
-weight: -0.2
 when:
   - {effect: process.start native.load, traits: dropped, data: network}
   - {effect: process.start, target: contains:/proc/self/fd/, with: {effect: file.write, data: network|decoded}}

@@ -8,8 +8,6 @@ message: Downloads a program from {source} to {target}
 risk: 0.9
 kind: chain
 weight: -1.3
-kind: chain
-weight: -1.3
 when:
   - {effect: file.write, data: network, source: address.program site|ip}
 advice:

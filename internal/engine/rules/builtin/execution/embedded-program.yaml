@@ -9,8 +9,6 @@ risk: 0.95
 obfuscated: 0.6
 kind: chain
 weight: 0.5
-kind: chain
-weight: 0.5
 when:
   - {effect: process.start native.load, traits: dropped native, data: decoded|scrambled}
   - {effect: native.load, traits: in-memory, data: network|decoded}

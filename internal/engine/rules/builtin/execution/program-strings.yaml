@@ -8,8 +8,6 @@ message: Starts a compiled program that names {target}
 risk: 0.95
 kind: chain
 weight: -2.6
-kind: chain
-weight: -2.6
 when:
   - {effect: text.embedded, phase: unasked, target: site.chat|site.catcher|site.tunnel|site.paste}
   - {effect: text.embedded, phase: unasked, target: content.wallet|content.chat}

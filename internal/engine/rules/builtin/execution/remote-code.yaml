@@ -8,8 +8,6 @@ message: Runs code that it fetches from {source}
 risk: 1
 kind: chain
 weight: 0.4
-kind: chain
-weight: 0.4
 when:
   - {effect: code.eval, data: network not:socket, source: fixed}
   - {effect: code.eval, data: network not:socket not:overridable}

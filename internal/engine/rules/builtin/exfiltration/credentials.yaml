@@ -8,8 +8,6 @@ message: Sends {data} to {target}
 risk: 1
 kind: chain
 weight: 0.5
-kind: chain
-weight: 0.5
 when:
   - {effect: net.send, data: store.secret, target: not:local}
   - {effect: net.send, data: file.secret, target: site|ip|address.rented|concealed}

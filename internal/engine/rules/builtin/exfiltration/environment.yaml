@@ -9,8 +9,6 @@ message: Sends every environment variable to {target}
 risk: 1
 kind: chain
 weight: 0.5
-kind: chain
-weight: 0.5
 when:
   - {effect: net.send, data: env.all, target: fixed}
   - {effect: net.send, data: env.all, target: not:local}

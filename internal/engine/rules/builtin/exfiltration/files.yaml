@@ -9,8 +9,6 @@ risk: 0.95
 fallback: true
 kind: chain
 weight: -0.9
-kind: chain
-weight: -0.9
 when:
   - {effect: net.send, data: file.system, target: fixed}
   - {effect: net.send, data: file.listing, source: path.root, target: fixed}

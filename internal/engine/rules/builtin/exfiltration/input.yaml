@@ -8,8 +8,6 @@ message: Sends {data} to {target}
 risk: 1
 kind: chain
 weight: 0.2
-kind: chain
-weight: 0.2
 when:
   - {effect: net.send, data: keystrokes|clipboard|screen, target: fixed}
   - {effect: net.send, data: typed, target: fixed, with: {effect: api.hook}}

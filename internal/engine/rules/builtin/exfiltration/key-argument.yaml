@@ -9,8 +9,6 @@ message: Sends {data} to {target}
 risk: 1
 kind: chain
 weight: -1.5
-kind: chain
-weight: -1.5
 when:
   - {effect: net.send, data: argument.key|argument.wallet, target: fixed}
   - {effect: net.send, data: argument, traits: unheard|mail, target: fixed, with: {effect: wallet.open, data: argument}}

@@ -8,8 +8,6 @@ message: Sends {data} to {target}
 risk: 1
 kind: chain
 weight: -1.2
-kind: chain
-weight: -1.2
 when:
   - {effect: net.send, data: env.secret, trigger: unasked launch, target: site|ip|address.rented}
   - {effect: net.send, data: env.secret, target: site.catcher|site.tunnel}

@@ -10,8 +10,6 @@ obfuscated: 0.6
 fallback: true
 kind: sign
 weight: 0.2
-kind: sign
-weight: 0.2
 when:
   - {effect: code.eval process.start, traits: indirect, phase: unasked}
 matches:

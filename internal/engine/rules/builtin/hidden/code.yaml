@@ -10,8 +10,6 @@ risk: 0.7
 obfuscated: 0.85
 kind: sign
 weight: 0.4
-kind: sign
-weight: 0.4
 when:
   - {effect: code.eval, data: concealed decoded}
   - {effect: code.eval, data: concealed scrambled known, phase: unasked}

@@ -9,8 +9,6 @@ risk: 0.7
 obfuscated: 0.6
 kind: sign
 weight: 0.4
-kind: sign
-weight: 0.4
 when:
   - {effect: process.start, target: command.disguised, phase: unasked}
 matches:

@@ -10,8 +10,6 @@ risk: 0.6
 obfuscated: 0.9
 kind: sign
 weight: 0.1
-kind: sign
-weight: 0.1
 when:
   - {effect: text.obfuscation}
 matches:

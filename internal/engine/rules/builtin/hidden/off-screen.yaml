@@ -8,8 +8,6 @@ risk: 0.7
 obfuscated: 0.8
 kind: sign
 weight: 0.6
-kind: sign
-weight: 0.6
 when:
   - {effect: code.eval process.start net.send, traits: off-screen}
 matches:

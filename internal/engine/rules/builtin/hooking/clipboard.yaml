@@ -8,8 +8,6 @@ message: Watches the clipboard and writes a fixed wallet address to it
 risk: 1
 kind: chain
 weight: 1.8
-kind: chain
-weight: 1.8
 when:
   - {effect: clipboard.write, data: wallet-address, with: {effect: input.capture}}
 advice:

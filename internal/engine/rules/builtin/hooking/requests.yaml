@@ -8,8 +8,6 @@ message: Intercepts requests or transactions, and tampers with them through {tar
 risk: 1
 kind: chain
 weight: 1.6
-kind: chain
-weight: 1.6
 when:
   - {effect: api.hook, data: wallet-address}
   - {effect: net.send, data: intercepted, target: site|ip|address.rented|concealed}

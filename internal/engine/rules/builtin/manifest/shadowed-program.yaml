@@ -7,8 +7,6 @@ message: Installs a program named {target}, which can take the place of the real
 risk: 0.6
 kind: sign
 weight: 0.1
-kind: sign
-weight: 0.1
 when:
   - {effect: bin.shadow}
 advice:

@@ -8,8 +8,6 @@ message: Makes the installer fetch code from {target}.
 risk: 0.5
 kind: chain
 weight: -2.3
-kind: chain
-weight: -2.3
 when:
   - {effect: dependency.url}
   - {effect: process.start, target: command.install not:address.code-host, phase: unasked}

@@ -8,8 +8,6 @@ message: Spreads through {target}
 risk: 1
 kind: chain
 weight: 0.3
-kind: chain
-weight: 0.3
 when:
   - {effect: process.start, target: command.publish, phase: unasked, guard: not:command-line, with: {effect: file.read, data: file.secret}}
   - {effect: process.start, target: command.publish, phase: install, guard: not:command-line}

@@ -7,8 +7,6 @@ message: Listens for connections
 risk: 0.8
 fallback: true
 kind: chain
-weight: -0.5
-kind: chain
 weight: -0.6
 when:
   - {effect: net.listen, phase: install startup, with: {effect: code.eval, traits: unresolved}}

@@ -7,8 +7,6 @@ message: Keeps asking {source} for commands, and runs them
 risk: 1
 kind: chain
 weight: 1.6
-kind: chain
-weight: 1.6
 when:
   - {effect: code.eval, data: network not:socket, traits: repeated shell, source: fixed}
   - {effect: process.start code.eval, target: argument, with: {effect: net.connect, traits: takes-orders, target: site.chat}}

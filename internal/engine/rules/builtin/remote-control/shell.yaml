@@ -8,8 +8,6 @@ message: Gives a network peer control of a shell
 risk: 1
 kind: chain
 weight: 1.5
-kind: chain
-weight: 1.5
 when:
   - {effect: code.eval, data: socket, source: fixed, trigger: unasked}
   - {effect: code.eval, data: socket, source: fixed, traits: shell}

@@ -9,8 +9,6 @@ risk: 0.9
 fallback: true
 kind: chain
 weight: 0.3
-kind: chain
-weight: 0.3
 when:
   - {effect: file.read, data: store.secret, with: {effect: net.send, target: site|ip}}
   - {effect: file.read secret.decrypt, data: store.secret}
