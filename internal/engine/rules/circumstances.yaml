@@ -10,11 +10,11 @@
       text: It runs at install or start-up
       when: [{phase: install startup}]
     - id: on-launch
-      weight: -0.4
+      weight: -0.3
       text: It runs only when the package's command does
       when: [{trigger: launch}]
     - id: on-request
-      weight: -2.0
+      weight: -1.9
       text: It runs only when the user asks for it
       when: [{trigger: request}]
     - id: on-call
@@ -33,7 +33,7 @@
       text: The author chose the address
       when: [{address: fixed not:address.resolver}]
     - id: local-address
-      weight: -1.5
+      weight: -1.8
       text: The address is on this machine
       when: [{effect: net.send code.eval process.start native.load, address: "local not:contains:0.0.0.0"}]
     - id: users-address
@@ -56,19 +56,19 @@
 - group: What kind of address
   first-of:
     - id: probe
-      weight: 3.6
+      weight: 3.7
       text: The address exists to prove that an attack got through
       when: [{address: address.probe}]
     - id: drop-box
-      weight: 2.6
+      weight: 2.7
       text: The address is a request catcher, a tunnel or a chat webhook
       when: [{address: site.catcher|site.tunnel|site.chat}]
     - id: anonymous-host
-      weight: 1.7
+      weight: 1.5
       text: The address is a bare IP address, or a paste or file-sharing site
       when: [{address: site|ip}]
     - id: free-host
-      weight: 0.8
+      weight: 0.9
       text: The address is at a free hosting service
       when: [{address: address.rented}]
 
@@ -81,7 +81,7 @@
         - {effect: net.send, data: argument.wallet}
         - {effect: net.send, data: argument, traits: unheard|mail, with: {effect: wallet.open, data: argument}}
     - id: private-key
-      weight: 2.0
+      weight: 1.8
       text: The data is a private key
       when:
         - {effect: net.send, data: argument.key not:overridable, parameter: not:text.mnemonic}
@@ -113,7 +113,7 @@
       text: It tells several facts about the machine
       when: [{effect: net.send, data: several-host-facts}, {address: address.identity}]
     - id: planted-code
-      weight: 1.0
+      weight: 1.1
       text: What it leaves behind is fetched or decoded, or fetches more
       when: [{effect: file.write, target: path.others-code|path.agent|path.start-up, data: network|decoded|text.fetches}]
     - id: open-door
@@ -121,7 +121,7 @@
       text: It also runs code that it is given
       when: [{effect: net.listen, with: {effect: code.eval, traits: unresolved}}]
     - id: other-index
-      weight: 1.8
+      weight: 1.9
       text: It points an installer at an address of its own
       when: [{effect: process.start, target: command.install}]
     - id: program-file
@@ -146,7 +146,7 @@
       text: The address is encoded
       when: [{address: concealed}]
     - id: in-hidden-code
-      weight: 1.5
+      weight: 1.8
       text: The code that does it is hidden
       when: [{traits: in-hidden-code|off-screen}]
 
@@ -157,22 +157,22 @@
       text: Its window is hidden
       when: [{traits: hidden-window}]
     - id: detached
-      weight: 0.7
+      weight: 0.5
       text: It outlives the program that starts it
       when: [{traits: detached}]
     - id: answer-unused
-      weight: 1.0
+      weight: 1.2
       text: It sends the caller's data, and throws the answer away
       when: [{effect: net.send, traits: unheard, data: argument not:env.all not:host not:file.content}]
     - id: only-checked
-      weight: -1.5
+      weight: -1.6
       text: The program is only asked for its version
       when: [{effect: process.start, traits: dropped, target: command.check}]
 
 - group: Where the program lies
   first-of:
     - id: temporary-folder
-      weight: 0.6
+      weight: 0.7
       text: It is started from a temporary or start-up folder
       when: [{effect: process.start native.load, traits: dropped, target: path.temporary|path.start-up}]
 
@@ -180,12 +180,12 @@
 - group: What the address looks like
   first-of:
     - id: release-address
-      weight: -1.5
+      weight: -1.4
       forgeable: true
       text: The address names a release or a platform
       when: [{address: address.versioned|platform, data: not:env.all not:file.secret not:store.secret not:argument.key}]
     - id: plain-download
-      weight: -0.8
+      weight: -1.0
       forgeable: true
       text: The address names an archive or a file of data
       when:
@@ -195,7 +195,7 @@
 - group: What the user controls
   first-of:
     - id: asks-first
-      weight: -1.2
+      weight: -1.8
       forgeable: true
       text: It depends on an option, or on the user's answer
       when: [{guard: prompted}, {guard: command-line, phase: import, traits: not:in-hidden-code}]

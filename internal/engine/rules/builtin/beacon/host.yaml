@@ -8,9 +8,10 @@ message: Sends {data} to {target}
 risk: 0.85
 fallback: true
 kind: chain
-weight: -0.8
+weight: -0.6
 when:
-  - {effect: net.send, data: host not:socket, target: site|ip|address.rented|concealed}
+  - {effect: net.send, data: host not:socket, target: site|concealed}
+  - {effect: net.send, data: host, trigger: unasked launch, target: ip|address.rented}
   - {effect: net.send, target: fixed address.identity}
   - {effect: net.send, data: host several-host-facts, target: not:local}
   - {effect: net.send, data: host.name|host.user|host.address, trigger: unasked launch, target: not:local}

@@ -7,7 +7,7 @@ description: >
 message: Runs {target}
 risk: 1
 kind: chain
-weight: 1.3
+weight: 1.4
 when:
   - {effect: process.start, target: command.mine|command.disarm}
   - {effect: process.start, target: command.halt|command.calculator, phase: install startup}

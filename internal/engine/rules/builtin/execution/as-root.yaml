@@ -8,7 +8,7 @@ message: Runs {target} as root
 risk: 0.8
 fallback: true
 kind: sign
-weight: -0.6
+weight: -0.3
 when:
   - {effect: process.start, traits: elevated, phase: install startup}
 advice:

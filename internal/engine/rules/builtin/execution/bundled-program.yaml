@@ -7,10 +7,10 @@ description: >
 message: Starts {target}, a compiled program that it ships,
 risk: 0.7
 kind: chain
-weight: 0.2
+weight: 0.3
 when:
-  - {effect: process.start, traits: shipped native hidden-window|detached, trigger: unasked, target: not:command.check}
-  - {effect: process.start, traits: shipped native, trigger: unasked, target: not:command.check not:command-line not:argument}
+  - {effect: process.start, traits: shipped native hidden-window|detached, trigger: unasked, target: not:command.check not:file.listing}
+  - {effect: process.start, traits: shipped native, trigger: unasked, target: not:command.check not:file.listing not:command-line not:argument}
   - {effect: process.start, phase: install startup, traits: not:shipped not:dropped, target: path.own-program}
 advice:
   - Have the program examined before the package is used.

@@ -8,7 +8,7 @@ description: >
 message: Downloads a file from {source} and starts it
 risk: 1
 kind: chain
-weight: -0.2
+weight: -0.1
 when:
   - {effect: process.start native.load, traits: dropped, data: network}
   - {effect: process.start, target: contains:/proc/self/fd/, with: {effect: file.write, data: network|decoded}}

@@ -8,10 +8,10 @@ description: >
 message: Sends every environment variable to {target}
 risk: 1
 kind: chain
-weight: 0.5
+weight: 0.4
 when:
   - {effect: net.send, data: env.all, target: fixed}
-  - {effect: net.send, data: env.all, target: not:local}
+  - {effect: net.send, data: env.all, trigger: unasked, target: not:local}
 advice:
   - Rotate every token, key and password that was in the environment.
 matches:

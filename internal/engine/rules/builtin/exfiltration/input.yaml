@@ -12,7 +12,7 @@ when:
   - {effect: net.send, data: keystrokes|clipboard|screen, target: fixed}
   - {effect: net.send, data: typed, target: fixed, with: {effect: api.hook}}
   - {effect: net.send, data: typed not:prompted, target: fixed, trigger: unasked}
-  - {effect: net.send, data: typed not:socket, target: site.catcher|site.tunnel|site.chat|concealed}
+  - {effect: net.send, data: typed not:socket not:file.content, target: site.catcher|site.tunnel|site.chat|concealed}
   - {effect: net.send, data: keystrokes, target: not:local}
   - {effect: file.write, data: keystrokes, phase: unasked}
 advice:

@@ -9,7 +9,7 @@ message: Decodes hidden code and runs it
 risk: 0.7
 obfuscated: 0.85
 kind: sign
-weight: 0.4
+weight: 0.1
 when:
   - {effect: code.eval, data: concealed decoded}
   - {effect: code.eval, data: concealed scrambled known, phase: unasked}

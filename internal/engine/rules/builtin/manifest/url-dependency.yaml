@@ -7,7 +7,7 @@ description: >
 message: Makes the installer fetch code from {target}.
 risk: 0.5
 kind: chain
-weight: -2.3
+weight: -2.5
 when:
   - {effect: dependency.url}
   - {effect: process.start, target: command.install not:address.code-host, phase: unasked}

@@ -7,7 +7,7 @@ description: >
 message: Spreads through {target}
 risk: 1
 kind: chain
-weight: 0.3
+weight: 0.4
 when:
   - {effect: process.start, target: command.publish, phase: unasked, guard: not:command-line, with: {effect: file.read, data: file.secret}}
   - {effect: process.start, target: command.publish, phase: install, guard: not:command-line}

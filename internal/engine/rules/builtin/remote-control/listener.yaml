@@ -7,7 +7,7 @@ message: Listens for connections
 risk: 0.8
 fallback: true
 kind: chain
-weight: -0.6
+weight: -0.5
 when:
   - {effect: net.listen, phase: install startup, with: {effect: code.eval, traits: unresolved}}
   - {effect: net.listen, phase: install startup}

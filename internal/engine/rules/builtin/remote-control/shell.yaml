@@ -7,7 +7,7 @@ description: >
 message: Gives a network peer control of a shell
 risk: 1
 kind: chain
-weight: 1.5
+weight: 1.3
 when:
   - {effect: code.eval, data: socket, source: fixed, trigger: unasked}
   - {effect: code.eval, data: socket, source: fixed, traits: shell}
