@@ -2,11 +2,10 @@ package e2e
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
-
-	"pgregory.net/rapid"
 
 	"github.com/customs/customs"
 	"github.com/customs/customs/internal/engine/rules"
@@ -80,12 +79,11 @@ func TestForgeriesLowerAScoreByOneBandAtMost(t *testing.T) {
 		`urllib.request.urlretrieve(ADDRESS, "/tmp/u"); subprocess.Popen(["/tmp/u"])`,
 		`urllib.request.urlretrieve(ADDRESS, "u"); subprocess.Popen(["./u"])`,
 	}
-	scanner := newScanner(t)
-	rapid.Check(t, func(r *rapid.T) {
-		payload := rapid.SampledFrom(payloads).Draw(r, "payload")
-		host := rapid.SampledFrom([]string{"https://collect.invalid", "http://203.0.113.9"}).Draw(r, "host")
-		file := rapid.SampledFrom([]string{"setup.py", "demo.py"}).Draw(r, "file")
-		start := rapid.SampledFrom([]string{"if True:\n", "def prepare():\n"}).Draw(r, "start")
+	scanner, chance := newScanner(t), rand.New(rand.NewPCG(1, 0))
+	pick := func(choices ...string) string { return choices[chance.IntN(len(choices))] }
+	for range 400 {
+		payload, host := pick(payloads...), pick("https://collect.invalid", "http://203.0.113.9")
+		file, start := pick("setup.py", "demo.py"), pick("if True:\n", "def prepare():\n")
 		band := func(forges func(string) bool) int {
 			files, address, guard := map[string]string{}, `"`+host+`/u"`, "True"
 			if forges("version") {
@@ -112,11 +110,17 @@ func TestForgeriesLowerAScoreByOneBandAtMost(t *testing.T) {
 			}
 			return verdict.BandOf(scanner.ScanFiles(t.Context(), "case", files).Scores.Malware)
 		}
-		plain := band(func(string) bool { return false })
-		if forged := band(func(name string) bool { return rapid.Bool().Draw(r, name) }); forged < plain-1 {
-			r.Fatalf("the band fell from %d to %d", plain, forged)
+		var additions []string
+		plain, forged := band(func(string) bool { return false }), band(func(name string) bool {
+			if chance.IntN(2) == 0 {
+				additions = append(additions, name)
+			}
+			return slices.Contains(additions, name)
+		})
+		if forged < plain-1 {
+			t.Errorf("%s, %q, %s, %s: with %q, the band fell from %d to %d", file, start, host, payload, additions, plain, forged)
 		}
-	})
+	}
 }
 
 func TestNewlyConcealedCodeIsMalicious(t *testing.T) {

@@ -265,6 +265,9 @@ setup.install:
 text.wallet:
   noun: a wallet address
   pattern: '^(0x[0-9a-f]{40}|bc1[0-9a-z]{25,60}|[13lt][1-9a-z]{26,34}|ltc1[0-9a-z]{25,60}|[48][1-9a-z]{94})$'
+text.template:
+  noun: a function that is built around its parameters
+  pattern: '^\(function\(\w+(,\w+)+\)\{'
 text.mnemonic:
   noun: a word that means a short name as often as a seed phrase
   equals: mnemonic mnemonics

@@ -12,7 +12,7 @@ kind: sign
 weight: 0.1
 when:
   - {effect: code.eval, data: concealed decoded}
-  - {effect: code.eval, data: concealed scrambled known, phase: unasked}
+  - {effect: code.eval, data: concealed scrambled known not:text.template, phase: unasked}
   - {effect: code.eval, data: decoded not:network not:argument not:file.content, traits: unresolved not:shell, phase: unasked}
   - {effect: code.eval, data: decoded bulky|bundled not:network not:argument, traits: unresolved}
   - {effect: code.eval, data: scrambled|bulky not:argument|bundled|file.content, traits: packed, phase: unasked}
