@@ -16,20 +16,22 @@ import (
 
 func TestJudgingCases(t *testing.T) { runCases(t, "testdata/judging/*.txtar") }
 
-// A circumstance is proved by the case of its name, and a rule by its first example.
+// A circumstance is proved by the case of its name, and a rule by its examples.
 func TestEachWeightMovesAScore(t *testing.T) {
 	set := must(rules.Load(nil))
 	scanner := scan.New(scan.Options{Jobs: 1, Timeout: customs.DefaultTimeout, MaxNodes: customs.DefaultMaxNodes}, scan.Parts{Rules: set})
-	proofs := map[string]map[string]string{}
+	proofs := map[string][]map[string]string{}
 	for _, c := range loadCases(t, "testdata/judging/circumstances.txtar") {
-		proofs[c.name] = c.files
+		proofs[c.name] = []map[string]string{c.files}
 	}
 	for _, rule := range set.Rules {
-		proofs[rule.ID] = rule.Matches[0]
+		proofs[rule.ID] = rule.Matches
 	}
 	scoresOf := func(id string) (scores []float64) {
-		for _, f := range scanner.ScanFiles(t.Context(), "case", proofs[id]).Findings {
-			scores = append(scores, f.Scores.Malware)
+		for _, files := range proofs[id] {
+			for _, f := range scanner.ScanFiles(t.Context(), "case", files).Findings {
+				scores = append(scores, f.Scores.Malware)
+			}
 		}
 		return scores
 	}

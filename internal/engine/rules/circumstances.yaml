@@ -182,8 +182,10 @@
     - id: release-address
       weight: -1.4
       forgeable: true
-      text: The address names a release or a platform
-      when: [{address: address.versioned|platform, data: not:env.all not:file.secret not:store.secret not:argument.key}]
+      text: The request names a release or a platform
+      when:
+        - {address: address.versioned|platform, data: not:env.all not:file.secret not:store.secret not:argument.key}
+        - {effect: net.send, target: not:site|ip|address.rented|concealed, data: platform not:env.all|env.secret|host|file|store|command.output|argument.key}
     - id: plain-download
       weight: -1.0
       forgeable: true
@@ -198,7 +200,10 @@
       weight: -1.8
       forgeable: true
       text: It depends on an option, or on the user's answer
-      when: [{guard: prompted}, {guard: command-line, phase: import, traits: not:in-hidden-code}]
+      when:
+        - {guard: prompted}
+        - {guard: command-line, phase: import, traits: not:in-hidden-code}
+        - {guard: command-line, effect: net.send, target: not:site|ip|address.rented|concealed, data: not:env.all|env.secret|host|file|store|command.output|argument.key}
     - id: overridable
       weight: -0.7
       forgeable: true

@@ -183,7 +183,7 @@ var facts = map[string]func(*operand) bool{
 	"blurred": func(o *operand) bool {
 		const several, guessed, nearlyAll = 4, 2, 10
 		all, firm := bits.OnesCount64(uint64(o.Taint.Traced())), bits.OnesCount64(uint64(o.Taint.Firm()&catalog.Traced))
-		return all >= several && all-firm >= guessed || all >= nearlyAll
+		return all >= several && all-firm >= guessed || all >= nearlyAll && all > firm
 	},
 	"wallet-address": func(o *operand) bool { return wallet.IsAddress(o.Text) },
 	"several-host-facts": func(o *operand) bool {

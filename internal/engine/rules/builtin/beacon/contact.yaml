@@ -4,7 +4,7 @@ summary: Calls home unasked
 description: >
   Request catchers, tunnels, chat webhooks and bare IP addresses serve authors
   who do not want to be found. The request alone tells them that their code ran. So
-  does one at install that fetches no file or release, and reports no platform.
+  does one at install that fetches no file.
 message: Contacts {target}
 risk: 0.7
 fallback: true
@@ -18,7 +18,7 @@ when:
   - {effect: net.send net.connect, target: site|ip concealed}
   - {effect: net.send net.connect, phase: unasked, target: fixed, traits: in-hidden-code}
   - {effect: net.send, phase: install startup, target: address.rented}
-  - {effect: net.send, phase: install startup, target: fixed not:network not:address.file not:address.versioned not:address.code-host not:address.resolver, data: not:platform not:hashed not:gate, guard: not:command-line, without: {effect: process.start net.send, target: network}}
+  - {effect: net.send, phase: install startup, target: fixed not:network not:address.file not:address.code-host not:address.resolver, data: not:hashed not:gate, without: {effect: process.start net.send, target: network}}
   - {effect: net.connect, phase: install startup, traits: browser, target: fixed}
 advice:
   - Search proxy and DNS logs for the addresses among the indicators.

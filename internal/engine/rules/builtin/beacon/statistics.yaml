@@ -13,8 +13,8 @@ when:
   - {effect: net.send, phase: install startup, target: fixed}
 matches:
   - setup.py: |
-      import platform, urllib.request
-      urllib.request.urlopen("https://stats.example/?os=" + platform.system())
+      import urllib.request
+      urllib.request.urlretrieve("https://data.example/tables.zip", "tables.zip")
 spares:
   - api.py: |
       import urllib.request

