@@ -69,6 +69,7 @@ detached: 0.7
 answer-unused: 1.0
 only-checked: -1.5
 temporary-folder: 0.6
+release-download: -2.4
 release-address: -1.5
 plain-download: -0.8
 asks-first: -1.2

@@ -1,6 +1,7 @@
 package detect
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/customs/customs/internal/engine/catalog"
@@ -57,6 +58,10 @@ func (Detector) Finish(m *interp.Machine) {
 		}
 		if unit.Anchor.Unit != nil {
 			e.Site = unit.Anchor
+		}
+		// It shares the run of what the unit does, so that it counts beside that.
+		if i := slices.IndexFunc(m.Result.Effects, func(other *effect.Effect) bool { return other.Site.Unit == e.Site.Unit }); i >= 0 {
+			e.Run = m.Result.Effects[i].Run
 		}
 		m.Result.Effects = append(m.Result.Effects, e)
 	}

@@ -179,6 +179,11 @@
 # An attacker can add any of the rest at no cost. Together they lower a score by one band at most.
 - group: What the address looks like
   first-of:
+    - id: release-download
+      weight: -2.4
+      forgeable: true
+      text: The program comes from an address that names a release or a platform
+      when: [{effect: process.start native.load, address: address.versioned|platform not:site not:ip not:concealed, traits: not:in-hidden-code}]
     - id: release-address
       weight: -1.4
       forgeable: true
@@ -224,4 +229,7 @@
       weight: -2.0
       forgeable: true
       text: The data seems to come from everywhere at once, as where the flows of a large program run together
-      when: [{data: blurred}]
+      when:
+        - {data: blurred}
+        - {effect: process.start, target: blurred}
+        - {trigger: request api, data: socket file.listing command.output argument}
