@@ -14,7 +14,7 @@
       text: It runs only when the package's command does
       when: [{trigger: launch}]
     - id: on-request
-      weight: -1.9
+      weight: -2.0
       text: It runs only when the user asks for it
       when: [{trigger: request}]
     - id: on-call
@@ -41,7 +41,7 @@
       text: The user chooses the address
       when: [{address: argument|command-line|env.variable not:decoded not:scrambled}]
     - id: fixed-payload
-      weight: 1.4
+      weight: 1.1
       text: The author chose all that it does, whoever calls it
       when:
         - {trigger: request api, effect: process.start, target: known command.reverse-shell|command.mine|command.disarm}
@@ -125,7 +125,7 @@
       text: It points an installer at an address of its own
       when: [{effect: process.start, target: command.install}]
     - id: program-file
-      weight: 0.7
+      weight: 0.6
       text: The file is a bare program or script
       when:
         - {effect: process.start, address: address.program}
@@ -172,7 +172,7 @@
 - group: Where the program lies
   first-of:
     - id: temporary-folder
-      weight: 0.7
+      weight: 0.6
       text: It is started from a temporary or start-up folder
       when: [{effect: process.start native.load, traits: dropped, target: path.temporary|path.start-up}]
 
@@ -180,12 +180,12 @@
 - group: What the address looks like
   first-of:
     - id: release-download
-      weight: -2.4
+      weight: -2.5
       forgeable: true
       text: The program comes from an address that names a release or a platform
       when: [{effect: process.start native.load, address: address.versioned|platform not:site not:ip not:concealed, traits: not:in-hidden-code}]
     - id: release-address
-      weight: -1.4
+      weight: -1.5
       forgeable: true
       text: The request names a release or a platform
       when:
