@@ -2,5 +2,5 @@
 # part that was rightly flagged or rightly passed. bench/weigh writes this file.
 - 0.99 # 4596 of 4623
 - 0.97 # 86 of 87
-- 0.76 # 31 of 40
-- 0.99 # 268 of 268
+- 0.76 # 32 of 41
+- 0.99 # 267 of 267

@@ -14,7 +14,7 @@
       text: It runs only when the package's command does
       when: [{trigger: launch}]
     - id: on-request
-      weight: -2.0
+      weight: -2.1
       text: It runs only when the user asks for it
       when: [{trigger: request}]
     - id: on-call
@@ -41,7 +41,7 @@
       text: The user chooses the address
       when: [{address: argument|command-line|env.variable not:decoded not:scrambled}]
     - id: fixed-payload
-      weight: 1.1
+      weight: 1.2
       text: The author chose all that it does, whoever calls it
       when:
         - {trigger: request api, effect: process.start, target: known command.reverse-shell|command.mine|command.disarm}

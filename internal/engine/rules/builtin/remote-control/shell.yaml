@@ -7,7 +7,7 @@ description: >
 message: Gives a network peer control of a shell
 risk: 1
 kind: chain
-weight: 1.3
+weight: 1.4
 when:
   - {effect: code.eval, data: socket, source: fixed, trigger: unasked}
   - {effect: code.eval, data: socket, source: fixed, traits: shell}
