@@ -29,10 +29,10 @@ type example struct {
 	group, name string
 	want        expectation
 	// importance multiplies its loss.
-	importance float64
-	inCorpus, isWritten   bool
-	matches    []rules.Match
-	findings   []verdict.Finding
+	importance          float64
+	inCorpus, isWritten bool
+	matches             []rules.Match
+	findings            []verdict.Finding
 }
 
 // An expectation says whether a package should be flagged, and whether blocked.

@@ -178,8 +178,8 @@ var facts = map[string]func(*operand) bool{
 		text := o.folded()
 		return text.IsIP() && !text.IsLoopback() && !text.IsPrivate() && !catalog.ClassNamed("address.resolver").Holds(text)
 	},
-	"known":          func(o *operand) bool { return o.Text != "" && !strings.Contains(o.Text, catalog.Hole) },
-	"concealed":      func(o *operand) bool { return o.Concealed },
+	"known":     func(o *operand) bool { return o.Text != "" && !strings.Contains(o.Text, catalog.Hole) },
+	"concealed": func(o *operand) bool { return o.Concealed },
 	"blurred": func(o *operand) bool {
 		const several, guessed, nearlyAll = 4, 2, 10
 		all, firm := bits.OnesCount64(uint64(o.Taint.Traced())), bits.OnesCount64(uint64(o.Taint.Firm()&catalog.Traced))
