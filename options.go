@@ -34,7 +34,7 @@ type Options struct {
 	// 0 means DefaultTimeout.
 	Timeout time.Duration
 	// Exhaustive takes no shortcut: it also tries unknown arguments on functions that
-	// have run, and called and stored nothing. The findings are the same.
+	// have run with no effect and no source. The findings are the same.
 	Exhaustive bool
 	// WholeLayers lists every decoded layer in full, up to 32 MiB for each archive.
 	// Otherwise a report has about twenty, of up to 64 KiB each.

@@ -34,7 +34,7 @@ type Engine struct {
 type Options struct {
 	// MaxNodes bounds the parsed code of one package.
 	MaxNodes int
-	// Exhaustive also explores the functions that have run, and called and stored nothing.
+	// Exhaustive also explores the functions that have run with no effect and no source.
 	Exhaustive bool
 }
 

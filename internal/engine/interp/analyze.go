@@ -39,7 +39,7 @@ type task struct {
 }
 
 // Analyze runs a package's entry points, and then every function that they did
-// not reach. If exhaustive, it also takes the functions that were reached, and called and stored nothing.
+// not reach. If exhaustive, it also takes the functions that have run with no effect and no source.
 func (s *Setup) Analyze(ctx context.Context, loader Loader, entries []program.Entry, declarations []program.Declaration, exhaustive bool) (result effect.Result) {
 	m := &Machine{Setup: s, ctx: ctx, Loader: loader, exhaustive: exhaustive, states: make([]any, stateCount), known: known{
 		commands: map[string]bool{}, modules: map[string]*Module{}, apis: map[*catalog.API]*value.Object{},
