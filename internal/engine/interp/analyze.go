@@ -78,11 +78,13 @@ func (m *Machine) start(file string, steps int, code func()) {
 	m.runStart = m.clock
 	m.Frame, m.Calls, m.flow, m.guard, m.thrown = &Frame{}, m.Calls[:0], flow{}, nil, value.Undefined
 	m.renew(steps)
+	effects := len(m.Result.Effects)
 	code()
 	if len(m.Frame.callbacks) > 0 {
 		m.runQueuedCallbacks()
 	}
 	if m.ranOut {
+		m.guessWhereSecretsWent(m.Result.Effects[effects:])
 		m.AddGap(report.Budget, false, file, "Some of this code took too many steps to follow exactly, and was judged by a coarser pass.")
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/report"
 )
 
@@ -56,12 +57,15 @@ type budget struct {
 	allocated int
 	layersRun int
 	ranOut    bool
+	// handedOn has the secrets that the current run has passed to its own functions.
+	handedOn *effect.Taint
 	// nextPoll is when to look at the context again.
 	nextPoll int
 }
 
 func (m *Machine) renew(steps int) {
 	m.limit, m.Bytes, m.ranOut = m.steps+steps, steps*spareBytesPerStep, false
+	m.handedOn = nil
 	m.poll()
 }
 

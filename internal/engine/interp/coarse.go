@@ -8,7 +8,10 @@ import (
 	"github.com/customs/customs/internal/engine/value"
 )
 
-const maxCoarseRuns = 8
+const (
+	maxCoarseRuns = 8
+	secrets       = catalog.EnvAll | catalog.SecretFile | catalog.SecretStore
+)
 
 // passThrough stands for a call that is not run. The result may hold the arguments, and whatever earlier results did.
 func (m *Machine) passThrough(c *Call, f *closure) value.Value {
@@ -68,5 +71,21 @@ func (m *Machine) guessEffects(c *Call, s *summary, taint *effect.Taint) {
 			guess.Target = m.Operand(c.Args[i])
 		}
 		m.Record(guess)
+	}
+}
+
+// guessWhereSecretsWent ends a run that nobody asked for and that ran out of steps. A secret
+// that was under way then, as in a scheduler, may have reached anything that the run sent.
+func (m *Machine) guessWhereSecretsWent(effects []*effect.Effect) {
+	if m.handedOn == nil || m.exploring() {
+		return
+	}
+	for _, e := range effects {
+		if e.Operation == catalog.NetSend && m.handedOn.Adds(e.Data.Taint) {
+			guess := *e
+			guess.Coarse, guess.Data = true, effect.Operand{Taint: m.handedOn.Weakened(secrets)}
+			m.Calls = append(m.Calls[:0], e.Calls...)
+			m.Record(guess)
+		}
 	}
 }

@@ -75,7 +75,7 @@ func (m *Machine) binary(n *ir.Node, operator ir.Operator, a, b value.Value) val
 	d := m.Unit.Dialect
 	switch {
 	case operator >= ir.Equal:
-		if a.As(value.InstanceShape) != nil || b.As(value.InstanceShape) != nil {
+		if operator == ir.InstanceOf || a.As(value.InstanceShape) != nil || b.As(value.InstanceShape) != nil {
 			if v, done := d.Objects.Operate(m, n, operator, a, b); done {
 				return v
 			}

@@ -83,6 +83,9 @@ func (m *Machine) callClosure(c *Call, f *closure) value.Value {
 		return m.runAndLearn(c, f, inputs{})
 	}
 	in := m.inputsOf(c, f)
+	if in.labels&secrets&^m.handedOn.Labels() != 0 {
+		m.handedOn = m.handedOn.Union(c.Taint().Only(secrets))
+	}
 	if f.running > 0 && !m.mayRecurse(f, in) {
 		return m.passThrough(c, f)
 	}

@@ -88,6 +88,9 @@ func (objects) TypeName(v value.Value) value.Value {
 
 // Operate implements interp.ObjectModel.
 func (objects) Operate(m *interp.Machine, _ *ir.Node, operator ir.Operator, a, b value.Value) (value.Value, bool) {
+	if operator == ir.InstanceOf {
+		return isInstance(m, a, b)
+	}
 	if operator == ir.Add && (a.IsText() || b.IsText() || a.Object() != nil || b.Object() != nil) {
 		return m.Concat(a, b), true
 	}

@@ -23,14 +23,40 @@ func assignObject(m *interp.Machine, c *interp.Call) value.Value {
 }
 
 func createObject(m *interp.Machine, c *interp.Call) value.Value {
-	o := m.NewObject(value.RecordShape)
-	o.Parent = c.Arg(0).Object()
-	o.Open = c.Arg(0).IsUnknown()
-	if len(c.Args) > 1 {
-		c.Args[0] = o.Value()
-		defineProperties(m, c)
+	return m.EachChoice(c.Arg(0), func(prototype value.Value) value.Value {
+		o := m.NewObject(value.RecordShape)
+		o.Parent, o.Open = prototype.Object(), prototype.IsUnknown()
+		if len(c.Args) > 1 {
+			c.Args[0] = o.Value()
+			defineProperties(m, c)
+		}
+		return o.Value()
+	})
+}
+
+// isInstance answers instanceof for the package's own constructors. Code that was lowered to ES5 steers by it.
+func isInstance(m *interp.Machine, v, constructor value.Value) (answer value.Value, known bool) {
+	const maxPrototypes = 32
+	maker := constructor.Object()
+	if maker == nil || maker.Shape != value.FunctionShape || maker.Find("@@hasInstance") >= 0 || v.Has(catalog.Uncertain) {
+		return value.Unknown, false
 	}
-	return o.Value()
+	o, prototype := v.Object(), m.PrototypeOf(maker)
+	if o == nil {
+		return value.Bool(false), !v.IsUnknown()
+	}
+	for range maxPrototypes {
+		switch {
+		case o.Parent == prototype:
+			return value.Bool(true), true
+		case o.Open || o.Shape != value.RecordShape && o.Shape != value.InstanceShape && o.Shape != value.PromiseShape:
+			return value.Unknown, false
+		case o.Parent == nil:
+			return value.Bool(false), true
+		}
+		o = o.Parent
+	}
+	return value.Unknown, false
 }
 
 func defineProperty(m *interp.Machine, c *interp.Call) value.Value {

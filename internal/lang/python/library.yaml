@@ -64,6 +64,8 @@ operator.call: {calls: 0}
 <integer>.to_bytes: {model: integer-bytes}
 builtins.{exit,quit} sys.exit os.{_exit,abort}: {model: exit}
 builtins.{input,raw_input} getpass.getpass: {labels: typed prompted, hookable: true}
+logging.getLogger: {returns: <logger>}
+<logger>.{name,level}: {model: nothing, property: true}
 functools.wraps inspect.{getargspec,getfullargspec,signature,isfunction,iscoroutinefunction,getsource}: {model: nothing}
 functools.update_wrapper: {model: first}
 functools.{partial,partialmethod} types.MethodType: {model: partial}
