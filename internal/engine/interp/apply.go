@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/customs/customs/internal/engine/catalog"
+	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/internal/engine/value"
 )
 
@@ -22,7 +23,7 @@ func (m *Machine) recallNearest(f *closure, in inputs) (nearest *outcome) {
 	if len(s.sinks) > 0 && (in.labels != 0 || in.notable) || in.callable || in.addressed {
 		isNew = !slices.Contains(s.shapes, in.shape)
 	}
-	if !m.exploring() || isNew || decodes && len(s.sinks) == 0 {
+	if !m.exploring() || isNew || decodes && len(s.sinks) == 0 || s.mayUnpack(in) {
 		return nil
 	}
 	for i := range s.outcomes {
@@ -33,6 +34,14 @@ func (m *Machine) recallNearest(f *closure, in inputs) (nearest *outcome) {
 		}
 	}
 	return nearest
+}
+
+// mayUnpack reports whether constants could be the key of code that the function runs, or a piece of
+// such code that it puts by.
+func (s *summary) mayUnpack(in inputs) bool {
+	const storingSteps = 5 * CheapSteps
+	return in.known && (in.notable && s.cost <= storingSteps ||
+		slices.ContainsFunc(s.sinks, func(e *effect.Effect) bool { return e.Operation == catalog.CodeEval && e.Data.Taint.Labels()&catalog.Decoded != 0 }))
 }
 
 func (m *Machine) applySummary(c *Call, s *summary, nearest *outcome, in inputs) value.Value {

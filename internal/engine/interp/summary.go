@@ -177,7 +177,7 @@ func (s *summary) noteResult(result value.Value) {
 // recall returns an outcome that can stand for a call, and whether its arguments were exactly the same.
 func (m *Machine) recall(f *closure, in inputs) (earlier *outcome, exactly bool) {
 	// A function that builds values from constants may be a decoder, whose every result counts.
-	decodes := in.known && f.summary.builds && (!m.exploring() || f.summary.computes && f.summary.cost <= decoderSteps)
+	decodes := in.known && f.summary.builds && (!m.exploring() || f.summary.computes && f.summary.cost <= decoderSteps) || m.exploring() && f.summary.mayUnpack(in)
 	for i := range f.summary.outcomes {
 		o := &f.summary.outcomes[i]
 		if o.shape != in.shape || o.writes && (!m.exploring() || o.objects != in.objects) {
