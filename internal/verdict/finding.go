@@ -38,6 +38,8 @@ type Weight struct {
 	Value float64 `yaml:"weight"`
 	// Forgeable marks a look of honesty that costs an attacker nothing.
 	Forgeable bool `yaml:"forgeable"`
+	// Hiding marks what is true of any code that is hidden, honest code too.
+	Hiding bool `yaml:"hiding"`
 }
 
 // A Finding is what scoring needs to know of a rule's match.
@@ -101,6 +103,9 @@ func (f *Finding) weigh(explained bool) tally {
 	if f.Kind == Sign && t.score() > unblockedCeiling {
 		t.moveTo("sign-alone", "A sign alone is at most suspicious", unblockedCeiling)
 	}
+	if f.restsOnHiding() && t.score() > unblockedCeiling {
+		t.moveTo("hiding-alone", "It would be clean in the open, and hiding alone is at most suspicious", unblockedCeiling)
+	}
 	if score := t.score(); f.isDoubtful() && score > DoubtedSuspicion {
 		id, text, ceiling := "guessed", "The flow rests on a guess", DoubtedSuspicion
 		if !f.Guessed {
@@ -112,6 +117,17 @@ func (f *Finding) weigh(explained bool) tally {
 		t.moveTo(id, text, ceiling)
 	}
 	return t
+}
+
+// restsOnHiding reports whether a chain is hidden, and would be clean if it were not.
+func (f *Finding) restsOnHiding() bool {
+	hidden, inTheOpen := false, 0.0
+	for _, w := range f.Weights {
+		if hidden = hidden || w.Hiding; !w.Hiding {
+			inTheOpen += w.Value
+		}
+	}
+	return f.Kind == Chain && hidden && scoreOf(inTheOpen) < report.SuspiciousFrom
 }
 
 // IsWorthReporting is false for a chain or sign that circumstances, other than forgeable ones, explain away.

@@ -88,7 +88,7 @@ func (f weighed) withSigns(all []weighed, explained bool) tally {
 		families, weight = append(families, sign.Family), weight/2
 		mayBlock = mayBlock || f.isStrongAndUnasked() && sign.isStrongAndUnasked() && (f.Evasive || sign.Evasive)
 	}
-	if !mayBlock && t.score() > unblockedCeiling {
+	if (!mayBlock || f.restsOnHiding()) && t.score() > unblockedCeiling {
 		t.moveTo("no-firm-chain", "No firm chain of harm was shown", unblockedCeiling)
 	}
 	return t

@@ -147,6 +147,7 @@
       when: [{address: concealed}]
     - id: in-hidden-code
       weight: 1.8
+      hiding: true
       text: The code that does it is hidden
       when: [{traits: in-hidden-code|off-screen}]
 
@@ -183,7 +184,7 @@
       weight: -2.5
       forgeable: true
       text: The program comes from an address that names a release or a platform
-      when: [{effect: process.start native.load, address: address.versioned|platform not:site not:ip not:concealed, traits: not:in-hidden-code}]
+      when: [{effect: process.start native.load, address: address.versioned|platform not:site not:ip not:concealed}]
     - id: release-address
       weight: -1.5
       forgeable: true
