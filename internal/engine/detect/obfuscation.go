@@ -50,6 +50,9 @@ func (Detector) Finish(m *interp.Machine) {
 				continue
 			}
 			if e.Site.Span, unresolved = garbledName(unit); e.Site.Span.End == 0 {
+				e.Site.Span = paddedNumber(unit)
+			}
+			if e.Site.Span.End == 0 {
 				continue
 			}
 		}
@@ -101,4 +104,29 @@ func garbledName(u *interp.Unit) (first ir.Span, invisible bool) {
 		}
 	}
 	return ir.Span{}, false
+}
+
+// paddedNumber finds the first of many digits that are written as 0x1 in a sum or an index, on long lines.
+// People do not write such lines, and minifiers shorten such numbers.
+func paddedNumber(u *interp.Unit) (first ir.Span) {
+	const longLine, densestHonest = 1000, 600
+	marks, start := 0, 0
+	for line := range strings.Lines(u.Source) {
+		for at := 0; len(line) >= longLine; {
+			next := strings.Index(line[at+1:], "0x")
+			if at += next + 1; next < 0 || at+3 >= len(line) {
+				break
+			}
+			if strings.IndexByte("[=<>+-*|&^", line[at-1]) >= 0 && strings.IndexByte("]);|&^+-*<>", line[at+3]) >= 0 {
+				if marks++; marks == 1 {
+					first = ir.Span{Start: uint32(start + at), End: uint32(start + at + 3)}
+				}
+			}
+		}
+		start += len(line)
+	}
+	if !isDense(u, marks) || len(u.Source)/marks > densestHonest {
+		return ir.Span{}
+	}
+	return first
 }

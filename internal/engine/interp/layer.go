@@ -132,7 +132,9 @@ func (m *Machine) isRerun(key layerKey, code value.Value) bool {
 	if code.Kind == value.PartialKind {
 		key.text = m.fillHoles(key.text) + code.Taint.Traced().Name()
 		template := layerKey{site: key.site}
-		if m.layerRuns[template]++; m.layerRuns[template] > maxTemplateRuns && (m.exploring() || code.Taint.Traced() == 0 && code.Has(catalog.Uncertain)) {
+		m.layerRuns[template]++
+		runs, plain := m.layerRuns[template], code.Taint.Traced() == 0
+		if runs > maxTemplateRuns && (m.exploring() || plain && code.Has(catalog.Uncertain)) || runs > 16*maxTemplateRuns && plain {
 			m.noteSpent()
 			return true
 		}
