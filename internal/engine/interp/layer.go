@@ -132,9 +132,9 @@ func (m *Machine) isRerun(key layerKey, code value.Value) bool {
 	if code.Kind == value.PartialKind {
 		key.text = m.fillHoles(key.text) + code.Taint.Traced().Name()
 		template := layerKey{site: key.site}
-		m.layerRuns[template]++
 		runs, plain := m.layerRuns[template], code.Taint.Traced() == 0
-		if runs > maxTemplateRuns && (m.exploring() || plain && code.Has(catalog.Uncertain)) || runs > 16*maxTemplateRuns && plain {
+		m.layerRuns[template] += 1 + len(key.text)/longLayer
+		if runs >= maxTemplateRuns && (m.exploring() || plain && code.Has(catalog.Uncertain)) || runs >= 4*maxTemplateRuns && !code.Has(catalog.Decoded) {
 			m.noteSpent()
 			return true
 		}

@@ -70,6 +70,9 @@ func (m *Machine) keep(c *Call, owner value.Value, given *effect.Taint) *value.C
 			m.Absorb(c.Node, first, own)
 		}
 	}
+	if plugIn := first.Object(); plugIn != nil && plugIn.HasUnknownBase() && owner.As(value.HandleShape) != nil {
+		m.CellOf(owner) // so that it hears what the handle is given later
+	}
 	if cell := owner.Cell(); cell != nil && cell != value.Library && !isText {
 		if len(c.Args) <= 1 {
 			m.waitOnCell(owner)
