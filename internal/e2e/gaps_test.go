@@ -47,7 +47,7 @@ func TestUnreadTargetsAreIncomplete(t *testing.T) {
 		"whole.whl": wheel, "zero.whl": "", "hollow.whl": zipOf(0, ""),
 		"cut.whl": wheel[:len(wheel)/2], "cut.tar.gz": sdist[:len(sdist)/2],
 		"locked.whl": zipOf(encryptedFlag, harmlessModule, "a.py"),
-		"nested.whl": zipOf(0, zipOf(0, wheel, "inner.whl"), "middle.whl"),
+		"nested.whl": zipOf(0, zipOf(0, zipOf(0, wheel, "inner.whl"), "middle.whl"), "outer.whl"),
 		"small.py":   "x = 1\n",
 	})
 	for name, c := range map[string]struct {

@@ -15,8 +15,9 @@ import (
 	"github.com/customs/customs/internal/ecosystem/ecosystems"
 )
 
-// mayNameEcosystems are their own folders, the public constants, and the fake registry of the tests.
-var mayNameEcosystems = []string{"internal/ecosystem", "report/terms.go", "internal/registry/registrytest"}
+// mayNameEcosystems are their own folders, the public constants, the fake registry of the tests,
+// and the benchmark that writes packages of each.
+var mayNameEcosystems = []string{"internal/ecosystem", "report/terms.go", "internal/registry/registrytest", "bench/graft"}
 
 func TestOnlyItsOwnFolderNamesAnEcosystem(t *testing.T) {
 	repository, positions, checked := os.DirFS("../.."), token.NewFileSet(), 0

@@ -8,6 +8,7 @@ import (
 	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/internal/engine/interp"
 	"github.com/customs/customs/internal/engine/ir"
+	"github.com/customs/customs/report"
 )
 
 // Lookup counts a member whose name a call computes.
@@ -66,7 +67,18 @@ func (Detector) Finish(m *interp.Machine) {
 		if i := slices.IndexFunc(m.Result.Effects, func(other *effect.Effect) bool { return other.Site.Unit == e.Site.Unit }); i >= 0 {
 			e.Run = m.Result.Effects[i].Run
 		}
+		blameTheObfuscator(m, unit)
 		m.Result.Effects = append(m.Result.Effects, e)
+	}
+}
+
+// blameTheObfuscator takes an encoded address for part of hidden code, since every string there is
+// encoded. That is no excuse in an install script, which has no trade secrets to keep.
+func blameTheObfuscator(m *interp.Machine, u *interp.Unit) {
+	for _, e := range m.Result.Effects {
+		if e.Site.Unit == &u.Unit && e.Operation != catalog.CodeEval && e.Target.Concealed && e.Phase != report.Install {
+			e.Target.Concealed, e.Traits = false, append(slices.Clip(e.Traits), effect.InHiddenCode)
+		}
 	}
 }
 

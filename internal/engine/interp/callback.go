@@ -100,9 +100,14 @@ func (m *Machine) Queue(n *ir.Node, function value.Value, given *effect.Taint) {
 	m.QueueOn(n, function, value.Unknown, value.Value{Taint: given})
 }
 
-// QueueOn is CallBack at the end of the frame.
+// QueueOn is CallBack at the end of the frame. A helper that only passes on its
+// caller's function does not count, as that caller has more to do first.
 func (m *Machine) QueueOn(n *ir.Node, function, receiver, given value.Value) {
-	m.Frame.callbacks = append(m.Frame.callbacks, callback{n, function, receiver, given, m.guard})
+	frame := m.Frame
+	if frame.Caller != nil && frame.Call != nil && frame.Statement != nil && frame.Statement.Op == ir.Return && slices.ContainsFunc(frame.Call.Args, function.Same) {
+		frame = frame.Caller
+	}
+	frame.callbacks = append(frame.callbacks, callback{n, function, receiver, given, m.guard})
 }
 
 // OnRequest has the functions among a call's arguments run as handlers that wait for the user.

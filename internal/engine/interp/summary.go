@@ -145,7 +145,7 @@ func (m *Machine) runAndLearn(c *Call, f *closure, in inputs) value.Value {
 	if s.noteResult(result); m.acts != before.acts {
 		s.noteSinks(m.Result.Effects[effects:], m.lastEffect)
 	}
-	if in.exact != 0 && (m.oldestWritten >= start || m.exploring()) && len(m.postponed) == tasks {
+	if in.exact != 0 && m.DeadSince == 0 && (m.oldestWritten >= start || m.exploring()) && len(m.postponed) == tasks {
 		o := outcome{inputs: in, result: result, thrown: m.thrown, reads: m.reads, start: start, writes: m.oldestWritten < start}
 		if o.writes {
 			m.clock++ // its own writes are part of what it leaves
@@ -190,7 +190,7 @@ func (m *Machine) recall(f *closure, in inputs) (earlier *outcome, exactly bool)
 		if o.start < m.runStart {
 			stamps = &m.changedForGood
 		}
-		if (o.plain || m.exploring()) && !decodes && earlier == nil && o.reads.unchangedSince(o.start, stamps) {
+		if (o.plain && (o.known || !in.known) || m.exploring()) && !decodes && earlier == nil && o.reads.unchangedSince(o.start, stamps) {
 			earlier = o
 		}
 	}

@@ -12,7 +12,27 @@ func callFunction(m *interp.Machine, c *interp.Call) value.Value {
 	function := c.This
 	c.This = c.Arg(0)
 	c.Args = slices.Delete(c.Args, 0, min(1, len(c.Args)))
+	return invokeBorrowed(m, c, function)
+}
+
+// invokeBorrowed takes owner[name].apply(owner, …) for the plain call that it was lowered from,
+// if the method is not the package's own. Much is known of those only by their names.
+func invokeBorrowed(m *interp.Machine, c *interp.Call, function value.Value) value.Value {
+	if n := c.Node; function.IsUnknown() && !c.This.IsNullish() && n != nil && n.Op == ir.Call && n.Kids[0].Op == ir.Member {
+		switch method := n.Kids[0].Kids[0]; {
+		case method.Op == ir.Member && isFirstArgument(method.Kids[0], n):
+			return m.CallMethod(c, method.Text)
+		case method.Op == ir.Index && method.Kids[1].Op == ir.Name && isFirstArgument(method.Kids[0], n):
+			if name := m.Eval(method.Kids[1]); name.IsKnownText() {
+				return m.CallMethod(c, name.Text())
+			}
+		}
+	}
 	return m.Invoke(c, function)
+}
+
+func isFirstArgument(owner, call *ir.Node) bool {
+	return len(call.Kids) > 1 && owner.Op == ir.Name && call.Kids[1].Op == ir.Name && owner.Text == call.Kids[1].Text
 }
 
 func applyFunction(m *interp.Machine, c *interp.Call) value.Value {
@@ -21,7 +41,7 @@ func applyFunction(m *interp.Machine, c *interp.Call) value.Value {
 	if !arguments.IsNullish() {
 		c.Spread(m.ItemsOf(c.Node, arguments))
 	}
-	return m.Invoke(c, function)
+	return invokeBorrowed(m, c, function)
 }
 
 // reflectApply is Reflect.apply(function, receiver, arguments).

@@ -1,6 +1,6 @@
 // Reads sources as JSON strings, one a line, and prints how many calls acorn
 // finds in each, or -1 if it rejects it. Nothing is run.
-const acorn = require("../../../../testdata/tools/node_modules/acorn");
+const acorn = require("../../../../../testdata/tools/node_modules/acorn");
 const readline = require("node:readline");
 
 const calls = new Set(["CallExpression", "NewExpression", "ImportExpression", "TaggedTemplateExpression"]);
