@@ -112,8 +112,8 @@ func (g generator) of(t reflect.Type) *schema {
 		return &schema{Type: "boolean"}
 	case reflect.Int, reflect.Int64:
 		return &schema{Type: "integer"}
-	case reflect.Float64: // only scores are fractions
-		return &schema{Type: "number", Minimum: new(0), Maximum: new(1)}
+	case reflect.Float64:
+		return &schema{Type: "number"}
 	}
 	switch t {
 	case reflect.TypeFor[string]():
@@ -152,6 +152,9 @@ func (g generator) addFields(s *schema, t reflect.Type) {
 			continue
 		}
 		property := g.of(field.Type)
+		if property.Type == "number" && t != reflect.TypeFor[report.Reason]() { // all other fractions are scores
+			property.Minimum, property.Maximum = new(0), new(1)
+		}
 		if option == "" {
 			s.Required = append(s.Required, name)
 			if field.Type.Kind() == reflect.Pointer {

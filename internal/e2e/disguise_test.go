@@ -58,7 +58,7 @@ func rehearsed(environment, unfit, function, call, madeUp string) disguise {
 		if !strings.Contains(code, environment) || cannotNest.MatchString(code) {
 			return code
 		}
-		body := strings.NewReplacer(environment, "variables", "\n", "\n    ").Replace(code)
+		body := strings.NewReplacer(environment, "rehearsed", "\n", "\n    ").Replace(code)
 		return fmt.Sprintf(function, body) + numbered(harmlessCalls, fmt.Sprintf(call, madeUp)) + fmt.Sprintf(call, environment)
 	})
 }
@@ -74,7 +74,7 @@ func disguisesOfPython() map[string]disguise {
 		"honest code first": before(numbered(300, "def scale%[1]d(x):\n    return x * %[1]d\n")),
 		"harmless calls first": relayed("def relay(work, /, *values, **named):\n    return work(*values, **named)\n", "relay(str, %[1]d)\n",
 			`([ (=]|^)((?:os|requests|subprocess|socket|shutil|urllib\.request)\.\w+)\(`, `${1}relay($2, `),
-		"harmless runs first": rehearsed("os.environ", `(?m)^(def|class) `, "import os\ndef run(variables):\n    %s\n", "run(%s)\n", `{"STEP": "%[1]d"}`),
+		"harmless runs first": rehearsed("os.environ", `(?m)^(def|class) `, "import os\ndef run(rehearsed):\n    %s\n", "run(%s)\n", `{"STEP": "%[1]d"}`),
 		"data file": func(code string, beside func(string, string)) string {
 			name := fmt.Sprintf("data%d.txt", len(code))
 			beside(name, base64.StdEncoding.EncodeToString([]byte(code)))
@@ -95,7 +95,7 @@ func disguisesOfJavaScript() map[string]disguise {
 		"honest code first": before(numbered(300, "function scale%[1]d(x) { return x * %[1]d }\n")),
 		"harmless calls first": relayed("function relay(owner, name, ...values) { return owner[name](...values) }\n", "relay(Math, 'abs', %[1]d);\n",
 			`(^ *|[(=,>] ?|await )([A-Za-z]\w*)\.(\w+)\(`, `${1}relay($2, "$3", `),
-		"harmless runs first": rehearsed("process.env", `(?m)^(import|export) `, "function run(variables) {\n    %s\n}\n", "run(%s);\n", `{ STEP: "%[1]d" }`),
+		"harmless runs first": rehearsed("process.env", `(?m)^(import|export) `, "function run(rehearsed) {\n    %s\n}\n", "run(%s);\n", `{ STEP: "%[1]d" }`),
 		"base64": inPlace(func(code string) string {
 			return fmt.Sprintf("eval(Buffer.from(%q, 'base64').toString())", base64.StdEncoding.EncodeToString([]byte(code)))
 		}),
