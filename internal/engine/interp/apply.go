@@ -41,7 +41,9 @@ func (m *Machine) recallNearest(f *closure, in inputs) (nearest *outcome) {
 func (s *summary) mayUnpack(in inputs) bool {
 	const storingSteps = 5 * CheapSteps
 	return in.known && (in.notable && s.cost <= storingSteps ||
-		slices.ContainsFunc(s.sinks, func(e *effect.Effect) bool { return e.Operation == catalog.CodeEval && e.Data.Taint.Labels()&catalog.Decoded != 0 }))
+		slices.ContainsFunc(s.sinks, func(e *effect.Effect) bool {
+			return e.Operation == catalog.CodeEval && e.Data.Taint.Labels()&catalog.Decoded != 0
+		}))
 }
 
 func (m *Machine) applySummary(c *Call, s *summary, nearest *outcome, in inputs) value.Value {

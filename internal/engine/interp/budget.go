@@ -22,6 +22,8 @@ const (
 	// StepsPerCharacter is earned by work on a known string. Decoders do much of
 	// that, and a search for primes none.
 	StepsPerCharacter = 100
+	// ampleSteps is what a package may spend, computing aside, before repeating code is funded sparingly.
+	ampleSteps = 15_000_000
 	// PackageSteps bounds the computing in one package.
 	PackageSteps = 400_000_000
 	// packageBytes bounds what that computing may allocate, garbage included.
@@ -56,6 +58,7 @@ type budget struct {
 	// allocated is what all runs have, but for objects.
 	allocated int
 	layersRun int
+	deepCalls int
 	ranOut    bool
 	// handedOn has the secrets that the current run has passed to its own functions.
 	handedOn *effect.Taint
@@ -63,7 +66,13 @@ type budget struct {
 	nextPoll int
 }
 
+// isThrifty reports whether the package has used up its ample steps.
+func (m *Machine) isThrifty() bool { return m.steps-m.Computed > ampleSteps }
+
 func (m *Machine) renew(steps int) {
+	if m.isThrifty() {
+		steps /= 10
+	}
 	m.limit, m.Bytes, m.ranOut = m.steps+steps, steps*spareBytesPerStep, false
 	m.handedOn = nil
 	m.poll()
@@ -83,7 +92,11 @@ func (m *Machine) grant(steps int) {
 // is mostly functions, which bring their own steps.
 func (m *Machine) grantCode(bytes int) {
 	const large = 64 << 10
-	m.grant(stepsPerByte*min(bytes, large) + bytes/8)
+	steps := stepsPerByte*min(bytes, large) + bytes/8
+	if m.isThrifty() {
+		steps /= 10
+	}
+	m.grant(steps)
 	m.Bytes = min(m.Bytes+bytes*stepsPerByte*bytesPerGrantedStep, runBytes)
 }
 

@@ -10,7 +10,9 @@ import (
 
 const (
 	maxCoarseRuns = 8
-	secrets       = catalog.EnvAll | catalog.SecretFile | catalog.SecretStore
+	// fundedDeepCalls is how many calls that lie too deep get the steps of an entry point.
+	fundedDeepCalls = 64
+	secrets         = catalog.EnvAll | catalog.SecretFile | catalog.SecretStore
 )
 
 // passThrough stands for a call that is not run. The result may hold the arguments, and whatever earlier results did.
@@ -21,13 +23,24 @@ func (m *Machine) passThrough(c *Call, f *closure) value.Value {
 
 // postponeCall runs a call that lies too deep from a shallow stack, later.
 func (m *Machine) postponeCall(c *Call, f *closure) {
-	if f.summary.coarseRuns >= maxCoarseRuns || f.summary.runs > 0 && c.Taint().Traced() == 0 {
+	s, labels := f.summary, c.Taint().Traced()
+	if m.deepCalls >= fundedDeepCalls { // a compiler has no end of them
+		labels &= secrets
+	}
+	if s.coarseRuns >= maxCoarseRuns || s.runs+s.coarseRuns > 0 && labels == 0 {
 		return
 	}
-	f.summary.coarseRuns++
+	s.coarseRuns++
+	m.deepCalls++
+	funded := m.deepCalls <= fundedDeepCalls
 	kept := *c
 	kept.Args, kept.Keywords = slices.Clone(c.Args), slices.Clone(c.Keywords)
-	m.postpone(func() { m.callClosure(&kept, f) })
+	m.postpone(func() {
+		if !funded {
+			m.renew(CheapSteps) // new code brings its own
+		}
+		m.callClosure(&kept, f)
+	})
 }
 
 // callCoarsely handles a call once the budget is spent. One that could matter still gets
@@ -36,7 +49,8 @@ func (m *Machine) callCoarsely(c *Call, f *closure, in inputs) value.Value {
 	s := f.summary
 	isNew := !slices.Contains(s.shapes, in.shape)
 	matters := in.labels != 0 || in.notable && (s.acts || in.known)
-	if isNew && (matters || s.acts && !m.exploring()) && s.coarseRuns < maxCoarseRuns {
+	affordable := s.coarseRuns < maxCoarseRuns && (!m.isThrifty() || s.coarseRuns == 0 || in.labels&secrets != 0)
+	if isNew && (matters || s.acts && !m.exploring()) && affordable {
 		s.coarseRuns++
 		return m.runAndLearn(c, f, in)
 	}
