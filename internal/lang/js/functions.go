@@ -12,23 +12,36 @@ func callFunction(m *interp.Machine, c *interp.Call) value.Value {
 	function := c.This
 	c.This = c.Arg(0)
 	c.Args = slices.Delete(c.Args, 0, min(1, len(c.Args)))
-	return invokeBorrowed(m, c, function)
+	return m.Invoke(c, function)
 }
 
-// invokeBorrowed takes owner[name].apply(owner, …) for the plain call that it was lowered from,
-// if the method is not the package's own. Much is known of those only by their names.
-func invokeBorrowed(m *interp.Machine, c *interp.Call, function value.Value) value.Value {
-	if n := c.Node; function.IsUnknown() && !c.This.IsNullish() && n != nil && n.Op == ir.Call && n.Kids[0].Op == ir.Member {
-		switch method := n.Kids[0].Kids[0]; {
-		case method.Op == ir.Member && isFirstArgument(method.Kids[0], n):
-			return m.CallMethod(c, method.Text)
-		case method.Op == ir.Index && method.Kids[1].Op == ir.Name && isFirstArgument(method.Kids[0], n):
-			if name := m.Eval(method.Kids[1]); name.IsKnownText() {
-				return m.CallMethod(c, name.Text())
-			}
+// callLowered takes owner[name].apply(owner, …) for the plain call that it was lowered from,
+// where the method is not the package's own. Much is known of those only by their names.
+func callLowered(m *interp.Machine, c *interp.Call) value.Value {
+	name, lowered := loweredMethod(m, c.Node)
+	if !lowered || !c.This.IsUnknown() {
+		return m.CallUnknownMethod(c)
+	}
+	c.This = m.Bound(value.String(name), c.Arg(0))
+	if c.API.LastName() == "apply" {
+		return applyFunction(m, c)
+	}
+	return callFunction(m, c)
+}
+
+func loweredMethod(m *interp.Machine, call *ir.Node) (name string, lowered bool) {
+	if call == nil || call.Op != ir.Call || call.Kids[0].Op != ir.Member {
+		return "", false
+	}
+	switch method := call.Kids[0].Kids[0]; {
+	case method.Op == ir.Member && isFirstArgument(method.Kids[0], call):
+		name = method.Text
+	case method.Op == ir.Index && method.Kids[1].Op == ir.Name && isFirstArgument(method.Kids[0], call):
+		if key := m.Eval(method.Kids[1]); key.IsKnownText() {
+			name = key.Text()
 		}
 	}
-	return m.Invoke(c, function)
+	return name, name != "" && name != "apply" && name != "call"
 }
 
 func isFirstArgument(owner, call *ir.Node) bool {
@@ -41,7 +54,7 @@ func applyFunction(m *interp.Machine, c *interp.Call) value.Value {
 	if !arguments.IsNullish() {
 		c.Spread(m.ItemsOf(c.Node, arguments))
 	}
-	return invokeBorrowed(m, c, function)
+	return m.Invoke(c, function)
 }
 
 // reflectApply is Reflect.apply(function, receiver, arguments).

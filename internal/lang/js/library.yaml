@@ -46,6 +46,7 @@ globalThis.Proxy: {model: proxy}
 <proxy>.call: {model: call-proxy}
 globalThis.Reflect.construct: {model: construct}
 globalThis.Reflect.apply: {model: apply}
+<any>.{apply,call}: {model: lowered}
 globalThis.Reflect.get: {model: get-attribute}
 globalThis.Reflect.set: {model: set-attribute}
 globalThis.{Map,WeakMap}: {model: new-map, returns: <map>}

@@ -15,7 +15,7 @@ func models() map[string]interp.Builtin {
 
 		// Functions and modules.
 		"make-require": func(m *interp.Machine, c *interp.Call) value.Value { return m.LookUpOutside(c.Node, "require") },
-		"borrowed":     borrowedMethod, "apply": reflectApply, "function": newFunction,
+		"borrowed":     borrowedMethod, "apply": reflectApply, "lowered": callLowered, "function": newFunction,
 		"require": require, "resolve": resolveModule, "main-module": mainModule,
 
 		// Objects.
