@@ -18,7 +18,7 @@ const secretLabels = (catalog.Network - 1) &^ (catalog.CommandOutput | catalog.F
 // recallNearest returns the outcome that comes nearest to a call, if the summary can stand for it.
 func (m *Machine) recallNearest(f *closure, in inputs) (nearest *outcome) {
 	s := f.summary
-	decodes := in.known && s.computes && s.cost <= decoderSteps
+	decodes := in.known && s.isDecoder()
 	isNew := in.labels&^s.labelsSeen != 0
 	if len(s.sinks) > 0 && (in.labels != 0 || in.notable) || in.callable || in.addressed {
 		isNew = !slices.Contains(s.shapes, in.shape)

@@ -54,6 +54,9 @@ func (m *Machine) callCoarsely(c *Call, f *closure, in inputs) value.Value {
 		s.coarseRuns++
 		return m.runAndLearn(c, f, in)
 	}
+	if m.handedOn != nil && !m.exploring() {
+		m.noteSpent()
+	}
 	if len(s.sinks) > 0 && (matters && isNew || !m.exploring()) {
 		if m.noteSpent(); matters && isNew {
 			m.guessEffects(c, s, c.Taint())

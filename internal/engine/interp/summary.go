@@ -29,6 +29,8 @@ type summary struct {
 	builds bool
 	// computes says that it has made a text out of constants, with nothing in doubt.
 	computes bool
+	// unscrambles says that such a text was hidden before.
+	unscrambles bool
 	// cutShort says that a budget ended while it ran.
 	cutShort bool
 	// explored says that it has been tried with unknown arguments, and handles that it waits for a request.
@@ -138,6 +140,7 @@ func (m *Machine) runAndLearn(c *Call, f *closure, in inputs) value.Value {
 	s.cost = int32(min(m.steps-steps, 1<<30))
 	s.acts = s.acts || acted
 	s.computes = s.computes || len(c.Args) > 0 && result.IsKnownText() && (m.Doubts == before.Doubts || result.Has(catalog.Decoded|catalog.Scrambled))
+	s.unscrambles = s.unscrambles || len(c.Args) > 0 && result.IsKnownText() && result.Has(catalog.Decoded|catalog.Scrambled)
 	s.cutShort = s.cutShort || m.steps > m.limit
 	if s.labelsSeen |= in.labels; in.exact != 0 && (in.labels != 0 || in.notable || in.callable) && len(s.shapes) < maxShapes && !slices.Contains(s.shapes, in.shape) {
 		s.shapes = append(s.shapes, in.shape)
@@ -167,6 +170,9 @@ func (m *Machine) runAndLearn(c *Call, f *closure, in inputs) value.Value {
 	return result
 }
 
+// isDecoder reports whether the function is worth running on each constant, even while exploring.
+func (s *summary) isDecoder() bool { return s.unscrambles || s.computes && s.cost <= decoderSteps }
+
 func (s *summary) noteResult(result value.Value) {
 	s.builds = s.builds || result.IsConstant() && !result.IsNullish() && result.Kind != value.BoolKind || result.IsSpecific()
 	if taint := result.Carried(); taint.Adds(s.gives) {
@@ -177,7 +183,7 @@ func (s *summary) noteResult(result value.Value) {
 // recall returns an outcome that can stand for a call, and whether its arguments were exactly the same.
 func (m *Machine) recall(f *closure, in inputs) (earlier *outcome, exactly bool) {
 	// A function that builds values from constants may be a decoder, whose every result counts.
-	decodes := in.known && f.summary.builds && (!m.exploring() || f.summary.computes && f.summary.cost <= decoderSteps) || m.exploring() && f.summary.mayUnpack(in)
+	decodes := in.known && f.summary.builds && (!m.exploring() || f.summary.isDecoder()) || m.exploring() && f.summary.mayUnpack(in)
 	for i := range f.summary.outcomes {
 		o := &f.summary.outcomes[i]
 		if o.shape != in.shape || o.writes && (!m.exploring() || o.objects != in.objects) {

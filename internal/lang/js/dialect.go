@@ -68,7 +68,7 @@ func listMethods() map[string]interp.Builtin {
 			return m.Length(c.This)
 		},
 		"splice": spliceList, "slice": sliceReceiver, "subarray": sliceReceiver, "concat": concatLists, "join": interp.Pure(builtin.JoinReceiver),
-		"indexOf": builtin.FindItem, "values": builtin.Receiver, "@@iterator": builtin.Receiver, "@@asyncIterator": builtin.Receiver,
+		"indexOf": builtin.FindItem, "values": builtin.Receiver, "@@iterator": iterate, "@@asyncIterator": builtin.Receiver,
 		"next": advance, "toArray": builtin.Receiver, "toReversed": builtin.CopyReceiver, "sort": sortReceiver, "toSorted": sortReceiver,
 		"entries": func(m *interp.Machine, c *interp.Call) value.Value { return builtin.PairList(m, c.This) },
 		"fill": func(m *interp.Machine, c *interp.Call) value.Value {

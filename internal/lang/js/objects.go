@@ -78,6 +78,8 @@ func (objects) TypeName(v value.Value) value.Value {
 		return value.String("symbol")
 	case v.Kind == value.StringKind || v.Kind == value.PartialKind:
 		return value.String("string")
+	case o != nil && o.Shape == value.APIShape && o.API.Model != "" && strings.HasPrefix(o.API.Name, "globalThis."):
+		return value.String("function") // a built-in that every runtime has
 	case v.IsUnknown() || o != nil && (o.Shape == value.APIShape || o.Shape == value.ChoiceShape):
 		return value.Unknown
 	case o.IsCallable():

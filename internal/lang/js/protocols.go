@@ -4,6 +4,7 @@ import (
 	"strconv"
 
 	"github.com/customs/customs/internal/engine/builtin"
+	"github.com/customs/customs/internal/engine/catalog"
 	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/internal/engine/interp"
 	"github.com/customs/customs/internal/engine/ir"
@@ -181,12 +182,41 @@ func callProxy(m *interp.Machine, c *interp.Call) value.Value {
 	return m.CallWith(c, target)
 }
 
+// cursor is the field in which the iterator of an array keeps its place.
+const cursor = symbolMark + "cursor"
+
+// iterate gives a short array an iterator that is exact, as lowered spreads and loops need.
+func iterate(m *interp.Machine, c *interp.Call) value.Value {
+	list := c.This.As(value.ListShape)
+	if list == nil || list.Open || list.Definition != nil || list.Find(cursor) >= 0 || len(list.Items) > interp.MaxDoubtfulItems {
+		return c.This
+	}
+	iterator := m.Slice(c.This, value.Null, value.Null, value.Null)
+	if o := iterator.Object(); o != nil {
+		m.SetField(o, cursor, value.Number(0))
+	}
+	return iterator
+}
+
+// placeOf returns where the iterator of an array stands, if that is sure.
+func placeOf(iterator value.Value) (place int, known bool) {
+	if list := iterator.As(value.ListShape); list != nil && !list.Open {
+		if at, has := list.Get(cursor); has && !at.Has(catalog.Uncertain) {
+			return at.Int()
+		}
+	}
+	return 0, false
+}
+
 // advance is a generator's next, and with no argument an array iterator's.
 func advance(m *interp.Machine, c *interp.Call) value.Value {
 	step := m.NewObject(value.RecordShape)
-	item, done := value.Unknown, value.Unknown
+	var item, done value.Value
 	if interp.IsGenerator(c.This) {
 		item, done = m.Advance(c.This, c.Arg(0))
+	} else if place, known := placeOf(c.This); known {
+		item, done = m.Item(c.This, place), value.Bool(place >= len(c.This.Object().Items))
+		m.SetField(c.This.Object(), cursor, value.Number(float64(place+1)))
 	} else {
 		item = m.Lumped(m.ItemsOf(c.Node, c.This), 0).Rest
 	}

@@ -86,7 +86,7 @@ type scope struct {
 	// declared maps global and nonlocal names to the flags that bind them.
 	declared map[string]ir.Flags
 	yields   bool
-	inClass bool
+	inClass  bool
 }
 
 type bookmark struct {
