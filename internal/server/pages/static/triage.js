@@ -47,7 +47,10 @@ function press(key) {
 }
 
 document.addEventListener("keydown", (event) => {
-  const typing = event.target.matches("input:not([type=checkbox]), textarea, select");
+  // A dialog that has just closed can keep the focus until the next frame.
+  const leftBehind = event.target.closest("dialog:not([open])");
+  if (leftBehind) event.target.blur();
+  const typing = !leftBehind && event.target.matches("input:not([type=checkbox]), textarea, select");
   const inDialog = document.querySelector("dialog[open]");
   if (typing && !inDialog && event.key === "Escape") event.target.blur();
   // A key that is held down must not decide the whole queue.
