@@ -119,13 +119,13 @@ func TestToolsDoNotChangeAVerdict(t *testing.T) {
 func TestConfusedHarmIsNeverClean(t *testing.T) {
 	skipIfShort(t)
 	needTools(t)
-	scanner, cases := newScanner(t), slices.DeleteFunc(toolCases(t), func(c packageCase) bool { return c.want == "clean" })
+	scanner, cases := newScanner(t), toolCases(t)
 	for tool, sources := range transformed(t, cases, []string{"confuser-low", "confuser-medium", "confuser-high", "typescript-es5+confuser-low"}) {
 		for _, c := range cases {
 			t.Run(tool+"/"+c.name, func(t *testing.T) {
 				t.Parallel()
 				r := scanner.ScanFiles(t.Context(), c.name, map[string]string{"index.js": sources[c.name]})
-				if r.Verdict == report.Clean {
+				if harmless := c.want == "clean"; harmless && r.Verdict == report.Malicious || !harmless && r.Verdict == report.Clean {
 					t.Errorf("%s became %s", c.want, describe(r))
 				}
 			})
