@@ -48,6 +48,9 @@ type Options struct {
 	// AdvisoryDir is the folder that "customs db" has filled with known-malware
 	// data; if empty, none is consulted.
 	AdvisoryDir string
+	// BlockNamesakes lets that data decide on every package of a listed name, even
+	// one that seems to come from a private registry, an address or a path.
+	BlockNamesakes bool
 	// Warn, if set, is told of trouble that changes no report, such as a damaged cache.
 	Warn func(message string)
 }
@@ -102,8 +105,8 @@ func (o Options) forScan() scan.Options {
 	limits := o.Limits
 	return scan.Options{
 		Version: Version(), Jobs: o.Jobs, Timeout: o.Timeout, Exhaustive: o.Exhaustive, MaxNodes: limits.MaxNodes,
-		Limits:  artifact.Limits{MaxBytes: limits.MaxBytes, MaxFileBytes: limits.MaxFileBytes, MaxFiles: limits.MaxFiles, MaxDepth: limits.MaxDepth},
-		Offline: o.Registry.Offline, WholeLayers: o.WholeLayers, ReviewAllFiles: o.Model.AllFiles, HasTokenBudget: o.Model.MaxTokens > 0,
+		Limits:         artifact.Limits{MaxBytes: limits.MaxBytes, MaxFileBytes: limits.MaxFileBytes, MaxFiles: limits.MaxFiles, MaxDepth: limits.MaxDepth},
+		BlockNamesakes: o.BlockNamesakes, Offline: o.Registry.Offline, WholeLayers: o.WholeLayers, ReviewAllFiles: o.Model.AllFiles, HasTokenBudget: o.Model.MaxTokens > 0,
 	}
 }
 

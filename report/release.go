@@ -43,6 +43,8 @@ type Dependency struct {
 type Signal struct {
 	Kind   SignalKind `json:"kind"`
 	Detail string     `json:"detail"`
+	// Claimed is what an archive calls itself, if it is listed as something else. Detail says it too.
+	Claimed Package `json:"-"`
 }
 
 // A SignalKind says what was noticed.

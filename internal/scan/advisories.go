@@ -26,7 +26,7 @@ func (s *Scanner) consultAdvisories(ctx context.Context, o *origin, r *report.Re
 	if err == nil && signals.OtherIdentity(r.Package, claimed) != nil {
 		var more []advisory.Match
 		more, _, err = s.advisories.Match(advisory.Subject{Package: claimed})
-		matches = append(matches, slices.DeleteFunc(more, func(match advisory.Match) bool { return !match.Exact })...)
+		matches = append(matches, slices.DeleteFunc(more, func(match advisory.Match) bool { return !match.Exact && !s.options.BlockNamesakes })...)
 	}
 	if err != nil {
 		r.Gaps = slices.Insert(r.Gaps, 0, report.Gap{Cause: report.Unreadable, Blocking: true, Detail: err.Error()})
@@ -57,6 +57,9 @@ func (s *Scanner) consultAdvisories(ctx context.Context, o *origin, r *report.Re
 
 // mayBeNamesake guards private packages: attackers publish under their very names.
 func (s *Scanner) mayBeNamesake(ctx context.Context, o *origin, r *report.Report, match advisory.Match) bool {
+	if s.options.BlockNamesakes {
+		return false
+	}
 	if o.unnamed {
 		isFolder := len(r.Artifacts) == 0 || r.Artifacts[0].SHA256 == ""
 		return isFolder || !match.Exact

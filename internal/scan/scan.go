@@ -30,6 +30,8 @@ type Options struct {
 	MaxNodes   int
 	Exhaustive bool
 	Offline    bool
+	// BlockNamesakes lets a record decide on any package of its name, wherever that comes from.
+	BlockNamesakes bool
 	// WholeLayers leaves the layers of a report uncut.
 	WholeLayers bool
 	// ReviewAllFiles sends the panel every source file, not only those with findings.

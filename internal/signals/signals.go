@@ -34,8 +34,10 @@ func OtherIdentity(listed, own report.Package) []report.Signal {
 	if own.Name == "" || sameIdentity(listed, own) {
 		return nil
 	}
-	return signal(report.MetadataMismatch, "It is listed as %s, but calls itself %s.",
+	found := signal(report.MetadataMismatch, "It is listed as %s, but calls itself %s.",
 		strings.TrimSpace(listed.Name+" "+listed.Version), strings.TrimSpace(own.Name+" "+own.Version))
+	found[0].Claimed = own
+	return found
 }
 
 // OtherManifest notices install scripts and dependencies on which npm's listing
