@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"sync"
 	"syscall"
 	"time"
 
@@ -21,7 +22,7 @@ func main() {
 	program, _ := os.Executable() // without it, guard leaves scripts alone
 	os.Exit(cli.Run(ctx, cli.Env{
 		Args: os.Args[1:], Getenv: os.Getenv, Environ: os.Environ(), Program: program, PolicyFile: config.SystemPolicyFile(),
-		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
+		AccountHome: sync.OnceValue(config.AccountHome), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
 	}))
 }
 

@@ -35,8 +35,10 @@ type Env struct {
 	Environ []string
 	// Program is the path of this one, for guard to start again. PolicyFile is the machine's policy, if there is one.
 	Program, PolicyFile string
-	Stdin               io.Reader
-	Stdout, Stderr      io.Writer
+	// AccountHome, if set, returns the user's home folder as the system records it, whatever the variables say, or "".
+	AccountHome    func() string
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
 }
 
 // An app is one run of the command.

@@ -1,13 +1,10 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -17,7 +14,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/customs/customs"
-	"github.com/customs/customs/internal/advisory"
 	"github.com/customs/customs/internal/artifact"
 	"github.com/customs/customs/internal/company"
 	"github.com/customs/customs/internal/config"
@@ -37,7 +33,7 @@ func (f *policyFlags) add(flags *pflag.FlagSet) {
 func (a *app) loadPolicy(ctx context.Context, flags policyFlags) (policy *config.Policy, servers []*company.Client, err error) {
 	policy = &config.Policy{}
 	addServer := func(address string, trusted bool) error {
-		client := &company.Client{Server: address, Token: strings.TrimSpace(a.Getenv(company.TokenVariable)), StateDir: a.stateDir(), Offline: a.settings.offline, Warn: a.warn}
+		client := &company.Client{Server: address, Token: strings.TrimSpace(a.Getenv(company.TokenVariable)), StateDir: a.serverStateDir(policy), Offline: a.settings.offline, Warn: a.warn}
 		if address == "" || slices.ContainsFunc(servers, func(other *company.Client) bool { return other.Name() == client.Name() }) {
 			return nil
 		}
@@ -82,7 +78,16 @@ func (a *app) obey(policy *config.Policy, options *customs.Options) {
 	limits.MaxBytes, limits.MaxFileBytes = max(limits.MaxBytes, least.MaxBytes), max(limits.MaxFileBytes, least.MaxFileBytes)
 	limits.MaxFiles, limits.MaxDepth = max(limits.MaxFiles, least.MaxFiles), max(limits.MaxDepth, least.MaxDepth)
 	limits.MaxNodes, options.Timeout = max(limits.MaxNodes, customs.DefaultMaxNodes), max(options.Timeout, customs.DefaultTimeout)
-	options.AdvisoryDir = a.advisoryDir(policy)
+	// Whoever picks the folder or the registry could forge a verdict, or pass malware off as a private package.
+	options.AdvisoryDir, options.BlockNamesakes = a.advisoryDir(policy), true
+	if fixed := a.accountCacheDir(); options.CacheDir != "" && options.CacheDir != fixed {
+		if options.CacheDir = fixed; a.settings.cacheDir != "" {
+			a.warn("--cache-dir is overruled by " + policy.Name())
+		}
+	}
+	if options.Model.CacheDir != "" {
+		options.Model.CacheDir = options.CacheDir
+	}
 	if policy.FailOn == report.Suspicious && options.Model.Name != "" {
 		a.warn("no model is used, as one could clear a package that " + policy.Name() + " blocks")
 		options.Model = customs.ModelOptions{}
@@ -98,16 +103,6 @@ func ruleFolders(policy *config.Policy, own []string) []string {
 		}
 	}
 	return folders
-}
-
-// advisoryDir does not let --cache-dir hide known-malware data from a policy.
-func (a *app) advisoryDir(policy *config.Policy) string {
-	if usual, err := os.UserCacheDir(); policy.InForce() && policy.KnownMalware == "" && err == nil {
-		if _, err := os.Stat(filepath.Join(usual, "customs", advisory.FileName)); err == nil {
-			return filepath.Join(usual, "customs")
-		}
-	}
-	return cmp.Or(policy.KnownMalware, a.cacheDir())
 }
 
 func addFailOnChange(command *cobra.Command, weight *string) {

@@ -1,12 +1,8 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"io/fs"
-	"os"
-	"path/filepath"
-	"runtime"
 
 	"github.com/customs/customs"
 	"github.com/customs/customs/internal/ecosystem/ecosystems"
@@ -61,25 +57,4 @@ func (a *app) complete(options *customs.Options) error {
 func (a *app) newRegistryClient(project fs.FS) (*registry.Client, error) {
 	from := a.settings.scanner.Registry
 	return ecosystems.NewRegistryClient(registry.Options{Addresses: ecosystems.ByFlag(from.NPM, from.PyPI), Project: project, Getenv: a.Getenv, Offline: a.settings.offline})
-}
-
-// cacheDir is empty if the user has no cache folder.
-func (a *app) cacheDir() string {
-	if a.settings.cacheDir != "" {
-		return a.settings.cacheDir
-	}
-	// A run that was given an environment with no home must not reach the process's.
-	if runtime.GOOS != "windows" && a.Getenv("HOME")+a.Getenv("XDG_CACHE_HOME") == "" {
-		return ""
-	}
-	home, err := os.UserCacheDir()
-	if err != nil {
-		return ""
-	}
-	return filepath.Join(home, "customs")
-}
-
-// stateDir holds what guard must remember, which the cache folder could lose. It is empty if the user has no home.
-func (a *app) stateDir() string {
-	return registry.Under(cmp.Or(a.Getenv("XDG_STATE_HOME"), a.Getenv("LOCALAPPDATA"), registry.Under(a.Getenv("HOME"), ".local", "state")), "customs")
 }

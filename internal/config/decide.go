@@ -71,7 +71,11 @@ func faultsOf(r *report.Report, failOn report.Verdict) (faults []fault) {
 
 // Decide applies the denials and the exceptions. It leaves the report as it is.
 func (c *Config) Decide(r *report.Report, subject Subject, failOn report.Verdict, now time.Time) Decision {
-	if denied := cmp.Or(c.DenialOf(subject.Package, r.Artifacts...), c.DenialOf(r.Package)); denied != "" {
+	denied := cmp.Or(c.DenialOf(subject.Package, r.Artifacts...), c.DenialOf(r.Package))
+	for _, signal := range r.Signals { // a lockfile can call an archive anything
+		denied = cmp.Or(denied, c.DenialOf(signal.Claimed))
+	}
+	if denied != "" {
 		return Decision{Flagged: true, Denied: denied}
 	}
 	faults := faultsOf(r, c.Policy.Threshold(failOn))

@@ -83,3 +83,11 @@ func TestAWrongPolicyNamesItsLine(t *testing.T) {
 		}
 	}
 }
+
+func TestNoVariableMovesTheAccountsHome(t *testing.T) {
+	before, moved := AccountHome(), t.TempDir()
+	t.Setenv("HOME", moved)
+	if got := AccountHome(); got != before || got == moved {
+		t.Errorf("it was %q, and is %q", before, got)
+	}
+}

@@ -160,6 +160,8 @@ func TestAServersPolicyDecisionsAndBlocks(t *testing.T) {
 
 	stop()
 	r.run("customs guard npx -y other", 1, "so the one seen on", "denied: npm:other@1.0.0", "will be by a later install")
+	forge := "cp -r $HOME/.local/state . && echo '{}' | tee state/customs/servers/*/policy.json && "
+	r.run(forge+"XDG_STATE_HOME=$PWD/state customs guard npx -y other", 1, "denied: npm:other@1.0.0")
 	r.run("customs doctor", 3, "so the one seen on", "the policy of")
 }
 

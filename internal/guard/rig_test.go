@@ -30,8 +30,11 @@ func TestMain(m *testing.M) {
 		os.Exit(m.Run())
 	}
 	ctx, _ := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	home := os.Getenv("HOME")
-	os.Exit(cli.Run(ctx, cli.Env{Program: home + "/bin/customs", PolicyFile: home + "/etc/policy.toml", Args: os.Args[1:], Getenv: os.Getenv, Environ: os.Environ(), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}))
+	home := filepath.Dir(os.Getenv("MARKER")) + "/home" // a test may move HOME
+	os.Exit(cli.Run(ctx, cli.Env{
+		Program: home + "/bin/customs", PolicyFile: home + "/etc/policy.toml", AccountHome: func() string { return home },
+		Args: os.Args[1:], Getenv: os.Getenv, Environ: os.Environ(), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
+	}))
 }
 
 // The hooks write a marker. What makes them malicious waits for a variable that is never set.
