@@ -45,14 +45,17 @@ func TestEachRuleProvesItself(t *testing.T) {
 			if len(rule.Matches) == 0 || len(rule.Spares) == 0 || rule.Description == "" {
 				t.Error("a rule needs a description, a match and a near miss")
 			}
+			isFlaw := strings.HasPrefix(rule.ID, "flaw/")
 			for i, example := range rule.Matches {
 				if r := scanner.ScanFiles(t.Context(), "example", example.Files); !hasFinding(r, rule.ID) {
 					t.Errorf("match %d was missed: %s", i+1, describe(r))
+				} else if isFlaw && (r.Scores.Malware != 0 || r.Scores.SecurityRisk < report.SuspiciousFrom || len(r.Findings) != 1) {
+					t.Errorf("match %d must be one finding that raises only the risk: %s", i+1, describe(r))
 				}
 			}
 			for i, example := range rule.Spares {
 				r := scanner.ScanFiles(t.Context(), "example", example.Files)
-				if r.Verdict != report.Clean || hasFinding(r, rule.ID) && rule.Severity == report.Low {
+				if r.Verdict != report.Clean || hasFinding(r, rule.ID) && (rule.Severity == report.Low || isFlaw) {
 					t.Errorf("near miss %d was flagged: %s", i+1, describe(r))
 				}
 			}

@@ -58,7 +58,7 @@ func (w *textWriter) Write(r *report.Report) error {
 
 func (w *textWriter) print(r *report.Report) error {
 	p := &page{Style: w.style, Defanger: escape.NewDefanger(addresses(r))}
-	long := r.Verdict != report.Clean || len(r.Reviews) > 0 || r.Change != nil || isDenied(r)
+	long := r.Verdict != report.Clean || slices.ContainsFunc(r.Findings, report.Finding.IsFlaw) || len(r.Reviews) > 0 || r.Change != nil || isDenied(r)
 	if w.started && (long || w.wasLong) {
 		p.line()
 	}

@@ -148,7 +148,7 @@ func (f *Finding) Scores() report.Scores {
 	const mostExcessRisk = 0.3
 	t := f.weigh(false)
 	malware, risk := t.score(), f.Risk
-	if malware < report.MaliciousFrom {
+	if isFlaw := f.Kind == Scored && f.Malware == 0 && !f.isDoubtful(); malware < report.MaliciousFrom && !isFlaw {
 		risk = min(risk, malware+mostExcessRisk)
 	}
 	return report.Scores{Malware: malware, Obfuscated: f.Obfuscated, SecurityRisk: hundredths(max(risk, malware)), Confidence: confidenceAt(malware)}

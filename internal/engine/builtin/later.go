@@ -54,13 +54,24 @@ func onRequest(m *interp.Machine, c *interp.Call) value.Value {
 		return m.CallUnknownMethod(c)
 	}
 	m.Doubts++
+	// A decorator remembers its route.
+	route := value.Undefined
+	if strings.HasPrefix(c.Arg(0).Text(), "/") || isRouteDecorator(c.This) {
+		route = value.String("/")
+		m.NoteHandlers(c)
+	}
 	if m.OnRequest(c); !m.Unit.Dialect.Decorates {
 		return c.This
 	}
 	if i := slices.IndexFunc(c.Args, interp.IsCallback); i >= 0 {
 		return c.Args[i]
 	}
-	return m.NewHandle(m.Unit.Dialect.API("<registrar>"), value.Undefined, nil).Value()
+	return m.NewHandle(m.Unit.Dialect.API("<registrar>"), route, nil).Value()
+}
+
+func isRouteDecorator(v value.Value) bool {
+	handle := v.As(value.HandleShape)
+	return handle != nil && handle.Rest.Text() == "/"
 }
 
 // channels holds the one value that stands for every channel between a package's threads and processes.

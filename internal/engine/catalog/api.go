@@ -42,6 +42,11 @@ const (
 	Hook           Operation = "api.hook"
 	DependencyURL  Operation = "dependency.url"
 	BinShadow      Operation = "bin.shadow"
+	// The injections are places where a request chooses what a server acts on.
+	InjectCommand Operation = "inject.command"
+	InjectCode    Operation = "inject.code"
+	InjectPath    Operation = "inject.path"
+	InjectObject  Operation = "inject.object"
 	// The rest are facts about a file, not things it does.
 	Comment      Operation = "text.comment"
 	Obfuscation  Operation = "text.obfuscation"
@@ -51,7 +56,7 @@ const (
 var operations = []Operation{
 	NetSend, NetConnect, NetListen, ProcessStart, StreamRedirect, CodeEval, NativeLoad, FileRead,
 	FileList, FileWrite, FileDelete, EnvRead, RegistryWrite, ClipboardWrite, Capture, Decrypt, WalletOpen, Hook,
-	DependencyURL, BinShadow, Comment, Obfuscation, EmbeddedText,
+	DependencyURL, BinShadow, InjectCommand, InjectCode, InjectPath, InjectObject, Comment, Obfuscation, EmbeddedText,
 }
 
 // UnmarshalYAML rejects unknown operations.

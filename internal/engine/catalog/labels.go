@@ -38,6 +38,8 @@ const (
 	Socket
 	Decoded
 	Encrypted
+	// Request marks what the client of a server chose. It tells of flaws, never of intent.
+	Request
 
 	// The labels from here on are too common to be worth a trace or a second
 	// look at a function.
@@ -75,7 +77,7 @@ var labelNames = []string{
 	"env.all", "env.secret", "file.secret", "file.system", "store.secret", "argument.key", "argument.wallet",
 	"clipboard", "keystrokes", "screen", "intercepted", "typed",
 	"host.name", "host.user", "host.path", "host.address",
-	"command.output", "file.content", "file.listing", "network", "socket", "decoded", "encrypted",
+	"command.output", "file.content", "file.listing", "network", "socket", "decoded", "encrypted", "request",
 	"env.variable", "platform", "argument", "command-line", "gate", "prompted", "hashed", "bundled", "scrambled",
 	"serialised", "bulky", "overflowed", "started", "uncertain", "overridable",
 }

@@ -28,6 +28,8 @@ const (
 	Wired Trait = "wired"
 	// AnswerUnused is a request whose answer is thrown away. Rule files know it as unheard.
 	AnswerUnused Trait = "unheard"
+	// Steered is a command whose line or program holds data from a request, and all that it does.
+	Steered Trait = "steered"
 	// Repeated is an effect inside a loop that has no known end.
 	Repeated Trait = "repeated"
 )

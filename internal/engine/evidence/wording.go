@@ -133,6 +133,7 @@ var operationLabels = map[catalog.Operation]string{
 	catalog.ClipboardWrite: "writes to the clipboard", catalog.Capture: "watches the user's input", catalog.Decrypt: "decrypts stored secrets",
 	catalog.EmbeddedText: "starts a program that names {}", catalog.WalletOpen: "opens a wallet with it",
 	catalog.Hook: "replaces {}", catalog.DependencyURL: "depends on code from {}", catalog.BinShadow: "installs a program named {}",
+	catalog.InjectCommand: "starts {}", catalog.InjectCode: "runs it as code", catalog.InjectPath: "opens {}", catalog.InjectObject: "builds the objects that it names",
 	catalog.Comment: "speaks to a reviewer", catalog.Obfuscation: "hides the names that it uses",
 }
 
@@ -154,6 +155,8 @@ func summary(r *report.Report) string {
 		return "Not fully judged: " + r.Gaps[0].File + ": " + r.Gaps[0].Detail
 	case !r.Complete:
 		return "Not fully judged: " + r.Gaps[0].Detail
+	case slices.ContainsFunc(r.Findings, report.Finding.IsFlaw):
+		return "No sign of malware was found, but its server has a flaw that a client could use."
 	}
 	return "No sign of harm was found."
 }

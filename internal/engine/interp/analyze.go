@@ -68,6 +68,7 @@ func (s *Setup) Analyze(ctx context.Context, loader Loader, entries []program.En
 		m.finishStage(i)
 	}
 	m.Detector.Finish(m)
+	m.traceRequests()
 	return m.Result
 }
 

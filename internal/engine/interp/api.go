@@ -46,7 +46,9 @@ func (m *Machine) CallAPI(c *Call, api *catalog.API) value.Value {
 	}
 	switch {
 	case api.Model != "":
-		return m.CallBuiltin(c, m.Models[api.Model])
+		result := m.CallBuiltin(c, m.Models[api.Model])
+		result.Taint = result.Taint.Without(api.Hides & catalog.Request)
+		return result
 	case api.IsBare():
 		return m.CallUnknown(c)
 	}

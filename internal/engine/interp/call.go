@@ -124,7 +124,7 @@ func (m *Machine) evalCall(n *ir.Node) value.Value {
 	case n.Has(ir.New):
 		result = m.construct(c, c.callee)
 	case isMethod:
-		result = m.CallMethod(c, name)
+		result = m.FromRequest(callee, m.CallMethod(c, name))
 	default:
 		result = m.Invoke(c, c.callee)
 	}

@@ -64,7 +64,9 @@ func init() {
 		ir.Map:       (*Machine).evalMap,
 		ir.Pair:      (*Machine).evalClassMember,
 		ir.Spread:    (*Machine).evalOpaque,
-		ir.Member:    func(m *Machine, n *ir.Node) value.Value { return m.seen(m.Member(n, m.Eval(n.Kids[0]), n.Text)) },
+		ir.Member: func(m *Machine, n *ir.Node) value.Value {
+			return m.FromRequest(n, m.seen(m.Member(n, m.Eval(n.Kids[0]), n.Text)))
+		},
 		ir.Index: func(m *Machine, n *ir.Node) value.Value {
 			return m.seen(m.Index(n, m.Eval(n.Kids[0]), m.Eval(n.Kids[1])))
 		},

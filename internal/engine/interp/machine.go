@@ -28,6 +28,7 @@ type Machine struct {
 	watch
 	known
 	memory
+	requests
 
 	// OnStore, if set, sees each value that is put in a container or a text.
 	OnStore func(value.Value)

@@ -35,6 +35,7 @@ type summary struct {
 	cutShort bool
 	// explored says that it has been tried with unknown arguments, and handles that it waits for a request.
 	explored, handles bool
+	requestUse        requestUse
 	// labelsSeen are those that its arguments have had.
 	labelsSeen catalog.Labels
 	// gives is the taint of all its results, and sinks are its effects, one of each operation. They serve the coarse pass.

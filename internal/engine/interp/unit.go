@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"github.com/customs/customs/internal/engine/catalog"
 	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/internal/engine/ir"
 	"github.com/customs/customs/report"
@@ -21,8 +22,14 @@ type Unit struct {
 	Trigger report.Trigger
 	// holes says that the text holds placeholders for unknown values.
 	holes bool
+	// incoming names the parts of a request.
+	incoming *catalog.API
 }
 
 func (m *Machine) newUnit(language ir.Language, file, source string) *Unit {
-	return &Unit{Unit: effect.Unit{File: file, Source: source}, Dialect: m.Dialects[language], Phase: m.Phase, Trigger: m.Trigger}
+	unit := &Unit{Unit: effect.Unit{File: file, Source: source}, Dialect: m.Dialects[language], Phase: m.Phase, Trigger: m.Trigger}
+	if unit.Dialect != nil {
+		unit.incoming = unit.Dialect.API("<incoming>")
+	}
+	return unit
 }

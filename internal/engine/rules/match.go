@@ -109,6 +109,9 @@ func (s *Set) match(r *Rule, found *subject, all *subjectSet) (best Match, ok bo
 
 func origins(e *effect.Effect, c *Case) (found []*effect.Origin) {
 	const most = 4
+	if origin := e.Target.Taint.Origin(c.Target.labels() & catalog.Request); origin != nil {
+		found = append(found, origin)
+	}
 	for label := range (c.Data.labels() & catalog.Traced).Each() {
 		if origin := e.Data.Taint.Origin(label); origin != nil && !slices.Contains(found, origin) && len(found) < most {
 			found = append(found, origin)

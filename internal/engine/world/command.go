@@ -33,6 +33,9 @@ func startProcess(m *interp.Machine, c *interp.Call, command value.Value) value.
 	if len(words) == 0 {
 		return value.Unknown
 	}
+	if words[0].Has(catalog.Request) {
+		addContext(m, effect.Steered)
+	}
 	var output value.Value
 	if first := words[0]; first.IsText() && strings.ContainsAny(first.Text(), " \t\n|;&<>%$`") && FindWritten(m, FileKey(m, first)) == nil &&
 		(len(words) == 1 || !strings.ContainsAny(first.Text(), `/\`)) {

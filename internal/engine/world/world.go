@@ -82,5 +82,6 @@ func Models() map[string]interp.Builtin {
 		// The network.
 		"if-addressed": ifAddressed, "download": download, "retrieve": retrieve, "join-url": joinURL, "netcat": netcat,
 		"if-connected": ifConnected, "hosted": hosted, "subcommand": subcommand, "transfer": transfer,
+		"web-server": webServer, "revive": revive, "unknown": (*interp.Machine).CallUnknown,
 	}
 }

@@ -44,7 +44,8 @@ globalThis.WebSocket ws ws.WebSocket socket.io-client socket.io-client.{io,conne
 <socket>.{write,end,emit}: {effect: net.send, target: self}
 <socket>.send: {effect: net.send, target: 4 2 self}
 net.createServer: {effect: net.listen, labels: network socket}
-http.createServer <server>.listen: {effect: net.listen}
+http.createServer: {model: web-server, effect: net.listen}
+<server>.listen: {effect: net.listen}
 express koa fastify: {returns: <server>}
 dns.{lookup,resolve,resolve4,resolve6,resolveAny,resolveCname} <resolver>.{resolve,resolve4}: {effect: net.send, target: 0, traits: dns}
 dns.resolveTxt <resolver>.resolveTxt: {effect: net.send, target: 0, traits: dns, labels: network}

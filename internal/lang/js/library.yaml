@@ -15,8 +15,8 @@ globalThis.require.main: {model: main-module, property: true}
 module.createRequire: {model: make-require}
 globalThis.String: {model: string}
 globalThis.String.{fromCharCode,fromCodePoint}: {model: character}
-globalThis.parseInt globalThis.Number.parseInt: {model: parse-integer}
-globalThis.{Number,parseFloat}: {model: number}
+globalThis.parseInt globalThis.Number.parseInt: {model: parse-integer, hides: request}
+globalThis.{Number,parseFloat}: {model: number, hides: request}
 globalThis.Math.{floor,ceil,trunc,abs}: {model: round}
 globalThis.Boolean: {model: boolean}
 globalThis.Symbol globalThis.Symbol.for: {model: symbol}
@@ -136,7 +136,7 @@ crypto.{createCipheriv,createCipher}: {labels: encrypted}
 crypto.createHash <hash>.update: {model: digest, returns: <hash>}
 <hash>.digest: {model: finish-digest}
 crypto.pbkdf2Sync: {model: derive-key, args: {password: 0, salt: 1, hash: 4, rounds: 2, length: 3}}
-crypto.{createHmac,createSign,sign} jsonwebtoken.sign: {returns: <signer>, hides: env argument file}
+crypto.{createHmac,createSign,sign} jsonwebtoken.sign: {returns: <signer>, hides: env argument file request}
 <signer>.{update}: {model: receiver}
 <signer>.{digest,sign}: {model: nothing}
 win-dpapi.unprotectData @primno.dpapi.Dpapi.unprotectData: {effect: secret.decrypt, data: 0}
@@ -177,7 +177,7 @@ globalThis.XMLHttpRequest.prototype.{open,send} globalThis.WebSocket.prototype.s
 path.{join,resolve}: {model: join-path, options: appends}
 path.{normalize}: {model: path, target: 0}
 path.dirname: {model: parent, target: 0, options: dot-for-bare-name}
-path.basename: {model: base-name, target: 0}
+path.basename: {model: base-name, target: 0, hides: request}
 path.sep: {model: constant, text: /, property: true}
 path.{posix,win32}: {same: path}
 globalThis.URL url.{URL,parse,pathToFileURL}: {model: url, returns: <url>}

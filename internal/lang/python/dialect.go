@@ -17,7 +17,7 @@ func newDialect() *interp.Dialect {
 		}
 	}
 	return &interp.Dialect{
-		Language: ir.Python, Library: catalog.NewLibrary(library + clients), Globals: "builtins", Objects: objects{}, Modules: modules{}, Constructor: "__init__",
+		Language: ir.Python, Library: catalog.NewLibrary(library + clients + servers), Globals: "builtins", Objects: objects{}, Modules: modules{}, Constructor: "__init__",
 		CountsFromEnd: true, CatchesByType: true, BindsWhenAssigned: true, Decorates: true,
 		Null: "None", Booleans: [2]string{"False", "True"}, Nothing: value.Null, Arithmetic: builtin.IntegerArithmetic,
 		TextMethods: map[string]interp.Builtin{

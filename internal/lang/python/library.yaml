@@ -23,7 +23,7 @@ builtins.bytearray: {model: bytes, options: mutable}
 builtins.{bytes,bytearray}.fromhex: {codec: hex, target: 0}
 builtins.{str,bytes}.{join,format,decode,encode,replace,strip,lower,upper,split}: {model: method}
 builtins.{str,bytes}.maketrans string.maketrans: {model: translation}
-builtins.{int,long}: {model: integer}
+builtins.{int,long}: {model: integer, hides: request}
 builtins.float: {model: float}
 builtins.{chr,unichr}: {model: character}
 builtins.ord: {model: code}
@@ -134,7 +134,8 @@ lzma.decompress: {codec: lzma, target: 0 data}
 brotli.decompress brotlicffi.decompress: {codec: brotli, target: 0 string data}
 zstandard.decompress compression.zstd.decompress: {codec: zstd, target: 0 data}
 urllib.parse.{unquote,unquote_plus,unquote_to_bytes} urllib.unquote: {codec: percent, target: 0}
-urllib.parse.{quote,quote_plus} urllib.{quote,quote_plus} shlex.quote pipes.quote: {model: first}
+urllib.parse.{quote,quote_plus} urllib.{quote,quote_plus}: {model: first}
+shlex.quote pipes.quote: {model: first, hides: request}
 codecs.decode: {model: decode}
 codecs.encode: {model: encode}
 marshal.{loads,load}: {model: unmarshal}
@@ -213,7 +214,7 @@ cv2.imwrite: {effect: file.write, target: 0, data: 1}
 os.path.join: {model: join-path}
 os.path.{abspath,realpath,normpath,normcase,relpath} os.{fspath,fsdecode}: {model: path, target: 0}
 os.path.dirname: {model: parent, target: 0}
-os.path.basename: {model: base-name, target: 0}
+os.path.basename: {model: base-name, target: 0, hides: request}
 os.path.{expanduser,expandvars}: {model: expand, target: 0}
 os.path.{exists,isfile,isdir,getsize,islink} os.{access,stat,chmod,makedirs,mkdir,chdir,close}: {model: nothing}
 os.{sep,path.sep}: {model: constant, text: /, property: true}

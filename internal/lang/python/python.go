@@ -20,6 +20,8 @@ var (
 	library string
 	//go:embed clients.yaml
 	clients string
+	//go:embed servers.yaml
+	servers string
 	//go:embed programs.yaml
 	programs string
 )

@@ -21,6 +21,7 @@ func integerToBytes(m *interp.Machine, c *interp.Call) value.Value {
 // unpickle looks for a call in a pickle, which can run anything. One from the
 // network may be no more than data, so that flow counts as a guess.
 func unpickle(m *interp.Machine, c *interp.Call) value.Value {
+	m.Revive(c)
 	data := m.ContentOf(c.Arg(0))
 	if data.Has(catalog.Network) && !data.Has(catalog.Socket) {
 		m.Emit(c, catalog.CodeEval, value.Unknown, value.Value{Taint: data.Taint.Weakened(catalog.Network)}, effect.Unresolved)
