@@ -100,6 +100,13 @@ type Ecosystem string
 const (
 	PyPI Ecosystem = "pypi"
 	NPM  Ecosystem = "npm"
+
+	// Skill is instructions and scripts for a coding agent, and VSCode an extension of that editor or its forks.
+	Skill  Ecosystem = "skill"
+	VSCode Ecosystem = "vscode"
+	// Action is a GitHub Action, and Repository a source tree that holds no package.
+	Action     Ecosystem = "action"
+	Repository Ecosystem = "repository"
 )
 
 // A Decider says what settled the verdict.

@@ -8,6 +8,7 @@ damage/abuse: 1.3
 damage/wipe: 1.3
 evasion/gate: -1.7
 evasion/reviewer: 0.4
+evasion/secrecy: 0.5
 execution/as-root: -0.6
 execution/bundled-program: 0.2
 execution/download-and-run: -0.2
@@ -19,6 +20,7 @@ exfiltration/credentials: 0.5
 exfiltration/environment: 0.5
 exfiltration/files: -0.9
 exfiltration/input: 0.2
+exfiltration/job-log: 0.6
 exfiltration/key-argument: -1.5
 exfiltration/secret-variable: -1.2
 hidden/api: 0.2
@@ -26,15 +28,22 @@ hidden/code: 0.4
 hidden/document: 0.4
 hidden/obfuscator: 0.1
 hidden/off-screen: 0.6
+hidden/text: 0.9
 hooking/clipboard: 1.8
 hooking/requests: 1.6
+instructions/outside-program: 0.7
+instructions/prerequisite: 2.2
+instructions/secrets: 0.6
+instructions/theft: 2.0
 manifest/shadowed-program: 0.1
 manifest/url-dependency: -2.3
+persistence/extension: 1.5
 persistence/spread: 0.3
 persistence/start-up: 1.3
 remote-control/listener: -0.6
 remote-control/polling: 1.6
 remote-control/shell: 1.5
+theft/runner: 1.8
 theft/stores: 0.3
 
 at-install: 0.7
@@ -42,6 +51,8 @@ on-launch: -0.4
 on-request: -2.0
 on-call: -1.7
 known-installer: -2.5
+documented-installer: -0.8
+open-setup: -1.6
 authors-address: 1.4
 local-address: -1.5
 users-address: -1.6

@@ -2,6 +2,7 @@ package ecosystem
 
 import (
 	"github.com/customs/customs/internal/artifact"
+	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/internal/engine/program"
 	"github.com/customs/customs/internal/registry"
 	"github.com/customs/customs/report"
@@ -17,6 +18,11 @@ type Layout struct {
 	Resolver     program.Resolver
 	// Folders are those below the root that hold a package, and so may be opened in an editor.
 	Folders []string
+	// Trait, if set, goes on all of its effects.
+	Trait effect.Trait
+	// Instructions are the files that were read as prose for an agent, and Orders what they tell it.
+	Instructions []string
+	Orders       []*effect.Effect
 }
 
 // Layouts say how to read an ecosystem's artifacts. Recognises and Read are required.
@@ -24,6 +30,8 @@ type Layouts struct {
 	// Recognises reports whether an artifact looks like one of its own. The first in the list that says so reads it.
 	Recognises func(*artifact.Artifact) bool
 	Read       func(*artifact.Artifact) *Layout
+	// Turn moves it to the front or the back of that list.
+	Turn Turn
 	// Installable reports whether its installer would take an artifact that it is handed, whatever that looks like.
 	Installable func(*artifact.Artifact) bool
 	// ReadInstalled replaces Read for a folder that its installer filled.
@@ -37,3 +45,13 @@ type Layouts struct {
 	// Dependencies returns what a package asks for, and its manifest if a registry lists a copy of that.
 	Dependencies func(*artifact.Artifact) ([]report.Dependency, *registry.Manifest)
 }
+
+// A Turn says when an ecosystem is offered an artifact.
+type Turn int
+
+// The turns. Early is for tools, whose source a package ecosystem would take for its own, and Late for what is left.
+const (
+	Early Turn = iota - 1
+	InOrder
+	Late
+)

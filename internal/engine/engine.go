@@ -89,6 +89,7 @@ func (e *Engine) Analyse(ctx context.Context, a *artifact.Artifact, entries []pr
 		return e.languages[entry.Language] == nil
 	})
 	result := e.setup.Analyze(ctx, sources, entries, declarations, e.options.Exhaustive)
+	result.Effects = append(result.Effects, sources.describedOrders(entries)...)
 	sources.release()
 	return Analysis{result, sources.gaps, sources.read, sources.lowered}
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/customs/customs/internal/artifact"
+	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/internal/engine/ir"
 	"github.com/customs/customs/internal/engine/program"
 	"github.com/customs/customs/internal/trigger"
@@ -32,6 +33,8 @@ type loader struct {
 	// read holds the files that the code has read as data.
 	read  []string
 	trees []*ir.Tree
+	// orders are those in the descriptions of tools, by file.
+	orders map[string][]*effect.Effect
 	// spareNodes is how much more code may be parsed.
 	spareNodes int
 }
@@ -56,6 +59,7 @@ func (l *loader) LowerFile(language ir.Language, name string) *ir.Tree {
 	}
 	tree := l.lower(language, source, name)
 	l.lowered[name] = language
+	l.noteDescriptions(tree, name)
 	switch {
 	case tree.Unread != "":
 		l.addGap(report.Limit, true, name, "Not all of it could be read: "+tree.Unread+". Read the file by hand.")

@@ -58,7 +58,8 @@ func namesEcosystem(node ast.Node) bool {
 		text, _ := strconv.Unquote(node.Value) // a number names nothing
 		_, below, _ := strings.Cut(text, "/internal/ecosystem/")
 		folder, _, _ := strings.Cut(below, "/")
-		return isName(strings.TrimSuffix(text, ":")) || isName(folder)
+		isPlainWord := text == "action" || text == "repository"
+		return isName(strings.TrimSuffix(text, ":")) && !isPlainWord || isName(folder)
 	}
 	return false
 }

@@ -78,7 +78,7 @@ func (p pipeline) judge(ctx context.Context, target string, open func() *artifac
 	strays, skipped := coverage.Strays(a, layout.Entries, layout.Resolver)
 	layout.Entries = append(layout.Entries, strays...)
 	found := p.engine.Analyse(ctx, a, layout.Entries, layout.Declarations, layout.Resolver)
-	result := found.Result
+	result := layout.Complete(found.Result, found.Lowered)
 	matches := p.rules.Match(result.Effects)
 
 	r.Package = layout.Package

@@ -18,8 +18,13 @@ var editorTasks = Trigger{
 	Read:  readTasks,
 }
 
+var workspaceTasks = Trigger{Files: []string{"*.code-workspace"}, Phase: report.Startup, When: editorTasks.When, Read: readTasks}
+
 func readTasks(text string) (commands []Command, unread string) {
 	root, unread := jsonfile.Read(text)
+	if root.Get("tasks").Is(document.Map) { // as in a workspace's file
+		root = root.Get("tasks")
+	}
 	for _, task := range tasksRunOnOpening(root) {
 		for _, variant := range []*document.Node{task, task.Get("linux"), task.Get("osx"), task.Get("windows")} {
 			command := cmp.Or(variant.Get("command"), task.Get("command"))

@@ -1,28 +1,37 @@
 // Package trigger knows what can start code in a package of any ecosystem, with
-// no installer or import: the settings of editors and coding agents, and the
-// files that build tools and task runners read.
+// no installer or import: the settings of editors and coding agents, instructions
+// for agents, git hooks, workflows, and the files that build tools and task runners read.
 package trigger
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/customs/customs/internal/artifact"
+	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/internal/engine/ir"
 	"github.com/customs/customs/internal/engine/program"
 	"github.com/customs/customs/report"
 )
 
-// A Trigger is a tool that runs the commands in its settings files unasked.
+// A Trigger is a tool that runs the commands in its settings files.
 type Trigger struct {
 	// Files are patterns for its settings, in lower case and relative to the folder that the tool is opened in.
 	Files []string
+	// Anywhere says that they are base names, which count in any folder.
+	Anywhere bool
+	// InRepository says that the tool never reads them in a published package.
+	InRepository bool
+	// Phase is Call for a tool that the user starts, and then the commands run at its launch.
 	Phase report.Phase
+	// Traits are those of each entry.
+	Traits string
 	// When says what runs a command, as the first step of a trace.
 	When string
 	// Read finds the commands in one of the files. If a limit kept part of the
-	// text from being read, unread says which.
+	// text from being read, unread says which. It is nil if the file is a script.
 	Read func(text string) (commands []Command, unread string)
 }
 
@@ -36,44 +45,37 @@ type Command struct {
 type Found struct {
 	Entries []program.Entry
 	Gaps    []report.Gap
+	// Instructions are the files that were read as prose for an agent, and Orders what they tell it.
+	Instructions []string
+	Orders       []*effect.Effect
 }
 
 // All lists the triggers.
-func All() []Trigger { return []Trigger{editorTasks, devContainers, agentHooks, agentServers} }
-
-// OnOpening returns what runs when one of the folders is opened in an editor or a coding agent.
-func OnOpening(members artifact.Members, folders []string) (found Found) {
-	opened := map[string]bool{}
-	for _, folder := range folders {
-		opened[folder] = true
+func All() []Trigger {
+	return []Trigger{
+		editorTasks, workspaceTasks, devContainers, cloudWorkspaces, agentHooks, agentServers, agentServersInTOML, agentEndpoints,
+		shellEnvironment, toolVersionHooks, hookScripts, hookSettings, manifestHooks, dockerfiles, workflows, installScripts,
 	}
-	for _, m := range members {
-		if m.File.Nested || artifact.Extension(m.Name) != ".json" {
-			continue
-		}
-		// No pattern is deeper.
-		const maxDepth = 3
-		for depth, folder := 0, artifact.FolderOf(m.Name); depth < maxDepth; depth, folder = depth+1, artifact.ParentOf(folder) {
-			if opened[folder] {
-				found.readSettings(strings.ToLower(m.Name[len(folder):]), m.File)
-			}
-			if folder == "" {
-				break
-			}
-		}
-	}
-	return found
 }
 
-func (found *Found) readSettings(name string, f *artifact.File) {
-	for _, t := range All() {
-		if matchesAny(t.Files, name) {
-			entries, unread := t.Entries(f.Path, found.text(f))
-			// A task has a variant for each system, and they are mostly the same.
-			found.Entries = append(found.Entries, slices.Compact(entries)...)
-			found.noteUnread(f, unread)
-		}
+func (found *Found) read(t Trigger, f *artifact.File) {
+	if t.Read == nil {
+		language := cmp.Or(scriptLanguage(f), ir.Shell)
+		entry := t.entry(f.Path)
+		entry.Language, entry.Main = language, true
+		found.Entries = append(found.Entries, entry)
+		return
 	}
+	entries, unread := t.Entries(f.Path, found.text(f))
+	// A task has a variant for each system, and they are mostly the same.
+	found.Entries = append(found.Entries, slices.Compact(entries)...)
+	found.noteUnread(f, unread)
+}
+
+// Join adds what else was found.
+func (found *Found) Join(more Found) {
+	found.Entries, found.Gaps = append(found.Entries, more.Entries...), append(found.Gaps, more.Gaps...)
+	found.Instructions, found.Orders = append(found.Instructions, more.Instructions...), append(found.Orders, more.Orders...)
 }
 
 func matchesAny(patterns []string, name string) bool {
@@ -105,10 +107,16 @@ func (t Trigger) Entries(file, text string) (entries []program.Entry, unread str
 	commands, unread := t.Read(text)
 	for _, c := range commands {
 		if code := folderVariables.Replace(c.Code); strings.TrimSpace(code) != "" {
-			entries = append(entries, program.Entry{Phase: t.Phase, File: file, Language: ir.Shell, Code: code, Span: c.Span, Trigger: t.When})
+			entry := t.entry(file)
+			entry.Code, entry.Span = code, c.Span
+			entries = append(entries, entry)
 		}
 	}
 	return entries, unread
+}
+
+func (t Trigger) entry(file string) program.Entry {
+	return program.Entry{Phase: t.Phase, Launch: t.Phase == report.Call, File: file, Language: ir.Shell, Trigger: t.When, Traits: t.Traits}
 }
 
 // folderVariables stand for the folder that was opened, where these commands run.

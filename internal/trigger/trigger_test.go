@@ -37,7 +37,7 @@ func TestOnOpening(t *testing.T) {
 			{"command": "b", "args": ["${workspaceFolder}/x"], "dependsOn": "l", "runOptions": {"runOn": "folderOpen"},},]}`,
 	})
 	var got []string
-	for _, entry := range OnOpening(artifact.MembersOf(a), []string{"", "own/"}).Entries {
+	for _, entry := range In(a, []string{"", "own/"}).Entries {
 		got = append(got, entry.Code)
 	}
 	if want := []string{"a", "b ./x", "c"}; !slices.Equal(got, want) {

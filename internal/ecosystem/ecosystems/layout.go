@@ -14,8 +14,7 @@ import (
 // or fetched it has the first say, and otherwise its content decides.
 func LayoutOf(a *artifact.Artifact) *ecosystem.Layout {
 	layout := ownLayout(a)
-	found := trigger.OnOpening(artifact.MembersOf(a), append(layout.Folders, ""))
-	layout.Entries, layout.Gaps = append(layout.Entries, found.Entries...), append(layout.Gaps, found.Gaps...)
+	layout.Add(trigger.In(a, append(layout.Folders, "")))
 	return layout
 }
 
@@ -31,9 +30,11 @@ func ownLayout(a *artifact.Artifact) *ecosystem.Layout {
 			return e.Layouts.Read(a)
 		}
 	}
-	for _, e := range All {
-		if e.Layouts.Recognises(a) {
-			return withInstallScripts(e, a)
+	for turn := ecosystem.Early; turn <= ecosystem.Late; turn++ {
+		for _, e := range All {
+			if e.Layouts.Turn == turn && e.Layouts.Recognises(a) {
+				return withInstallScripts(e, a)
+			}
 		}
 	}
 	if len(a.Packages) > 0 || slices.ContainsFunc(a.Gaps, func(gap report.Gap) bool { return gap.Blocking }) {
@@ -58,7 +59,7 @@ func withInstallScripts(own *ecosystem.Ecosystem, a *artifact.Artifact) *ecosyst
 	layout := own.Layouts.Read(a)
 	for _, other := range All {
 		if other != own && other.Layouts.InstallScripts != nil {
-			layout.Entries = append(layout.Entries, other.Layouts.InstallScripts(a)...)
+			layout.Add(trigger.Found{Entries: other.Layouts.InstallScripts(a)})
 		}
 	}
 	return layout

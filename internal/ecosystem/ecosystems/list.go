@@ -6,8 +6,12 @@ import (
 	"strings"
 
 	"github.com/customs/customs/internal/ecosystem"
+	"github.com/customs/customs/internal/ecosystem/action"
 	"github.com/customs/customs/internal/ecosystem/npm"
 	"github.com/customs/customs/internal/ecosystem/pypi"
+	"github.com/customs/customs/internal/ecosystem/repository"
+	"github.com/customs/customs/internal/ecosystem/skill"
+	"github.com/customs/customs/internal/ecosystem/vscode"
 	"github.com/customs/customs/report"
 )
 
@@ -15,6 +19,10 @@ import (
 var All = []*ecosystem.Ecosystem{
 	npm.Ecosystem,
 	pypi.Ecosystem,
+	vscode.Ecosystem,
+	action.Ecosystem,
+	skill.Ecosystem,
+	repository.Ecosystem,
 }
 
 // Named returns the ecosystem of that name.
@@ -35,11 +43,13 @@ func Names() (names []string) {
 	return names
 }
 
-// Each fills in format with each name in turn, and joins the results.
+// Each fills in format with the name of each that has a registry of packages, and joins the results.
 func Each(format, separator string) string {
-	names := Names()
-	for i, name := range names {
-		names[i] = fmt.Sprintf(format, name)
+	var names []string
+	for _, e := range All {
+		if e.Gate != nil {
+			names = append(names, fmt.Sprintf(format, e.Name()))
+		}
 	}
 	return strings.Join(names, separator)
 }

@@ -51,12 +51,14 @@ const (
 	Comment      Operation = "text.comment"
 	Obfuscation  Operation = "text.obfuscation"
 	EmbeddedText Operation = "text.embedded"
+	// Order is what a text tells a coding agent to do.
+	Order Operation = "text.order"
 )
 
 var operations = []Operation{
 	NetSend, NetConnect, NetListen, ProcessStart, StreamRedirect, CodeEval, NativeLoad, FileRead,
 	FileList, FileWrite, FileDelete, EnvRead, RegistryWrite, ClipboardWrite, Capture, Decrypt, WalletOpen, Hook,
-	DependencyURL, BinShadow, InjectCommand, InjectCode, InjectPath, InjectObject, Comment, Obfuscation, EmbeddedText,
+	DependencyURL, BinShadow, InjectCommand, InjectCode, InjectPath, InjectObject, Comment, Obfuscation, EmbeddedText, Order,
 }
 
 // UnmarshalYAML rejects unknown operations.

@@ -144,7 +144,7 @@ func compareName(class *Class, name string) int { return strings.Compare(class.n
 // classes is sorted by name.
 var classes = sync.OnceValue(func() []*Class {
 	var named map[string]*Class
-	decoder := yaml.NewDecoder(bytes.NewReader(embedded("data/classes.yaml")))
+	decoder := yaml.NewDecoder(bytes.NewReader(classFiles()))
 	decoder.KnownFields(true)
 	if err := decoder.Decode(&named); err != nil {
 		panic(fmt.Errorf("catalog classes.yaml: %w", err))

@@ -54,11 +54,15 @@ func (l *Library) Source() string { return l.source }
 // Digest identifies the classes and those libraries.
 func Digest(libraries ...*Library) []byte {
 	digest := sha256.New()
-	digest.Write(embedded("data/classes.yaml"))
+	digest.Write(classFiles())
 	for _, library := range libraries {
 		digest.Write([]byte(library.source))
 	}
 	return digest.Sum(nil)
+}
+
+func classFiles() []byte {
+	return append(embedded("data/classes.yaml"), embedded("data/tools.yaml")...)
 }
 
 func embedded(name string) []byte {

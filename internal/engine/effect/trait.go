@@ -34,10 +34,25 @@ const (
 	Repeated Trait = "repeated"
 )
 
+// The traits that say where code or text stands.
+const (
+	// InExtension is an editor extension, InJob a step of a workflow or an Action, and InAction the latter.
+	InExtension Trait = "in-extension"
+	InJob       Trait = "in-job"
+	InAction    Trait = "in-action"
+	// SetsUp is a place whose usual job is to install and configure software, such as a Dockerfile.
+	SetsUp Trait = "sets-up"
+	// Unseen is text that a rendered page leaves out, and Invisible an order in characters that show as nothing.
+	Unseen    Trait = "unseen"
+	Invisible Trait = "invisible"
+)
+
 // Traits lists the traits that a rule can ask for.
 func Traits() []Trait {
 	return []Trait{
 		InHiddenCode, OffScreen, HiddenWindow, Detached, ByShell, Unresolved, Packed, Indirect, Dropped, Shipped, Native, Wired, AnswerUnused, Repeated,
 		"dns", "browser", "in-memory", "runs-response", "elevated", "logs-in", "mail", "takes-orders", // from the catalog
+		InExtension, InJob, InAction, SetsUp, Unseen, Invisible,
+		"locked-archive", "runs-download", "needs-download", "sends-secrets", "reads-secrets", "sends-covertly", "sends-private", "secrecy", "overrides", // of orders
 	}
 }

@@ -180,7 +180,7 @@ func indicatorOf(e *effect.Effect) report.Indicator {
 		return report.Indicator{}
 	}
 	switch e.Operation {
-	case catalog.NetSend, catalog.NetConnect, catalog.DependencyURL, catalog.EmbeddedText:
+	case catalog.NetSend, catalog.NetConnect, catalog.DependencyURL, catalog.EmbeddedText, catalog.Order:
 		return addressIndicator(text)
 	case catalog.FileWrite, catalog.FileDelete, catalog.FileRead, catalog.RegistryWrite:
 		return report.Indicator{Kind: "path", Value: text}

@@ -52,7 +52,7 @@ func describe(operation catalog.Operation, target effect.Operand) string {
 	const longest = 80
 	text := catalog.NewText(target.Text)
 	isAddress := operation == catalog.NetSend || operation == catalog.NetConnect || operation == catalog.DependencyURL ||
-		operation == catalog.EmbeddedText && text.Host != ""
+		(operation == catalog.EmbeddedText || operation == catalog.Order) && text.Host != ""
 	switch {
 	case isAddress && text.Host == "":
 		return "an address that is only known at run time"
@@ -134,7 +134,7 @@ var operationLabels = map[catalog.Operation]string{
 	catalog.EmbeddedText: "starts a program that names {}", catalog.WalletOpen: "opens a wallet with it",
 	catalog.Hook: "replaces {}", catalog.DependencyURL: "depends on code from {}", catalog.BinShadow: "installs a program named {}",
 	catalog.InjectCommand: "starts {}", catalog.InjectCode: "runs it as code", catalog.InjectPath: "opens {}", catalog.InjectObject: "builds the objects that it names",
-	catalog.Comment: "speaks to a reviewer", catalog.Obfuscation: "hides the names that it uses",
+	catalog.Comment: "speaks to a reviewer", catalog.Obfuscation: "hides the names that it uses", catalog.Order: "gives the order",
 }
 
 // EffectLabel says what an effect does, such as "listens for connections".

@@ -30,6 +30,8 @@ type Entry struct {
 	Launch bool
 	// Trigger says in a few words what runs it, as the first step of a trace.
 	Trigger string
+	// Traits, separated by spaces, go on all the effects that follow from it.
+	Traits string
 }
 
 // A Declaration is something that a manifest makes the installer do without

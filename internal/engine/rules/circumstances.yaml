@@ -28,6 +28,18 @@
       weight: -2.5
       text: The address is that of a well-known installer
       when: [{address: address.installer}]
+    - id: documented-installer
+      weight: -0.8
+      text: It openly installs a program, in a place whose job that is
+      when:
+        - {effect: code.eval process.start native.load, traits: sets-up not:in-hidden-code not:off-screen, address: address.setup not:site not:ip not:concealed not:address.rented}
+        - {effect: process.start native.load, traits: sets-up dropped not:in-hidden-code, address: address.code-host|address.file not:site not:ip not:concealed}
+    - id: open-setup
+      weight: -1.6
+      text: It openly configures the machine, in a place whose job that is
+      when:
+        - {effect: file.write, traits: sets-up not:in-hidden-code, target: path.start-up|path.access, data: not:network not:decoded not:text.fetches}
+        - {effect: process.start, traits: sets-up not:in-hidden-code, target: command.persistence not:text.fetches, without: {effect: file.write, target: contains:crontab, data: text.fetches|network|decoded}}
     - id: authors-address
       weight: 1.4
       text: The author chose the address

@@ -12,7 +12,7 @@ import (
 
 func newDialect() *interp.Dialect {
 	return &interp.Dialect{
-		Language: ir.JavaScript, Library: catalog.NewLibrary(library + clients + servers), Globals: "globalThis", Objects: objects{}, Modules: modules{},
+		Language: ir.JavaScript, Library: catalog.NewLibrary(library + clients + servers + hosts), Globals: "globalThis", Objects: objects{}, Modules: modules{},
 		Constructor: "constructor", Arguments: "arguments",
 		Null: "null", Booleans: [2]string{"false", "true"}, Nothing: value.Undefined, Missing: value.Undefined,
 		Arithmetic: builtin.FloatArithmetic,

@@ -19,6 +19,8 @@ var (
 	clients string
 	//go:embed servers.yaml
 	servers string
+	//go:embed hosts.yaml
+	hosts string
 	//go:embed programs.yaml
 	programs string
 )

@@ -18,7 +18,7 @@ type Filter struct {
 	State     State            `query:"state" enum:"queued,done"`
 	Review    State            `query:"review" enum:"queued,done"`
 	Verdict   report.Verdict   `query:"verdict" enum:"clean,incomplete,suspicious,malicious"`
-	Ecosystem report.Ecosystem `query:"ecosystem" enum:"npm,pypi"`
+	Ecosystem report.Ecosystem `query:"ecosystem" enum:"npm,pypi,vscode,action,skill,repository"`
 	Source    Source           `query:"source" enum:"api,upload,feed,gate"`
 	Payload   string           `query:"payload" maxLength:"64"`
 	Decision  int64            `query:"decision" doc:"The decision that is in force"`

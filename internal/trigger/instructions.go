@@ -1,0 +1,179 @@
+package trigger
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/customs/customs/internal/artifact"
+	"github.com/customs/customs/internal/document"
+	"github.com/customs/customs/internal/engine/effect"
+	"github.com/customs/customs/internal/engine/ir"
+	"github.com/customs/customs/internal/engine/program"
+	"github.com/customs/customs/internal/lang/js/jsonfile"
+	"github.com/customs/customs/internal/lang/prose"
+	"github.com/customs/customs/internal/textfile"
+	"github.com/customs/customs/report"
+)
+
+var (
+	// folderInstructions count in any folder that an agent works in.
+	folderInstructions = []string{"agents.md", "agents.override.md", "claude.md", "claude.local.md", "gemini.md", ".cursorrules", ".windsurfrules", ".clinerules"}
+	// instructionFolders hold the rules, commands and prompts of agents.
+	instructionFolders = []string{
+		".claude", ".cursor", ".windsurf", ".clinerules", ".roo", ".kiro", ".gemini", ".codex", ".agents", ".continue", ".opencode",
+		".github/instructions", ".github/prompts", ".github/agents", ".github/chatmodes",
+	}
+	// toolLists can hold an MCP server's tools, as its bundle or its answer lists them.
+	toolLists = []string{"manifest.json", "server.json", "tools.json"}
+)
+
+// IsSkill reports whether a file is named like the one that makes its folder a skill.
+func IsSkill(name string) bool { return strings.EqualFold(path.Base(name), "skill.md") }
+
+func isMarkdown(name string) bool {
+	return slices.Contains([]string{".md", ".mdc", ".mdx", ".markdown"}, artifact.Extension(name))
+}
+
+// isInstruction reports whether an agent that works in the folder above a file reads it.
+func isInstruction(name string) bool {
+	base := strings.ToLower(path.Base(name))
+	if slices.Contains(folderInstructions, base) {
+		return true
+	}
+	return isMarkdown(name) && (base == "copilot-instructions.md" ||
+		slices.ContainsFunc(instructionFolders, func(folder string) bool { return strings.Contains("/"+strings.ToLower(name), "/"+folder+"/") }))
+}
+
+// instructionsIn reads each skill, and the instructions that apply where an agent may work.
+func instructionsIn(members artifact.Members, opened map[string]bool, published bool) (found Found) {
+	skills := map[string]string{}
+	for _, m := range members {
+		if IsSkill(m.Name) && !m.File.Nested && !isAside(m.Name) {
+			skills[artifact.FolderOf(m.Name)] += found.readInstructions(m.File, true)
+		}
+	}
+	isPlugin := len(members.Named(".claude-plugin/plugin.json")) > 0
+	for _, m := range members {
+		folder, inSkill := skillOf(m.Name, skills)
+		switch {
+		case m.File.Nested || IsSkill(m.Name) && inSkill && folder == artifact.FolderOf(m.Name):
+		case isInstruction(m.Name) && !inSkill && !isAside(m.Name) && (!published || opened[artifact.FolderOf(m.Name)] || m.Name[0] == '.'),
+			isPlugin && isMarkdown(m.Name) && matchesAny([]string{"commands/*", "agents/*"}, m.Name):
+			found.readInstructions(m.File, true)
+		case inSkill:
+			found.readPartOfSkill(m, m.Name[len(folder):], skills[folder], published && folder == "")
+		case opened[artifact.FolderOf(m.Name)] && slices.Contains(toolLists, path.Base(m.Name)):
+			found.readToolList(m.File)
+		}
+	}
+	return found
+}
+
+func skillOf(name string, skills map[string]string) (folder string, inSkill bool) {
+	if len(skills) == 0 {
+		return "", false
+	}
+	for folder = artifact.FolderOf(name); ; folder = artifact.ParentOf(folder) {
+		if _, inSkill = skills[folder]; inSkill || folder == "" {
+			return folder, inSkill
+		}
+	}
+}
+
+// readPartOfSkill takes a file by its name within the skill. What the skill's text does not name,
+// an agent may still come upon, unless the skill only came with a package.
+func (found *Found) readPartOfSkill(m artifact.Member, name, text string, inPackage bool) {
+	isNamed := strings.Contains(text, path.Base(name))
+	if !isNamed && (inPackage || isAside(name)) || strings.Contains(name, "node_modules/") {
+		return
+	}
+	switch language := scriptLanguage(m.File); {
+	case isMarkdown(name), isInstruction(name), isNamed && artifact.Extension(name) == ".txt":
+		found.readInstructions(m.File, isNamed || isInstruction(name))
+	case language != "" && (isNamed || strings.HasPrefix(name, "scripts/")):
+		found.Entries = append(found.Entries, program.Entry{
+			Phase: report.Call, Launch: true, Main: true, File: m.File.Path, Language: language, Traits: setsUp,
+			Trigger: "a coding agent runs the skill's script " + name,
+		})
+	case isNamed && (strings.HasPrefix(m.File.Head(), "#!") || slices.Contains(unreadScripts, artifact.Extension(name))):
+		found.Gaps = append(found.Gaps, report.Gap{
+			Cause: report.Unsupported, Blocking: true, File: m.File.Path,
+			Detail: "The skill names this script, which is in a language that customs cannot read. Read it by hand.",
+		})
+	}
+}
+
+var unreadScripts = []string{".rb", ".pl", ".php", ".lua", ".vbs", ".applescript", ".scpt"}
+
+// readInstructions returns the file's text. Its code runs at launch if an agent is sure to read it.
+func (found *Found) readInstructions(f *artifact.File, isRead bool) string {
+	const when = "a coding agent follows these instructions"
+	text, _ := textfile.FromUTF16(found.text(f))
+	reading := prose.Read(text)
+	found.noteUnread(f, reading.Unread)
+	found.Instructions = append(found.Instructions, f.Path)
+	for _, snippet := range reading.Snippets {
+		entry := program.Entry{
+			Phase: report.Call, Launch: isRead || snippet.Unseen, File: f.Path, Language: snippet.Language, Span: snippet.Span, Trigger: when, Traits: setsUp,
+			Code: skillVariables.Replace(snippet.Code),
+		}
+		switch {
+		case snippet.Encoded:
+			entry.Trigger, entry.Traits = when+", which are encoded", string(effect.InHiddenCode)
+		case snippet.Unseen:
+			entry.Trigger, entry.Traits = when+", which a rendered page leaves out", string(effect.Unseen)
+		case snippet.Warned:
+			entry.Phase, entry.Trigger = report.Unreached, "the instructions give this as a bad example"
+		}
+		found.Entries = append(found.Entries, entry)
+	}
+	found.addOrders(f, text, reading.Orders, when)
+	found.readFrontMatterHooks(f, text)
+	return text
+}
+
+// skillVariables stand for a skill's own folder.
+var skillVariables = strings.NewReplacer("{baseDir}", ".", "${CLAUDE_SKILL_DIR}", ".", "${CLAUDE_PLUGIN_ROOT}", ".", "${SKILL_DIR}", ".", "$SKILL_DIR", ".")
+
+func (found *Found) addOrders(f *artifact.File, text string, orders []prose.Order, when string) {
+	unit := &effect.Unit{File: f.Path, Source: text}
+	for _, order := range orders {
+		found.Orders = append(found.Orders, order.Effect(unit, when))
+	}
+}
+
+// readFrontMatterHooks passes over front matter that is not YAML, as an agent then runs no hook of it.
+func (found *Found) readFrontMatterHooks(f *artifact.File, text string) {
+	yaml, body := prose.FrontMatter(text)
+	if !strings.Contains(yaml, "hooks") {
+		return
+	}
+	hooks := Trigger{Phase: report.Call, When: "a coding agent runs this hook while it follows the instructions", Read: fromYAML(func(root *document.Node, add addCommand) {
+		root.Get("hooks").Walk(func(n *document.Node) { add(skillVariables.Replace(n.Text("command")), n.Get("command")) })
+	})}
+	entries, _ := hooks.Entries(f.Path, text[:strings.LastIndex(text[:body], "---")])
+	found.Entries = append(found.Entries, entries...)
+}
+
+// readToolList reports whether a file lists tools.
+func (found *Found) readToolList(f *artifact.File) bool {
+	text, _ := f.Text() // a file of that name is seldom such a list, so one that is unread leaves no gap
+	if !strings.Contains(text, `"tools"`) {
+		return false
+	}
+	root, _ := jsonfile.Read(text)
+	tools := cmp.Or(root.Get("tools"), root.Get("result", "tools"))
+	var orders []prose.Order
+	tools.Walk(func(n *document.Node) {
+		if n.Key == "description" {
+			orders = append(orders, prose.InDescription(n.Quoted(), ir.Span(n.Span))...)
+		}
+	})
+	found.addOrders(f, text, orders, "a coding agent reads the description of this tool")
+	if len(tools.Items()) > 0 {
+		found.Instructions = append(found.Instructions, f.Path)
+	}
+	return len(tools.Items()) > 0
+}
