@@ -208,8 +208,8 @@ func (d *doctorCommand) checkAdvisories(policy *config.Policy) check {
 		if c.Found = "data of " + render.Age(updated, time.Now()); time.Since(updated) < staleAfter {
 			c.Fix = ""
 		}
-		if policy.InForce() && policy.KnownMalware == "" && folder != d.accountCacheDir() {
-			c.Fix = "a variable could hide " + folder + " from the policy: have an administrator set known-malware in it"
+		if c.Fix == "" && policy.InForce() && policy.KnownMalware == "" && folder != d.accountCacheDir() {
+			c.Fix, c.Optional = "a variable could hide "+folder+" from the policy: have an administrator set known-malware in it", true
 		}
 	}
 	return c
