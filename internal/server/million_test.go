@@ -63,42 +63,46 @@ func fillWithScans(b *testing.B, database string, count int) {
 
 // BenchmarkMillionScans times whole pages over HTTP, and reports the 95th percentile of each kind.
 func BenchmarkMillionScans(b *testing.B) {
-	const scans, requests = 1_000_000, 100
 	onEachDatabase(b, func(b *testing.B, newDatabase func() string) {
 		s := newSite(b, newDatabase())
-		fillWithScans(b, s.settings.Database, scans)
-		s.start(func(o *server.Options) { o.Role = server.Web })
-		s.expect(s.get("/scans"), http.StatusOK, "1,000,000 packages")
-		db := connect(b, s.settings.Database)
-		// search looks for one word of what a scan is found by.
-		search := func(word int) func(int) string {
-			return func(i int) string {
-				var text string
-				must(0, db.QueryRow(`SELECT search FROM scans WHERE id = $1`, 10+i*9970).Scan(&text))
-				return "/scans?q=" + url.QueryEscape(strings.Fields(text)[word])
-			}
-		}
-		oneOf := func(paths ...string) func(int) string { return func(i int) string { return paths[i%len(paths)] } }
-		for kind, path := range map[string]func(int) string{
-			"queue":         oneOf("/", "/?page=2", "/?page=100", "/?verdict=malicious"),
-			"queue-search":  oneOf("/?q=react", "/?q=host120.invalid"),
-			"activity":      oneOf("/activity?span=hour", "/activity", "/activity?span=week", "/activity?span=month"),
-			"search-name":   search(0),
-			"search-hash":   search(3),
-			"search-host":   search(5),
-			"search-common": oneOf("/scans?q=react", "/scans?q=exfiltration/environment", "/scans?q=index.js", "/scans?q=cloud+config"),
-			"search-absent": oneOf("/scans?q=left-pad", "/scans?q=nowhere.example"),
-		} {
-			var times []time.Duration
-			for i := range b.N * requests {
-				address, started := path(i%requests), time.Now()
-				s.expect(s.get(address), http.StatusOK)
-				times = append(times, time.Since(started))
-			}
-			slices.Sort(times)
-			b.ReportMetric(times[len(times)*95/100].Seconds()*1000, kind+"-p95-ms")
-			b.ReportMetric(times[len(times)/2].Seconds()*1000, kind+"-p50-ms")
-		}
-		b.ReportMetric(0, "ns/op")
+		fillWithScans(b, s.settings.Database, 1_000_000)
+		timePages(b, s)
 	})
+}
+
+func timePages(b *testing.B, s *site) {
+	const requests = 100
+	s.start(func(o *server.Options) { o.Role = server.Web })
+	s.expect(s.get("/scans"), http.StatusOK, "1,000,000 packages")
+	db := connect(b, s.settings.Database)
+	// search looks for one word of what a scan is found by.
+	search := func(word int) func(int) string {
+		return func(i int) string {
+			var text string
+			must(0, db.QueryRow(`SELECT search FROM scans WHERE id = $1`, 10+i*9970).Scan(&text))
+			return "/scans?q=" + url.QueryEscape(strings.Fields(text)[word])
+		}
+	}
+	oneOf := func(paths ...string) func(int) string { return func(i int) string { return paths[i%len(paths)] } }
+	for kind, path := range map[string]func(int) string{
+		"queue":         oneOf("/", "/?page=2", "/?page=100", "/?verdict=malicious"),
+		"queue-search":  oneOf("/?q=react", "/?q=host120.invalid"),
+		"activity":      oneOf("/activity?span=hour", "/activity", "/activity?span=week", "/activity?span=month"),
+		"search-name":   search(0),
+		"search-hash":   search(3),
+		"search-host":   search(5),
+		"search-common": oneOf("/scans?q=react", "/scans?q=exfiltration/environment", "/scans?q=index.js", "/scans?q=cloud+config"),
+		"search-absent": oneOf("/scans?q=left-pad", "/scans?q=nowhere.example"),
+	} {
+		var times []time.Duration
+		for i := range b.N * requests {
+			address, started := path(i%requests), time.Now()
+			s.expect(s.get(address), http.StatusOK)
+			times = append(times, time.Since(started))
+		}
+		slices.Sort(times)
+		b.ReportMetric(times[len(times)*95/100].Seconds()*1000, kind+"-p95-ms")
+		b.ReportMetric(times[len(times)/2].Seconds()*1000, kind+"-p50-ms")
+	}
+	b.ReportMetric(0, "ns/op")
 }

@@ -72,15 +72,15 @@ func (s *Store) Groups(ctx context.Context, filter Filter, offset, limit int) (G
 }
 
 // grouped puts the highest score first and then the newest, within groups and among them.
-func grouped(members []groupMember) (groups [][]groupMember) {
+func grouped(members []groupMember) [][]groupMember {
 	slices.SortFunc(members, func(a, b groupMember) int { return cmp.Or(b.thousandths-a.thousandths, cmp.Compare(b.id, a.id)) })
-	places := map[groupMember]int{}
-	for _, m := range members {
+	places, groups := make(map[groupMember]int, len(members)), make([][]groupMember, 0, len(members))
+	for i, m := range members {
 		key := groupMember{payload: m.payload, decision: m.decision}
 		if place, found := places[key]; found && m.payload != "" {
 			groups[place] = append(groups[place], m)
 		} else {
-			places[key], groups = len(groups), append(groups, []groupMember{m})
+			places[key], groups = len(groups), append(groups, members[i:i+1:i+1])
 		}
 	}
 	return groups

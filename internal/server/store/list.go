@@ -81,11 +81,15 @@ func (s *Store) selection(f Filter) selection {
 	terms := termsOf(f.Text)
 	for _, t := range terms {
 		// PostgreSQL's index serves LIKE on the bare column, and so is shown only the telling parts.
-		if parts := t.telling(); !s.isSQLite() && !slices.Equal(parts, t) {
+		// For a narrow filter, the index's list of all scans with a common word costs more than it saves.
+		parts, indexed := t.telling(), !s.isSQLite() && !f.isNarrow()
+		if indexed {
 			parts.like(picked.condition, "scans.search")
-			t.like(picked.condition, "(scans.search || '')")
-		} else {
+		}
+		if s.isSQLite() {
 			t.like(picked.condition, "scans.search")
+		} else if !indexed || !slices.Equal(parts, t) {
+			t.like(picked.condition, "(scans.search || '')")
 		}
 	}
 	if query := trigramQuery(terms); s.isSQLite() && query != "" && !f.isNarrow() {
