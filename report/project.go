@@ -6,7 +6,7 @@ import "time"
 const (
 	// Unlocked is what a dependency itself depends on, where no lockfile says.
 	Unlocked Cause = "unlocked"
-	// OtherEcosystem is packages that are neither npm's nor PyPI's.
+	// OtherEcosystem is packages of an ecosystem whose code is not read.
 	OtherEcosystem Cause = "other-ecosystem"
 	// ChangedSettings is a change to customs.toml or an installer's settings that was not obeyed.
 	ChangedSettings Cause = "changed-settings"

@@ -86,7 +86,7 @@ func TestListsAsPasted(t *testing.T) {
 }
 
 func TestLinesNotUnderstoodAreNamed(t *testing.T) {
-	list := ParseList("list", "# comment\n| Package | Version |\n|---|---|\ndemo\ndemo@1.0.1 (fixed in 1.0.2)\ndemo@latest\n\npkg:gem/demo@1.0.3\n")
+	list := ParseList("list", "# comment\n| Package | Version |\n|---|---|\ndemo\ndemo@1.0.1 (fixed in 1.0.2)\ndemo@latest\n\npkg:hex/demo@1.0.3\n")
 	var numbers []int
 	for _, line := range list.Skipped {
 		numbers = append(numbers, line.Number)
@@ -131,7 +131,7 @@ func TestOSV(t *testing.T) {
 		osv("MAL-3", "PyPI", "Some_Runs", `"ranges": [{"type": "ECOSYSTEM", "events":
 			[{"last_affected": "3.0"}, {"introduced": "1.9"}, {"introduced": "3.0"}, {"fixed": "1.11"}]}]`),
 		osv("GHSA-1", "npm", "flawed", `"versions": ["1.0.0"]`),
-		osv("MAL-4", "RubyGems", "gem", `"versions": ["1.0.0"]`),
+		osv("MAL-4", "Hex", "gem", `"versions": ["1.0.0"]`),
 	}
 	for form, content := range map[string]string{
 		"zip": string(zipOf(records...)), "array": "\ufeff[\r\n" + strings.Join(records, ",") + "]", "lines": strings.Join(records, "\n"),

@@ -116,7 +116,7 @@ func (l *lineReader) read(line string) {
 	line = p.every.ReplaceAllString(p.tightSpan.ReplaceAllString(line, "$1 …$2"), "*")
 	words := strings.FieldsFunc(line, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",;|()[]{}\"'`“”‘’", r) })
 	first := true
-	for _, word := range words {
+	for _, word := range l.readListedEcosystem(words) {
 		word = strings.TrimRight(word, ".:")
 		lower := strings.ToLower(word)
 		if slices.Contains(ecosystems.Names(), lower) && len(words) > 2 {
@@ -154,6 +154,8 @@ func (l *lineReader) readWord(word string, first bool) {
 	name, version := release.SplitAt(word)
 	if hash, ok := release.ParseHash(word); ok {
 		l.records = append(l.records, Record{Hash: hash})
+	} else if l.readListed(word, first) {
+		return
 	} else if ecosystems.IsSpec(word) {
 		spec, err := ecosystems.ParseSpec(word)
 		if err != nil {
@@ -184,7 +186,7 @@ func (l *lineReader) readVersion(word string) bool {
 	bound := strings.TrimLeft(word, "=<>!~^…")
 	operator, version := strings.TrimSuffix(word, bound), strings.TrimPrefix(strings.ToLower(bound), "v")
 	series, wildcard := seriesOf(version)
-	exact := isVersion(version) && (strings.Contains(version, ".") || operator != "")
+	exact := (isVersion(version) || l.takesVersion(version)) && (strings.Contains(version, ".") || operator != "")
 	if !exact && version != "*" && !wildcard {
 		return false
 	}
@@ -255,6 +257,10 @@ func (l *lineReader) finish() {
 			r.Spans = []Span{{}}
 		}
 		l.records = append(l.records, r)
+		// Write-ups drop the @ of a scope, and the rest reads like another ecosystem's name.
+		if r.Name = "@" + r.Name; strings.Contains(r.Name, "/") && isName(r.Name) && !ecosystems.IsListedOnly(r.Ecosystem) {
+			l.records = append(l.records, r)
+		}
 	}
 	l.open, l.everything, l.previous = Record{}, false, ""
 }

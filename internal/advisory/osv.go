@@ -160,7 +160,7 @@ func (r *Record) closeRanges() {
 
 // ecosystemCalled returns "" for one of OSV's ecosystems that is none of ours.
 func ecosystemCalled(osvName string) report.Ecosystem {
-	for _, e := range ecosystems.All {
+	for _, e := range ecosystems.WithListed() {
 		if e.OSVName != "" && strings.EqualFold(e.OSVName, osvName) {
 			return e.Name()
 		}

@@ -86,9 +86,11 @@ func (s *Store) explain(err error) error {
 }
 
 // Match returns the records that list a subject, and when the data was last
-// brought up to date. That time is zero if there is no data.
+// brought up to date. That time is zero if there is no data, or s is nil.
 func (s *Store) Match(subject Subject) (matches []Match, updated time.Time, err error) {
-	if exists, err := s.open(false); !exists {
+	if s == nil {
+		return nil, updated, nil
+	} else if exists, err := s.open(false); !exists {
 		return nil, updated, err
 	}
 	var seconds int64

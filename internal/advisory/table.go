@@ -84,6 +84,8 @@ func (t *table) row(line string) string {
 	ecosystem := strings.FieldsFunc(strings.ToLower(pick(t.ecosystems)), func(r rune) bool { return !unicode.IsLetter(r) })
 	if i := slices.IndexFunc(ecosystem, func(word string) bool { return slices.Contains(ecosystems.Names(), word) }); i >= 0 {
 		ecosystem = ecosystem[i : i+1]
+	} else if naming := ecosystems.ListedAs(pick(t.ecosystems)); naming != nil {
+		ecosystem = []string{string(naming.Ecosystem)}
 	} else {
 		ecosystem = slices.DeleteFunc(ecosystem, func(word string) bool { return slices.Contains([]string{"package", "library", "module"}, word) })
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/customs/customs/internal/ecosystem"
 	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/registry"
 	"github.com/customs/customs/report"
@@ -27,14 +28,14 @@ const maxArchiveBytes = 4 << 30
 
 // Update brings an ecosystem's records up to those below base. If it fails, they stay as they were.
 // It tells progress, which may be nil, what it is doing now and then.
-func (s *Store) Update(ctx context.Context, client *registry.Client, base string, ecosystem report.Ecosystem, progress func(string)) error {
-	e, err := ecosystems.Named(ecosystem)
-	if err != nil {
-		return err
-	} else if e.OSVName == "" {
-		return fmt.Errorf("OSV has no data on %s", ecosystem)
+func (s *Store) Update(ctx context.Context, client *registry.Client, base string, name report.Ecosystem, progress func(string)) error {
+	all := ecosystems.WithListed()
+	i := slices.IndexFunc(all, func(e *ecosystem.Ecosystem) bool { return e.Name() == name && e.OSVName != "" })
+	if i < 0 {
+		return fmt.Errorf("OSV has no data on %s", name)
 	}
-	source := Source{Name: "osv/" + string(ecosystem), Updated: time.Now()}
+	e := all[i]
+	source := Source{Name: "osv/" + string(name), Updated: time.Now()}
 	folder := strings.TrimRight(base, "/") + "/" + e.OSVName + "/"
 	address := folder + "all.zip"
 	if progress == nil {
@@ -52,8 +53,8 @@ func (s *Store) Update(ctx context.Context, client *registry.Client, base string
 		source.ETag = sources[i].ETag
 		// A withdrawn record can just vanish, so each week starts with the whole archive.
 		if last := sources[i].Updated; last.Truncate(week).Equal(source.Updated.Truncate(week)) {
-			if batch, err := s.fetchChanges(ctx, client, ecosystem, folder, last); err == nil {
-				progress(fmt.Sprintf("%s: %d records of malware have changed", ecosystem, len(batch.entries)))
+			if batch, err := s.fetchChanges(ctx, client, name, folder, last); err == nil {
+				progress(fmt.Sprintf("%s: %d records of malware have changed", name, len(batch.entries)))
 				return s.addOSV(ctx, source, batch, false)
 			}
 		}
@@ -61,22 +62,24 @@ func (s *Store) Update(ctx context.Context, client *registry.Client, base string
 	if source.ETag != "" {
 		request.Header.Set("If-None-Match", source.ETag)
 	}
-	response, err := client.Do(ecosystem, request)
+	response, err := client.Do(name, request)
 	if err != nil {
 		return err
 	}
 	defer response.Body.Close()
 	if response.StatusCode == http.StatusNotModified {
 		return s.addOSV(ctx, source, &Batch{}, false)
+	} else if response.StatusCode == http.StatusNotFound {
+		return fmt.Errorf("%s was %w: check the address", registry.Redact(address), registry.ErrNotFound)
 	} else if response.StatusCode != http.StatusOK {
 		return fmt.Errorf("%s answered %s: check the address, or try again later", registry.Redact(address), response.Status)
 	}
-	batch, err := readDownload(ctx, &meter{Reader: response.Body, total: response.ContentLength, tell: func(text string) { progress(string(ecosystem) + ": " + text) }})
+	batch, err := readDownload(ctx, &meter{Reader: response.Body, total: response.ContentLength, tell: func(text string) { progress(string(name) + ": " + text) }})
 	if err != nil {
 		return fmt.Errorf("cannot use %s: %w", registry.Redact(address), err)
 	}
 	source.ETag = response.Header.Get("ETag")
-	progress(fmt.Sprintf("%s: storing %d records", ecosystem, batch.Len()))
+	progress(fmt.Sprintf("%s: storing %d records", name, batch.Len()))
 	return s.addOSV(ctx, source, batch, true)
 }
 

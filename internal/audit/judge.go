@@ -37,7 +37,9 @@ type item struct {
 	// former is what pkg replaces, if anything.
 	former  *project.Package
 	problem *project.Problem
-	uses    []report.Use
+	// listed are the packages of the problem's file, if it is only that their code is not read.
+	listed []*project.Package
+	uses   []report.Use
 	// settings is the folder whose installer settings apply, or "".
 	settings string
 }
@@ -48,10 +50,11 @@ func (projects Projects) Plan() *Plan {
 	for _, p := range projects {
 		plan.add(p, p.pending())
 	}
+	plan.requireCode()
 	return plan
 }
 
-// Len returns how many results there will be.
+// Len returns how many results there will be, but for the hits among packages that are only listed.
 func (plan *Plan) Len() int { return len(plan.items) }
 
 func (plan *Plan) add(p *Project, pending *project.Inventory) {
@@ -59,6 +62,7 @@ func (plan *Plan) add(p *Project, pending *project.Inventory) {
 		problem := &pending.Problems[i]
 		plan.items = append(plan.items, &item{project: p, problem: problem, uses: []report.Use{{File: problem.File, Line: problem.Line, Chain: []string{}}}})
 	}
+	plan.addListed(p, pending)
 	var current map[string]bool
 	if p.base != nil {
 		current = identities(p.Inventory)
@@ -67,7 +71,7 @@ func (plan *Plan) add(p *Project, pending *project.Inventory) {
 	for i := range pending.Packages {
 		pkg := &pending.Packages[i]
 		// What is bundled is judged with the package that holds it.
-		if pkg.Origin == project.Bundled && p.Config.DenialOf(report.Package{Ecosystem: pkg.Ecosystem, Name: pkg.Name, Version: pkg.Version}) == "" {
+		if pkg.IsListedOnly() || pkg.Origin == project.Bundled && p.Config.DenialOf(report.Package{Ecosystem: pkg.Ecosystem, Name: pkg.Name, Version: pkg.Version}) == "" {
 			continue
 		}
 		place := [2]string{path.Dir(pkg.File), string(pkg.Ecosystem)}
@@ -155,7 +159,18 @@ func (plan *Plan) judgeAll(ctx context.Context, options customs.Options, failOn 
 		next, stop = iter.Pull(scanner.ScanReleases(ctx, releases))
 		defer stop()
 	}
+	var data *advisory.Store
+	if options.AdvisoryDir != "" {
+		data = advisory.NewStore(options.AdvisoryDir)
+		defer func() { _ = data.Close() }() // it was only read
+	}
 	for _, it := range items {
+		if it.listed != nil {
+			if slices.ContainsFunc(it.lookUp(data, options.BlockNamesakes, failOn), func(result Result) bool { return !yield(result) }) {
+				return false
+			}
+			continue
+		}
 		var r *report.Report
 		switch {
 		case it.problem != nil:
@@ -163,7 +178,8 @@ func (plan *Plan) judgeAll(ctx context.Context, options customs.Options, failOn 
 		case it.pkg.Origin == project.Repository:
 			r = gapReport(it.pkg, report.Unsupported, "it comes from the repository "+project.WithoutCredentials(it.pkg.Location)+
 				", which customs does not clone: check it out at that revision, and scan the folder")
-			r.Signals = namesakesIn(options.AdvisoryDir, r.Package)
+			matches, _, _ := data.Match(advisory.Subject{Package: r.Package}) // the packages that are scanned report damaged data
+			r.Signals = namesakeSignals(idsOf(matches))
 		case it.pkg.Origin == project.Bundled:
 			r = gapReport(it.pkg, report.Unsupported, "it is bundled in another package, and was judged as a part of that")
 		case err != nil:
@@ -187,17 +203,6 @@ func (plan *Plan) judgeAll(ctx context.Context, options customs.Options, failOn 
 		}
 	}
 	return true
-}
-
-// namesakesIn looks up a package that is not scanned. Damaged data is reported by those that are.
-func namesakesIn(advisoryDir string, p report.Package) []report.Signal {
-	if advisoryDir == "" {
-		return nil
-	}
-	store := advisory.NewStore(advisoryDir)
-	defer func() { _ = store.Close() }()
-	matches, _, _ := store.Match(advisory.Subject{Package: p})
-	return namesakeSignals(idsOf(matches))
 }
 
 // wantsPrecedent is false for a package that someone has looked at and excused.

@@ -95,12 +95,17 @@ func (s Search) Find(ctx context.Context, projects Projects) []Result {
 	return results
 }
 
-// recordsOf returns the lines of the list that name a package or one of its hashes.
-func (s Search) recordsOf(pkg *project.Package) []string {
+func subjectOf(pkg *project.Package) advisory.Subject {
 	subject := advisory.Subject{Package: report.Package{Ecosystem: pkg.Ecosystem, Name: pkg.Name, Version: pkg.Version}}
 	for _, hash := range pkg.Hashes {
 		subject.Hashes = append(subject.Hashes, release.Hash(hash))
 	}
+	return subject
+}
+
+// recordsOf returns the lines of the list that name a package or one of its hashes.
+func (s Search) recordsOf(pkg *project.Package) []string {
+	subject := subjectOf(pkg)
 	matches := s.List.Match(subject)
 	// A package can call itself anything, and an address in a lockfile can lead to another.
 	if name, version := pkg.NameInLocation(); name != "" && name != pkg.Name || version != "" {
@@ -115,11 +120,7 @@ func (s Search) recordsOf(pkg *project.Package) []string {
 
 // mayBeNamesake reports whether a package that is listed by its name alone came from no registry.
 func (s Search) mayBeNamesake(pkg *project.Package) bool {
-	var hashes []release.Hash
-	for _, hash := range pkg.Hashes {
-		hashes = append(hashes, release.Hash(hash))
-	}
-	return (pkg.Origin == project.Repository || pkg.Repackaged) && s.List.Match(advisory.Subject{Hashes: hashes}) == nil
+	return (pkg.Origin == project.Repository || pkg.Repackaged) && s.List.Match(advisory.Subject{Hashes: subjectOf(pkg).Hashes}) == nil
 }
 
 func namesakeSignals(records []string) (signals []report.Signal) {
@@ -197,15 +198,16 @@ func (s Search) versionInRange(pkg *project.Package) string {
 	if pkg.Origin != project.Registry || pkg.Version != "" {
 		return ""
 	}
+	naming := ecosystems.Naming(pkg.Ecosystem)
 	for _, record := range s.List.Records {
-		if record.Ecosystem != "" && record.Ecosystem != pkg.Ecosystem || ecosystems.Naming(pkg.Ecosystem).Normalise(record.Name) != pkg.Name {
+		if record.Ecosystem != "" && record.Ecosystem != pkg.Ecosystem || naming.Normalise(record.Name) != naming.Normalise(pkg.Name) {
 			continue
 		}
 		if record.Versions == nil {
 			return strings.Join(record.Range, " ")
 		}
 		for _, version := range record.Versions {
-			if pkg.Range == "" || pkg.Range == "latest" || ecosystems.Naming(pkg.Ecosystem).Satisfies(version, pkg.Range) {
+			if pkg.Range == "" || pkg.Range == "latest" || naming.Satisfies(version, pkg.Range) {
 				return version
 			}
 		}

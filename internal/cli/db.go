@@ -148,11 +148,14 @@ func (d *dbCommand) update(ctx context.Context, _ []string) error {
 		return err
 	}
 	var problems []error
-	for _, e := range ecosystems.All {
+	for _, e := range ecosystems.WithListed() {
 		if e.OSVName == "" {
 			continue
 		}
-		if err := d.store.Update(ctx, client, d.url, e.Name(), d.warn); err != nil {
+		// A mirror need not have the ecosystems whose code is not read.
+		if err := d.store.Update(ctx, client, d.url, e.Name(), d.warn); errors.Is(err, registry.ErrNotFound) && ecosystems.IsListedOnly(e.Name()) {
+			d.warn(fmt.Sprintf("the data on %s stays as it was: %v", e.Name(), err))
+		} else if err != nil {
 			problems = append(problems, failure{fmt.Errorf("the data on %s stays as it was: %w", e.Name(), err)})
 		}
 	}

@@ -26,7 +26,12 @@ type Denial struct {
 // ParsePattern reads NAME, NAME@VERSION or PREFIX*, with or without an ecosystem before it, or a package URL.
 func ParsePattern(text string) (p report.Package, err error) {
 	text = strings.TrimSpace(text)
-	if spec, err := ecosystems.ParseSpec(text); err == nil && !strings.HasSuffix(text, "*") {
+	if spec, err := ecosystems.ParseAnySpec(text); err == nil && ecosystems.IsListedOnly(spec.Ecosystem) {
+		if spec.Version == "*" {
+			spec.Version = ""
+		}
+		return spec.Package, nil
+	} else if err == nil && !strings.HasSuffix(text, "*") {
 		p = spec.Package
 	} else {
 		rest := text
@@ -80,7 +85,7 @@ func (c *Config) DenialOf(p report.Package, archives ...report.Artifact) string 
 
 // covers takes a version that is not known for a denied one.
 func (d *Denial) covers(p report.Package) bool {
-	if d.Package.Name == "" || p.Name == "" || d.Package.Ecosystem != "" && d.Package.Ecosystem != p.Ecosystem {
+	if d.Package.Name == "" || p.Name == "" || d.Package.Ecosystem != p.Ecosystem && (d.Package.Ecosystem != "" || ecosystems.IsListedOnly(p.Ecosystem)) {
 		return false
 	}
 	naming := ecosystems.Naming(p.Ecosystem)

@@ -72,7 +72,7 @@ func (e *Exception) set(entry *document.Node) string {
 	}
 	switch entry.Key {
 	case "package":
-		spec, err := ecosystems.ParseSpec(text)
+		spec, err := ecosystems.ParseAnySpec(text)
 		if err != nil {
 			return fmt.Sprintf("package %q: %v", text, err)
 		}

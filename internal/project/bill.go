@@ -38,11 +38,7 @@ func readBill(s *Source) error {
 		return Missing(`"bomFormat" of CycloneDX and no "spdxVersion"`)
 	}
 	if b.others > 0 {
-		var owners []string
-		for _, c := range s.reader {
-			owners = append(owners, c.Naming.Title+"'s")
-		}
-		s.AddNote(report.OtherEcosystem, fmt.Sprintf("%d of its packages are neither %s, and were not judged: check them with another tool", b.others, strings.Join(owners, " nor ")))
+		s.AddNote(report.OtherEcosystem, fmt.Sprintf("%d of its packages are of ecosystems that customs does not know, and were not judged: check them with another tool", b.others))
 	}
 	return nil
 }
@@ -63,7 +59,7 @@ func (b *bill) addComponent(key, name string, purl *document.Node, line int) *No
 		b.others++
 		return b.Add(key, nil)
 	}
-	p := b.newPackageOf(conventions, path.Join(parsed.Namespace, parsed.Name), purl.Line)
+	p := b.newPackageOf(conventions, conventions.Naming.Join(parsed.Namespace, parsed.Name), purl.Line)
 	if p.Version = parsed.Version; strings.ContainsAny(p.Version, "^~<>=* ") {
 		p.Version, p.Range = "", parsed.Version
 	}

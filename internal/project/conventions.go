@@ -12,6 +12,8 @@ import (
 // Naming and Formats are required.
 type Conventions struct {
 	Naming *release.Naming
+	// ListedOnly says that its packages' code is not read. Their names keep the file's spelling.
+	ListedOnly bool
 	// Formats is a function so that its patterns can be compiled on first use.
 	Formats func() []*Format
 	// NameEndings hold an ending of each name that a format has, in lower case.

@@ -113,10 +113,8 @@ func (p *Package) PURL() string {
 		source := packageurl.Qualifiers{{Key: "download_url", Value: WithoutCredentials(p.Location)}}
 		return packageurl.NewPackageURL(packageurl.TypeGeneric, "", "unnamed", "", source, "").ToString()
 	}
-	scope, name, scoped := strings.Cut(p.Name, "/")
-	if !scoped {
-		scope, name = "", p.Name
-	}
+	end := strings.LastIndexAny(p.Name, "/:")
+	scope, name := p.Name[:max(end, 0)], p.Name[end+1:]
 	return packageurl.NewPackageURL(string(p.Ecosystem), scope, name, p.Version, nil, "").ToString()
 }
 
@@ -140,6 +138,9 @@ func (p *Package) NameInLocation() (name, version string) {
 	}
 	return p.conventions.NameInLocation(p)
 }
+
+// IsListedOnly reports whether the package is of an ecosystem whose code is not read.
+func (p *Package) IsListedOnly() bool { return p.conventions != nil && p.conventions.ListedOnly }
 
 // IsFor reports whether an installer on a platform, written as for --platform, could take the package.
 func (p *Package) IsFor(platform string) bool {

@@ -106,7 +106,26 @@ func (s *Source) NewPackage(name string, line int) *Package {
 }
 
 func (s *Source) newPackageOf(c *Conventions, name string, line int) *Package {
-	return &Package{Ecosystem: c.Naming.Ecosystem, Name: c.Naming.Normalise(name), Origin: Registry, File: s.Path, Line: line, conventions: c}
+	if !c.ListedOnly {
+		name = c.Naming.Normalise(name)
+	}
+	return &Package{Ecosystem: c.Naming.Ecosystem, Name: name, Origin: Registry, File: s.Path, Line: line, conventions: c}
+}
+
+// AddPinned adds one version of a package from a registry. Without a name or a version it adds a problem, and a mere link.
+func (s *Source) AddPinned(key, name, version string, line int) *Node {
+	if name == "" || version == "" {
+		s.AddProblem(line, name+"@"+version, NotUnderstood)
+		return s.Add(key, nil)
+	}
+	p := s.NewPackage(name, line)
+	p.Version = version
+	return s.Add(key, p)
+}
+
+// AddUnlocked notes that a file names only direct dependencies, and that no lockfile can stand in for it.
+func (s *Source) AddUnlocked() {
+	s.AddNote(report.Unlocked, "it names only direct dependencies, and the rest went unchecked: export a CycloneDX file, and audit that")
 }
 
 // Resolve returns a path or file: address that is relative to the source as one that its files can open.

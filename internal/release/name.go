@@ -3,6 +3,7 @@
 package release
 
 import (
+	"cmp"
 	"net/url"
 	"strings"
 
@@ -28,6 +29,8 @@ type Naming struct {
 
 	// NameEnds are the characters that can start what follows a name, as @ does in name@1.0.
 	NameEnds string
+	// Separator, if set, parts a namespace from the rest of a name, in place of a slash.
+	Separator string
 	// PinOperator comes before a version in a range that allows only that one. It may be empty.
 	PinOperator string
 	// AliasPrefix, if set, starts a range that names another package to install.
@@ -51,6 +54,14 @@ func (n *Naming) Split(text string) (name, version string) {
 		version = pinned
 	}
 	return name, version
+}
+
+// Join returns the name that a purl gives in two parts.
+func (n *Naming) Join(namespace, rest string) string {
+	if namespace == "" {
+		return rest
+	}
+	return namespace + cmp.Or(n.Separator, "/") + rest
 }
 
 // SplitAt splits name@rest. A name may itself start with @.

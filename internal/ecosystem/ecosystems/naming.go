@@ -14,7 +14,7 @@ func Naming(name report.Ecosystem) *release.Naming {
 	if e, err := Named(name); err == nil {
 		return e.Naming
 	}
-	return noNaming
+	return cmp.Or(ListedAs(string(name)), noNaming)
 }
 
 var noNaming = &release.Naming{

@@ -7,5 +7,9 @@ import (
 
 // Projects returns a reader for each ecosystem that has lockfiles.
 func Projects() project.Reader {
-	return parts(func(e *ecosystem.Ecosystem) *project.Conventions { return e.Projects })
+	reader := parts(func(e *ecosystem.Ecosystem) *project.Conventions { return e.Projects })
+	for _, e := range Listed {
+		reader = append(reader, e.Projects)
+	}
+	return reader
 }
