@@ -42,6 +42,8 @@ type Artifact struct {
 	// Packages are the archives among Files that are packages in their own right,
 	// in a folder or archive that is none. Their members are not listed.
 	Packages []*File
+	// IsImage says that it is a saved container image. The members of its layers are not listed.
+	IsImage bool
 	// Links are those that point inside the package, sorted by Path.
 	Links []Link
 	// UnpackedBytes is the size of all files, nested archives' members included.
@@ -103,6 +105,8 @@ type File struct {
 	// data is the whole content if reread is nil, and otherwise its head.
 	data   string
 	reread func() (string, error)
+	// stream, if set, reads it again without holding it in memory.
+	stream func() (io.ReadCloser, error)
 }
 
 // InstallPath is where the file would be unpacked. It differs from Path only

@@ -30,8 +30,8 @@ func (l *loader) isLoose(f *File) bool {
 	return false
 }
 
-// namedLikePackage goes by the names that installers take, and that other archives seldom have.
-func namedLikePackage(name string) bool {
+// NamedLikePackage goes by the names that installers take, and that other archives seldom have.
+func NamedLikePackage(name string) bool {
 	return slices.Contains([]string{".whl", ".egg", ".tgz", ".crate", ".gem"}, extension(name))
 }
 

@@ -20,7 +20,7 @@ func (l *loader) openNested() {
 		l.depth = l.pending[i].depth
 		var list listing
 		loose := l.isLoose(f)
-		if loose && namedLikePackage(f.Path) {
+		if loose && NamedLikePackage(f.Path) {
 			l.artifact.Packages = append(l.artifact.Packages, f)
 			continue
 		}

@@ -67,8 +67,13 @@ func (r *Reader) OpenBytes(ctx context.Context, name string, data []byte) *Artif
 // FromFiles returns an artifact like a folder that holds the given text at each
 // path. It need not be closed.
 func FromFiles(name string, files map[string]string) *Artifact {
-	return NewReader(Limits{}, 0).load(context.Background(), name, func(l *loader) {
-		l.artifact.Kind = Folder
+	return NewReader(Limits{}, 0).OpenFiles(context.Background(), name, "", files)
+}
+
+// OpenFiles is FromFiles under the reader's limits. installedAs may be empty. The caller must Close the result.
+func (r *Reader) OpenFiles(ctx context.Context, name string, installedAs report.Ecosystem, files map[string]string) *Artifact {
+	return r.load(ctx, name, func(l *loader) {
+		l.artifact.Kind, l.artifact.InstalledAs = Folder, installedAs
 		var list listing
 		for _, name := range slices.Sorted(maps.Keys(files)) {
 			text := files[name]
@@ -93,6 +98,7 @@ func (r *Reader) load(ctx context.Context, name string, read func(*loader)) (a *
 		l.finish()
 	}()
 	read(l)
+	l.setLayersAside()
 	l.openNested()
 	return a
 }

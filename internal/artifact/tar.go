@@ -165,6 +165,7 @@ func (l *loader) readMembers(list *listing, archive *tarArchive, in *meter, meth
 			index := len(archive.deferred)
 			archive.deferred = append(archive.deferred, tarMember{file: f, offset: offset, wanted: l.wants(f)})
 			f.reread = func() (string, error) { return archive.reread(index) }
+			f.stream = func() (io.ReadCloser, error) { return archive.stream(offset) }
 		}
 		list.add(f, hidden)
 		if err != nil {

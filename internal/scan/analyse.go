@@ -31,6 +31,8 @@ type judgement struct {
 	lowered map[string]ir.Language
 	// parts, for a folder or archive of packages, are the judgements that Report joins.
 	parts []*judgement
+	// installed, for a part of an image, is what its installer took it for.
+	installed *Release
 }
 
 type opener func(context.Context) *artifact.Artifact
@@ -58,7 +60,7 @@ func (s *Scanner) runEngine(ctx context.Context, target string, allFiles bool, o
 	j.Report = s.pipeline.judge(ctx, target, func() *artifact.Artifact { return open(ctx) }, func(r *report.Report, a analysis) {
 		r.Profile, j.Manifest = profile.Of(a.artifact, a.layout, a.result.Effects)
 		j.filesRead, j.lowered = a.read, a.lowered
-		packages = s.judgePackages(ctx, a.artifact, allFiles)
+		packages = append(s.judgePackages(ctx, a.artifact, allFiles), s.judgeImage(ctx, a.artifact, allFiles)...)
 		if s.options.WholeLayers {
 			r.Layers = evidence.WholeLayers(a.result.Layers, r.Findings)
 		}
@@ -110,8 +112,12 @@ func (s *Scanner) analyseOnce(ctx context.Context, id contentID, wheels *sharedW
 
 // unjudged returns a judgement that is only a blocking gap.
 func (s *Scanner) unjudged(name string, gap report.Gap) *judgement {
-	r := s.pipeline.newReport(name)
 	gap.Blocking = true
+	return s.onlyGap(name, gap)
+}
+
+func (s *Scanner) onlyGap(name string, gap report.Gap) *judgement {
+	r := s.pipeline.newReport(name)
 	r.Gaps = append(r.Gaps, gap)
 	evidence.Fill(r, effect.Result{}, nil)
 	return &judgement{Report: r, name: name, worklist: &panel.Worklist{Report: r}}

@@ -40,7 +40,9 @@ func (s *Scanner) conclude(ctx context.Context, o *origin, judgements ...*judgem
 
 // concludeLocal looks up each package of a collection by its own name and hash.
 func (s *Scanner) concludeLocal(ctx context.Context, j *judgement) *report.Report {
-	if j.parts == nil {
+	if j.installed != nil {
+		return s.conclude(ctx, &origin{Release: *j.installed}, j)
+	} else if j.parts == nil {
 		return s.conclude(ctx, &origin{unnamed: true}, j)
 	}
 	for _, part := range j.parts {

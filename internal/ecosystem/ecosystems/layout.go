@@ -37,7 +37,7 @@ func ownLayout(a *artifact.Artifact) *ecosystem.Layout {
 			}
 		}
 	}
-	if len(a.Packages) > 0 || slices.ContainsFunc(a.Gaps, func(gap report.Gap) bool { return gap.Blocking }) {
+	if len(a.Packages) > 0 || a.IsImage || slices.ContainsFunc(a.Gaps, func(gap report.Gap) bool { return gap.Blocking }) {
 		return &ecosystem.Layout{}
 	}
 	return unsupported("It holds no package and no source that customs can read. Name a package's archive, its folder or a source file.")
