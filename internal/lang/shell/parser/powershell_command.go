@@ -27,7 +27,13 @@ func (p *psParser) stage() *ir.Node {
 	if p.at("&") || p.at(".") && (strings.IndexByte(" \t({$", p.peek(1)) >= 0 || p.quoteAt(p.pos+1) != 0) {
 		p.pos++
 		p.skipSpace()
-		return p.commandFrom(start)
+		isBlock := p.at("{")
+		called := p.commandFrom(start)
+		// What a script block gives is output, and not the name of a command.
+		if isBlock && called.Op == ir.Command && len(called.Kids) == 2 {
+			return called.Kids[1]
+		}
+		return called
 	}
 	if !p.atExpression() {
 		return p.commandFrom(start)

@@ -19,7 +19,7 @@ var powerShellCases = []lowering{
 	{`$a -split 'b' -join '' -eq -1`, `(opaque (call (member join (call (member split (variable a)) "b")) "") -1)`},
 	{`$env:Path += 'a'; $script:B = c d; $e.F = $true`, `(= PATH:global (+ (variable PATH) "a")) (= b:global (command _ "c" "d")) (= (member f (variable e)) true)`},
 	{`a @(1,2) b,c @{D=1; 'e'=$f}`, `(command _ "a" (list 1 2) (list "b" "c") (map (pair "D" 1) (pair "e" (variable f))))`},
-	{`& $a b; . ('c') ; &{d}`, `(command _ (variable a) "b") (command _ "c") (command _ (block (command _ "d")))`},
+	{`& $a b; . ('c') ; &{d}`, `(command _ (variable a) "b") (command _ "c") (block (command _ "d"))`},
 	{"'a' | b |\n % { $_ }", `(command (command "a" "b") "%" (block (variable _)))`},
 	{`a > b 2>&1 2>$null; 'c' >> d`, `(redirect (command _ "a") "b") (redirect:append "c" "d")`},
 	{`a && b`, `(block (command _ "a") (if (opaque) (command _ "b") _))`},
