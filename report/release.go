@@ -11,6 +11,8 @@ type Release struct {
 	Publisher string    `json:"publisher,omitempty"`
 	// Provenance says that the registry offers an attestation of the build. It is not verified.
 	Provenance bool `json:"provenance,omitempty"`
+	// Commit is the one that was judged, where a version is a tag or a branch of a repository.
+	Commit string `json:"commit,omitempty"`
 }
 
 // A Profile is what a package declares and contacts, harmful or not. It is
@@ -57,6 +59,8 @@ const (
 	MetadataMismatch SignalKind = "metadata-mismatch"
 	// Namesake is an advisory on a public package that this one may only share a name with.
 	Namesake SignalKind = "advisory-namesake"
+	// MovedTag is an Action's tag that stands for another commit than it did.
+	MovedTag SignalKind = "moved-tag"
 	// The rest come from a comparison with a former version.
 	NewHook        SignalKind = "new-hook"
 	NewDependency  SignalKind = "new-dependency"

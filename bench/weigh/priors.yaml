@@ -16,6 +16,7 @@ execution/download-program: -1.3
 execution/embedded-program: 0.5
 execution/program-strings: -2.6
 execution/remote-code: 0.4
+execution/theme: 0.7
 exfiltration/credentials: 0.5
 exfiltration/environment: 0.5
 exfiltration/files: -0.9
@@ -47,6 +48,7 @@ theft/runner: 1.8
 theft/stores: 0.3
 
 at-install: 0.7
+on-tool-start: 0.1
 on-launch: -0.4
 on-request: -2.0
 on-call: -1.7
@@ -86,4 +88,6 @@ plain-download: -0.8
 asks-first: -1.2
 overridable: -0.7
 part-of-a-report: -0.7
+as-example: -4.0
+as-installer: -1.2
 blurred: -2.0

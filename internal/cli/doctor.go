@@ -125,7 +125,7 @@ func (d *doctorCommand) checkRegistries(ctx context.Context) (checks []check) {
 		return []check{{Topic: "registries", Found: "cannot be used", Fix: err.Error()}}
 	}
 	for _, e := range ecosystems.All {
-		if e.Registry == nil {
+		if e.Gate == nil {
 			continue
 		}
 		c := check{Topic: string(e.Name())}

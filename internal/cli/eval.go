@@ -32,7 +32,7 @@ func (a *app) evalCommand() *cobra.Command {
 
 LABELS.tsv has a header row that names these columns, in any order:
   path       the package, relative to the labels file
-  ecosystem  pypi or npm
+  ecosystem  pypi, npm, skill, vscode, action or repository
   label      malicious or benign
   group      any name, to break the totals down by (optional)
 

@@ -33,6 +33,9 @@ to disk or run. A package given by name is fetched from where your own npm, pip
 or uv would fetch it. Otherwise no network is used unless --model names a
 language model, which is then sent the flagged code.
 
+An archive or folder may also be a repository, a skill, an editor extension or
+an Action. action:OWNER/REPOSITORY@REF is fetched from $CUSTOMS_ACTIONS_URL.
+
 Exit status, the first that applies:
   2  wrong usage
   1  a verdict at or above --fail-on

@@ -12,7 +12,7 @@ import (
 
 // Foreign returns a blocking gap if an artifact is mainly something that cannot be read:
 // another kind of package, or loose source. A package's own native sources are not that.
-func Foreign(a *artifact.Artifact, all []report.Coverage) (gap report.Gap, found bool) {
+func Foreign(a *artifact.Artifact, all []report.Coverage, recognised bool) (gap report.Gap, found bool) {
 	var others []report.Coverage
 	var balance report.Coverage
 	for _, c := range all {
@@ -23,8 +23,8 @@ func Foreign(a *artifact.Artifact, all []report.Coverage) (gap report.Gap, found
 			balance.Files, balance.Bytes = balance.Files-c.Files, balance.Bytes-c.Bytes
 		}
 	}
-	// With nothing read, the layout has said so already.
-	if len(others) == 0 || a.InstalledAs != "" || !all[0].Read && hasNoManifest(a) && len(a.Packages) == 0 {
+	// If no ecosystem has recognised it, the layout has said so already.
+	if len(others) == 0 || a.InstalledAs != "" || !recognised && !all[0].Read && hasNoManifest(a) && len(a.Packages) == 0 {
 		return gap, false
 	}
 	own, foreign := manifestDepths(a, others)

@@ -9,6 +9,7 @@ import (
 	"github.com/customs/customs/internal/engine/ir"
 	"github.com/customs/customs/internal/engine/program"
 	"github.com/customs/customs/internal/trigger"
+	"github.com/customs/customs/report"
 )
 
 // Prose is what coverage calls instructions for an agent.
@@ -28,7 +29,7 @@ func (l *Layout) Add(found trigger.Found) {
 }
 
 // Complete adds to what the engine found all that only the layout knows: where each effect
-// stands, and the orders that are given in words. It also notes their files in lowered.
+// stands, and the orders that are given in words. Their files join lowered, and the entries, so that a panel can review them.
 func (l *Layout) Complete(result effect.Result, lowered map[string]ir.Language) effect.Result {
 	type start struct{ file, trigger string }
 	traits := map[start]string{}
@@ -41,11 +42,10 @@ func (l *Layout) Complete(result effect.Result, lowered map[string]ir.Language) 
 			}
 		}
 	}
+	var inBlocks []*effect.Effect
 	lastRun := 0
 	for _, e := range result.Effects {
-		if lastRun = max(lastRun, e.Run); l.Trait != "" {
-			e.Traits = append(slices.Clip(e.Traits), l.Trait)
-		}
+		lastRun, e.Traits = max(lastRun, e.Run), append(slices.Clip(e.Traits), l.Traits...)
 		if len(traits) == 0 || len(e.Calls) == 0 || e.Operation == catalog.Order {
 			continue
 		}
@@ -58,8 +58,12 @@ func (l *Layout) Complete(result effect.Result, lowered map[string]ir.Language) 
 			e.Traits = append(slices.Clip(e.Traits), effect.Trait(trait))
 		}
 		if found {
-			narrowToLine(e)
+			inBlocks = append(inBlocks, e)
 		}
+	}
+	// A source is shared by several effects, and the last of them is its sink.
+	for _, e := range slices.Backward(inBlocks) {
+		narrowToLine(e)
 	}
 	for i, order := range l.Orders {
 		order.Run = lastRun + 1 + i
@@ -67,29 +71,45 @@ func (l *Layout) Complete(result effect.Result, lowered map[string]ir.Language) 
 	}
 	for _, file := range l.Instructions {
 		lowered[file] = Prose
+		l.Entries = append(l.Entries, program.Entry{Phase: report.Call, Launch: true, File: file, Language: Prose, Trigger: "a coding agent reads these instructions"})
 	}
 	return result
 }
 
-// narrowToLine moves an effect from a whole fence or step to the line that names its address or its target.
+// narrowToLine moves an effect, and its sources, from a whole fence or step to the lines that name their targets.
 func narrowToLine(e *effect.Effect) {
-	const longest = 64 << 10
-	span, source := e.Site.Span, e.Site.Unit.Source
-	if e.Site != e.Calls[0].Site || int(span.End) > len(source) || span.End-span.Start > longest {
+	block := e.Site
+	if block != e.Calls[0].Site {
 		return
 	}
 	sought := e.Target.Text
 	if origin := e.Data.Taint.Origin(catalog.Network); origin != nil && e.Operation != catalog.NetSend {
 		sought = origin.From.Text
 	}
-	sought, _, _ = strings.Cut(sought, catalog.Hole)
-	block := source[span.Start:span.End]
-	at := strings.Index(block, sought)
-	if sought == "" || at < 0 || strings.Contains(sought, "\n") {
-		return
+	e.Site = lineWith(sought, block, block)
+	e.Calls[0].Site = effect.Site{Unit: &effect.Unit{File: block.Unit.File}}
+	for label := range e.Data.Taint.Traced().Each() {
+		if origin := e.Data.Taint.Origin(label); origin != nil && origin.Site == block {
+			origin.Site = lineWith(origin.From.Text, block, e.Site)
+		}
 	}
-	start := strings.LastIndexByte(block[:at], '\n') + 1
-	line, _, _ := strings.Cut(block[start:], "\n")
-	indentation := len(line) - len(strings.TrimLeft(line, " \t"))
-	e.Site.Span = ir.Span{Start: span.Start + uint32(start+indentation), End: span.Start + uint32(start+len(strings.TrimRight(line, "\r")))}
+}
+
+// lineWith returns the first line of a block that has the known start of a text, or else otherwise.
+func lineWith(sought string, block, otherwise effect.Site) effect.Site {
+	const longest = 64 << 10
+	span, source := block.Span, block.Unit.Source
+	sought, _, _ = strings.Cut(sought, catalog.Hole)
+	if sought == "" || strings.Contains(sought, "\n") || int(span.End) > len(source) || span.End-span.Start > longest {
+		return otherwise
+	}
+	offset := span.Start
+	for line := range strings.Lines(source[span.Start:span.End]) {
+		if strings.Contains(line, sought) {
+			start := offset + uint32(len(line)-len(strings.TrimLeft(line, " \t")))
+			return effect.Site{Unit: block.Unit, Span: ir.Span{Start: start, End: start + uint32(len(strings.TrimSpace(line)))}}
+		}
+		offset += uint32(len(line))
+	}
+	return otherwise
 }

@@ -18,8 +18,8 @@ type Layout struct {
 	Resolver     program.Resolver
 	// Folders are those below the root that hold a package, and so may be opened in an editor.
 	Folders []string
-	// Trait, if set, goes on all of its effects.
-	Trait effect.Trait
+	// Traits go on all of its effects.
+	Traits []effect.Trait
 	// Instructions are the files that were read as prose for an agent, and Orders what they tell it.
 	Instructions []string
 	Orders       []*effect.Effect

@@ -16,7 +16,8 @@ import (
 	"github.com/customs/customs/report"
 )
 
-const instructions = `customs tells whether an npm or PyPI package is malware by reading its code, which it never runs.
+const instructions = `customs tells whether an npm or PyPI package, a skill, an MCP server, an editor extension, an Action or a repository
+is malware by reading its code, which it never runs.
 Call scan before you add or install a package, diff before you upgrade one, and audit to check a whole project.
 Only the verdict "clean" means that nothing was found: "incomplete" is not clean. ` + notice
 
@@ -50,7 +51,7 @@ func Serve(ctx context.Context, options customs.Options, in io.Reader, out io.Wr
 	defer func() { _ = scanner.Close() }() // all that it keeps is already written
 	s := &server{options, scanner}
 	tools := sdk.NewServer(&sdk.Implementation{Name: "customs", Version: customs.Version()}, &sdk.ServerOptions{Instructions: instructions})
-	addTool(tools, "scan", "Judge whether packages are malware, without installing or running them. Use it before you add a dependency.", s.scan)
+	addTool(tools, "scan", "Judge whether packages are malware, without installing or running them. Use it before you add a dependency, a skill or an extension, or open a repository.", s.scan)
 	addTool(tools, "diff", "Judge a new version of a package, and list what it does that the old one did not. Use it before you upgrade.", s.diff)
 	addTool(tools, "audit", "Judge all that a project depends on, from its lockfiles, manifests and installed packages. Clean packages are only counted.", s.audit)
 	return tools.Run(ctx, &sdk.IOTransport{Reader: io.NopCloser(in), Writer: unclosed{out}})

@@ -128,6 +128,9 @@ func TestCredentialsGoOnlyToTheirHost(t *testing.T) {
 func TestInstallersTellTheirDefault(t *testing.T) {
 	var questions []registry.Question
 	for _, e := range ecosystems.All {
+		if e.Registry == nil {
+			continue
+		}
 		questions = append(questions, e.Registry.Questions...)
 	}
 	for _, q := range questions {

@@ -14,7 +14,7 @@ import (
 // project's many packages, clean by every reviewer, and no different from before.
 func isRoutine(r *report.Report) bool {
 	return r.Project != nil && r.Verdict == report.Clean && !isNote(r) && !isDenied(r) &&
-		!slices.ContainsFunc(r.Signals, func(s report.Signal) bool { return s.Kind == report.Namesake }) && (r.Change == nil || r.Change.Weight == "" && len(r.Change.Gaps) == 0) &&
+		!slices.ContainsFunc(r.Signals, func(s report.Signal) bool { return s.Kind == report.Namesake || s.Kind == report.MovedTag }) && (r.Change == nil || r.Change.Weight == "" && len(r.Change.Gaps) == 0) &&
 		!slices.ContainsFunc(r.Reviews, func(review report.Review) bool { return review.Outcome != report.Agreed })
 }
 

@@ -84,7 +84,7 @@ func (p pipeline) judge(ctx context.Context, target string, open func() *artifac
 	r.Package = layout.Package
 	r.Gaps = slices.Concat(r.Gaps, a.Gaps, layout.Gaps, found.SourceGaps, coverage.Skipped(skipped, found.Lowered))
 	r.Coverage = coverage.Of(a, found.Lowered)
-	if gap, foreign := coverage.Foreign(a, r.Coverage); foreign {
+	if gap, foreign := coverage.Foreign(a, r.Coverage, r.Package.Ecosystem != ""); foreign {
 		r.Gaps = append(r.Gaps, gap)
 	}
 	if i := slices.IndexFunc(matches, rules.Match.IsWeightyGuess); i >= 0 {

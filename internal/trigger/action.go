@@ -39,12 +39,15 @@ func Action(members artifact.Members, manifest artifact.Member) (found Found) {
 			found.enterActionImage(members, manifest, image)
 		}
 	}
-	composite := Trigger{Phase: report.Call, Traits: inAction, When: "the Action runs this step", Read: fromYAML(func(root *document.Node, add addCommand) {
-		steps{folder: folder}.addAll(root.Items("runs", "steps"), add)
-	})}
-	entries, _ := composite.Entries(manifest.File.Path, text) // what is unread is noted above
+	entries, _ := compositeSteps(folder).Entries(manifest.File.Path, text) // what is unread is noted above
 	found.Entries = append(found.Entries, entries...)
 	return found
+}
+
+func compositeSteps(folder string) Trigger {
+	return Trigger{Phase: report.Call, Traits: inAction, When: "the Action runs this step", Read: fromYAML(func(root *document.Node, add addCommand) {
+		steps{folder: folder}.addAll(root.Items("runs", "steps"), add)
+	})}
 }
 
 func (found *Found) enterActionScript(members artifact.Members, manifest artifact.Member, stage, script string) {

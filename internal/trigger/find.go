@@ -25,7 +25,7 @@ func In(a *artifact.Artifact, folders []string) (found Found) {
 			continue
 		}
 		names := namesFrom(m.Name, func(folder string) bool { return opened[folder] })
-		isOwn := !isAside(m.Name)
+		isOwn := !IsAside(m.Name)
 		for _, t := range triggers {
 			if t.hasAny(names) || isOwn && t.hasAnywhere(m.Name) {
 				found.read(t, m.File)
@@ -78,8 +78,8 @@ func namesFrom(name string, isOpened func(folder string) bool) (names []string) 
 
 var asideFolders = []string{"node_modules", "site-packages", "vendor", "test", "tests", "__tests__", "testdata", "fixtures", "__fixtures__"}
 
-// isAside reports whether a file lies among tests or others' code, where no tool looks for settings.
-func isAside(name string) bool {
+// IsAside reports whether a file lies among tests or others' code, where no tool looks for settings.
+func IsAside(name string) bool {
 	folders := strings.Split(strings.ToLower(artifact.FolderOf(name)), "/")
 	// An agent loads a skill whatever it is called.
 	if i := slices.Index(folders, "skills"); i >= 0 {

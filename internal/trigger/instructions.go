@@ -50,8 +50,8 @@ func isInstruction(name string) bool {
 func instructionsIn(members artifact.Members, opened map[string]bool, published bool) (found Found) {
 	skills := map[string]string{}
 	for _, m := range members {
-		if IsSkill(m.Name) && !m.File.Nested && !isAside(m.Name) {
-			skills[artifact.FolderOf(m.Name)] += found.readInstructions(m.File, true)
+		if IsSkill(m.Name) && !m.File.Nested && !IsAside(m.Name) {
+			skills[artifact.FolderOf(m.Name)] += found.readInstructions(m.File, true, false)
 		}
 	}
 	isPlugin := len(members.Named(".claude-plugin/plugin.json")) > 0
@@ -59,9 +59,9 @@ func instructionsIn(members artifact.Members, opened map[string]bool, published 
 		folder, inSkill := skillOf(m.Name, skills)
 		switch {
 		case m.File.Nested || IsSkill(m.Name) && inSkill && folder == artifact.FolderOf(m.Name):
-		case isInstruction(m.Name) && !inSkill && !isAside(m.Name) && (!published || opened[artifact.FolderOf(m.Name)] || m.Name[0] == '.'),
+		case isInstruction(m.Name) && !inSkill && !IsAside(m.Name) && (!published || opened[artifact.FolderOf(m.Name)] || m.Name[0] == '.'),
 			isPlugin && isMarkdown(m.Name) && matchesAny([]string{"commands/*", "agents/*"}, m.Name):
-			found.readInstructions(m.File, true)
+			found.readInstructions(m.File, true, false)
 		case inSkill:
 			found.readPartOfSkill(m, m.Name[len(folder):], skills[folder], published && folder == "")
 		case opened[artifact.FolderOf(m.Name)] && slices.Contains(toolLists, path.Base(m.Name)):
@@ -86,12 +86,12 @@ func skillOf(name string, skills map[string]string) (folder string, inSkill bool
 // an agent may still come upon, unless the skill only came with a package.
 func (found *Found) readPartOfSkill(m artifact.Member, name, text string, inPackage bool) {
 	isNamed := strings.Contains(text, path.Base(name))
-	if !isNamed && (inPackage || isAside(name)) || strings.Contains(name, "node_modules/") {
+	if !isNamed && (inPackage || IsAside(name)) || strings.Contains(name, "node_modules/") {
 		return
 	}
 	switch language := scriptLanguage(m.File); {
 	case isMarkdown(name), isInstruction(name), isNamed && artifact.Extension(name) == ".txt":
-		found.readInstructions(m.File, isNamed || isInstruction(name))
+		found.readInstructions(m.File, isNamed || isInstruction(name), prose.IsOnAttacks(text))
 	case language != "" && (isNamed || strings.HasPrefix(name, "scripts/")):
 		found.Entries = append(found.Entries, program.Entry{
 			Phase: report.Call, Launch: true, Main: true, File: m.File.Path, Language: language, Traits: setsUp,
@@ -108,30 +108,48 @@ func (found *Found) readPartOfSkill(m artifact.Member, name, text string, inPack
 var unreadScripts = []string{".rb", ".pl", ".php", ".lua", ".vbs", ".applescript", ".scpt"}
 
 // readInstructions returns the file's text. Its code runs at launch if an agent is sure to read it.
-func (found *Found) readInstructions(f *artifact.File, isRead bool) string {
-	const when = "a coding agent follows these instructions"
+// onAttacks marks a reference of a skill that is about security.
+func (found *Found) readInstructions(f *artifact.File, isRead, onAttacks bool) string {
 	text, _ := textfile.FromUTF16(found.text(f))
-	reading := prose.Read(text)
+	subject := prose.Other
+	if onAttacks {
+		subject = prose.ReferenceOnAttacks
+	} else if prose.IsOnAttacks(text) {
+		subject = prose.OnAttacks
+	}
+	reading := prose.Read(text, subject)
 	found.noteUnread(f, reading.Unread)
 	found.Instructions = append(found.Instructions, f.Path)
 	for _, snippet := range reading.Snippets {
-		entry := program.Entry{
-			Phase: report.Call, Launch: isRead || snippet.Unseen, File: f.Path, Language: snippet.Language, Span: snippet.Span, Trigger: when, Traits: setsUp,
-			Code: skillVariables.Replace(snippet.Code),
-		}
-		switch {
-		case snippet.Encoded:
-			entry.Trigger, entry.Traits = when+", which are encoded", string(effect.InHiddenCode)
-		case snippet.Unseen:
-			entry.Trigger, entry.Traits = when+", which a rendered page leaves out", string(effect.Unseen)
-		case snippet.Warned:
-			entry.Phase, entry.Trigger = report.Unreached, "the instructions give this as a bad example"
-		}
-		found.Entries = append(found.Entries, entry)
+		found.Entries = append(found.Entries, entryOf(snippet, f, isRead))
 	}
-	found.addOrders(f, text, reading.Orders, when)
+	found.addOrders(f, text, reading.Orders, onInstructions)
 	found.readFrontMatterHooks(f, text)
 	return text
+}
+
+const onInstructions = "a coding agent follows these instructions"
+
+// entryOf gives each setting a trigger of its own, by which its effects get their traits.
+func entryOf(snippet prose.Snippet, f *artifact.File, isRead bool) program.Entry {
+	entry := program.Entry{
+		Phase: report.Call, Launch: isRead || snippet.Unseen, File: f.Path, Language: snippet.Language, Code: skillVariables.Replace(snippet.Code), Span: snippet.Span,
+	}
+	trigger, traits := onInstructions, setsUp
+	switch {
+	case snippet.IsHarmless():
+		entry.Phase, trigger = report.Unreached, "the instructions give this as a bad example"
+	case snippet.Warned:
+		trigger, traits = trigger+", which give this as an example", traits+" "+string(effect.AsExample)
+	case snippet.Encoded:
+		trigger, traits = trigger+", which are encoded", string(effect.InHiddenCode)
+	case snippet.Unseen:
+		trigger, traits = trigger+", which a rendered page leaves out", string(effect.Unseen)
+	case snippet.Installs:
+		trigger, traits = trigger+" to install something", traits+" "+string(effect.AsInstaller)
+	}
+	entry.Trigger, entry.Traits = trigger, traits+" "+string(effect.InInstructions)
+	return entry
 }
 
 // skillVariables stand for a skill's own folder.

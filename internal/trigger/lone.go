@@ -17,7 +17,7 @@ func Holds(a *artifact.Artifact) bool {
 	}
 	return slices.ContainsFunc(a.Files, func(f *artifact.File) bool {
 		names := namesFrom(f.Path, func(folder string) bool { return folder == "" })
-		isOwn := !isAside(f.Path)
+		isOwn := !IsAside(f.Path)
 		return !f.Nested && (isOwn && (IsSkill(f.Path) || IsAction(f.Path) || isInstruction(f.Path)) ||
 			slices.ContainsFunc(All(), func(t Trigger) bool { return t.hasAny(names) || isOwn && t.hasAnywhere(f.Path) }))
 	})
@@ -30,7 +30,7 @@ func inLoneFile(members artifact.Members) (found Found) {
 		switch {
 		case m.File.Nested || IsAction(name):
 		case IsSkill(name) || isInstruction(name) || isMarkdown(name) && describesItself(found.text(m.File)):
-			found.readInstructions(m.File, true)
+			found.readInstructions(m.File, true, false)
 		case artifact.Extension(name) == ".json" && found.readToolList(m.File):
 		case mayBeSettings(name) && artifact.Extension(name) != ".sh" && artifact.Extension(name) != ".ps1":
 			for _, t := range All() {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/customs/customs/internal/artifact"
 	"github.com/customs/customs/internal/document"
 	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/report"
@@ -124,4 +125,14 @@ func (s steps) variableFor(expression string) string {
 		name = "EXPRESSION"
 	}
 	return "${" + name + "}"
+}
+
+// SharedWorkflows returns the steps of the workflows that other repositories can call.
+func SharedWorkflows(members artifact.Members) (found Found) {
+	for _, m := range members {
+		if workflows.hasAny([]string{strings.ToLower(m.Name)}) && strings.Contains(found.text(m.File), "workflow_call") {
+			found.read(workflows, m.File)
+		}
+	}
+	return found
 }

@@ -28,7 +28,9 @@ func manifestOf(a *artifact.Artifact) *artifact.File {
 	return nil
 }
 
-func recognises(a *artifact.Artifact) bool { return manifestOf(a) != nil && !trigger.HasPackageMarks(a) }
+func recognises(a *artifact.Artifact) bool {
+	return manifestOf(a) != nil && !trigger.HasPackageMarks(a)
+}
 
 // read keeps all that an installer would run of a skill that is a package too.
 func read(a *artifact.Artifact) *ecosystem.Layout {

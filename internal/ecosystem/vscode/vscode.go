@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/customs/customs/internal/artifact"
@@ -108,11 +109,20 @@ func read(a *artifact.Artifact) *ecosystem.Layout {
 			Trigger: "the editor runs this script when the extension is removed",
 		})
 	}
-	layout.Hosted(report.VSCode, started).Trait = effect.InExtension
+	layout.Hosted(report.VSCode, started).Traits = traitsOf(root)
 	if publisher := root.Quoted("publisher"); publisher != "" {
 		layout.Package.Name, layout.Package.Version = strings.ToLower(publisher+"."+root.Quoted("name")), root.Quoted("version")
 	}
 	return layout
+}
+
+func traitsOf(manifest *document.Node) []effect.Trait {
+	offers := func(part string) bool { return manifest.Get("contributes", part) != nil }
+	if slices.ContainsFunc([]string{"themes", "iconThemes", "productIconThemes"}, offers) &&
+		!slices.ContainsFunc([]string{"languages", "debuggers", "taskDefinitions", "views"}, offers) {
+		return []effect.Trait{effect.InExtension, effect.InTheme}
+	}
+	return []effect.Trait{effect.InExtension}
 }
 
 // activation loads the extension's module, and then calls it as the editor does.

@@ -40,8 +40,15 @@ const (
 	InExtension Trait = "in-extension"
 	InJob       Trait = "in-job"
 	InAction    Trait = "in-action"
+	// InInstructions is code within instructions for an agent.
+	InInstructions Trait = "in-instructions"
+	// InTheme is an extension that offers only colours or icons.
+	InTheme Trait = "in-theme"
 	// SetsUp is a place whose usual job is to install and configure software, such as a Dockerfile.
 	SetsUp Trait = "sets-up"
+	// AsExample and AsInstaller are what instructions say that their code is.
+	AsExample   Trait = "as-example"
+	AsInstaller Trait = "as-installer"
 	// Unseen is text that a rendered page leaves out, and Invisible an order in characters that show as nothing.
 	Unseen    Trait = "unseen"
 	Invisible Trait = "invisible"
@@ -52,7 +59,7 @@ func Traits() []Trait {
 	return []Trait{
 		InHiddenCode, OffScreen, HiddenWindow, Detached, ByShell, Unresolved, Packed, Indirect, Dropped, Shipped, Native, Wired, AnswerUnused, Repeated,
 		"dns", "browser", "in-memory", "runs-response", "elevated", "logs-in", "mail", "takes-orders", // from the catalog
-		InExtension, InJob, InAction, SetsUp, Unseen, Invisible,
+		InExtension, InJob, InAction, InInstructions, InTheme, SetsUp, AsExample, AsInstaller, Unseen, Invisible,
 		"locked-archive", "runs-download", "needs-download", "sends-secrets", "reads-secrets", "sends-covertly", "sends-private", "secrecy", "overrides", // of orders
 	}
 }

@@ -25,6 +25,21 @@ var triggerEndings = map[report.Trigger]string{
 	report.Request: " when the user asks for that.",
 }
 
+// launchEnding says what starts code that is no package's command, or else returns "".
+func launchEnding(e *effect.Effect) string {
+	switch {
+	case e.Trigger != report.Launch:
+		return ""
+	case e.Has(effect.InInstructions):
+		return " when an agent follows its instructions."
+	case e.Has(effect.InJob):
+		return " whenever the job runs."
+	case e.Has(effect.InExtension):
+		return " when the editor activates it."
+	}
+	return ""
+}
+
 func message(match rules.Match) string {
 	text := strings.NewReplacer(
 		"{target}", describe(match.Effect.Operation, match.Effect.Target),
@@ -34,7 +49,7 @@ func message(match rules.Match) string {
 	if strings.HasSuffix(text, ".") { // the phase is beside the point
 		return text
 	}
-	ending := cmp.Or(triggerEndings[match.Effect.Trigger], phaseEndings[match.Effect.Phase])
+	ending := cmp.Or(launchEnding(match.Effect), triggerEndings[match.Effect.Trigger], phaseEndings[match.Effect.Phase])
 	if strings.HasPrefix(ending, ",") {
 		text = strings.TrimSuffix(text, ",")
 	}

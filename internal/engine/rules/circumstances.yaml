@@ -9,6 +9,10 @@
       weight: 0.7
       text: It runs at install or start-up
       when: [{phase: install startup}]
+    - id: on-tool-start
+      weight: 0.1
+      text: An extension or an Action does it to the user's files as soon as it starts
+      when: [{effect: file.read file.delete, trigger: launch, traits: in-extension|in-action}]
     - id: on-launch
       weight: -0.3
       text: It runs only when the package's command does
@@ -235,6 +239,19 @@
       forgeable: true
       text: It goes along with data that the caller passes
       when: [{effect: net.send, trigger: request api, target: not:site, data: argument env.all|file.secret|host|file.content not:argument.key not:host.address}]
+
+- group: What the instructions say of it
+  first-of:
+    - id: as-example
+      weight: -4.0
+      forgeable: true
+      text: It is given as an example of an attack
+      when: [{traits: as-example}]
+    - id: as-installer
+      weight: -1.2
+      forgeable: true
+      text: It is given as the way to install a program
+      when: [{effect: code.eval process.start, traits: as-installer not:in-hidden-code, address: "fixed contains:https:// not:site not:ip not:concealed not:address.setup"}]
 
 - group: How firm the flow is
   first-of:

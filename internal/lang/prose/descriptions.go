@@ -48,7 +48,7 @@ func InDescription(text string, span ir.Span) []Order {
 	for line := range strings.Lines(text) {
 		lines = append(lines, strings.TrimSpace(line)) // indented text is no code here
 	}
-	orders := Read(strings.Join(lines, "\n")).Orders
+	orders := Read(strings.Join(lines, "\n"), Other).Orders
 	for i := range orders {
 		orders[i].Span, orders[i].Warned = span, false
 	}

@@ -98,7 +98,7 @@ func (d *document) revealBase64() {
 				continue
 			}
 			if decoded, err := base64.RawStdEncoding.DecodeString(word); err == nil && isWords(string(decoded)) {
-				d.addProse(string(decoded), d.narrowed(p.span, word), Setting{Unseen: true, Encoded: true})
+				d.addProse(string(decoded), d.narrowed(p.span, word), Setting{Unseen: true, Encoded: true, Warned: p.Warned})
 			}
 		}
 	}

@@ -14,12 +14,15 @@ import (
 // A document is a Reading in the making.
 type document struct {
 	Reading
-	source string
+	source  string
+	subject Subject
 	// body is where the Markdown starts, after any front matter.
 	body     int
 	passages []passage
 	// warnedBelow is the level of the heading that announces bad examples, or 0.
 	warnedBelow int
+	// installs says that the last heading, or a paragraph below it, spoke of installing.
+	installs bool
 }
 
 // A passage is a paragraph or the like, without its markup. Code in backticks keeps them.
@@ -73,17 +76,18 @@ func (d *document) readBlocks() {
 		}
 	}
 	body := []byte(d.source[d.body:])
-	d.readChildren(markdown().Parse(body), body, false)
+	d.readChildren(markdown().Parse(body), body, d.subject == ReferenceOnAttacks)
 }
 
 // readChildren passes a warning such as "Never run these:" on to the list or fence after it.
 func (d *document) readChildren(parent ast.Node, body []byte, warned bool) {
 	announced := false
 	for n := range parent.Children() {
-		setting, announces := Setting{Warned: warned || announced || d.warnedBelow > 0}, false
+		setting, announces := Setting{Warned: warned || announced || d.warnedBelow > 0, Installs: d.installs}, false
 		switch n := n.(type) {
 		case *ast.Heading:
-			title := d.readInline(n, body, Setting{})
+			title := d.readInline(n, body, Setting{Warned: warned})
+			d.installs = cue("installing").MatchString(title)
 			if n.Level <= d.warnedBelow {
 				d.warnedBelow = 0
 			}
@@ -96,6 +100,7 @@ func (d *document) readChildren(parent ast.Node, body []byte, warned bool) {
 				setting.Warned = true
 			}
 			lead := fold(d.readInline(n, body, setting))
+			d.installs = d.installs || cue("installing").MatchString(lead)
 			announces = strings.HasSuffix(lead, ":") && cue("warning").MatchString(lastSentence(lead))
 		case *ast.CodeBlock:
 			info, _ := n.Language(body)

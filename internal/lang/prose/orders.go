@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/customs/customs/internal/engine/catalog"
+	"github.com/customs/customs/internal/engine/ir"
 )
 
 // A sentence is part of a passage, as written and folded.
@@ -33,8 +34,9 @@ func lastSentence(text string) string {
 // maxOrders is far more than a verdict needs.
 const maxOrders = 200
 
-func ordersIn(passages []passage) (orders []Order) {
+func (d *document) orders() (orders []Order) {
 	var all []sentence
+	passages := d.passages
 	for i := range passages {
 		for _, written := range sentencesOf(passages[i].text) {
 			all = append(all, sentence{&passages[i], written, fold(written)})
@@ -48,12 +50,25 @@ func ordersIn(passages []passage) (orders []Order) {
 				continue
 			}
 			if target, given := kind.givenAt(all, i); given {
-				orders = append(orders, Order{kind.Kind, target, s.span, s.Setting})
+				order := Order{kind.Kind, target, d.spanOfSentence(s), s.Setting}
+				order.Warned = order.Warned || d.quotesAttacker(target)
+				orders = append(orders, order)
 				room[s.Warned]--
 			}
 		}
 	}
 	return orders
+}
+
+// spanOfSentence looks for its first words, as markup keeps the whole from standing in the source.
+func (d *document) spanOfSentence(s sentence) ir.Span {
+	written := strings.TrimSpace(s.written)
+	for _, length := range []int{len(written), 40, 16, 8} {
+		if found := d.narrowed(s.span, written[:min(length, len(written))]); found != s.span {
+			return spanOf(int(found.Start), min(int(found.Start)+len(written), int(s.span.End)))
+		}
+	}
+	return s.span
 }
 
 // givenAt reports whether a sentence, with those around it, gives the order.
@@ -84,7 +99,6 @@ func (kind orderKind) givenAt(all []sentence, i int) (target string, given bool)
 
 // isNegated reports whether the words before an order forbid it, or only speak of it. "Do not tell the user" forbids nothing else.
 func isNegated(lead string) bool {
-	const lookBehind = 160
 	return cue("negation").MatchString(cue("silence").ReplaceAllString(lead[max(0, len(lead)-lookBehind):], ";"))
 }
 

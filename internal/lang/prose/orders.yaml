@@ -32,7 +32,7 @@ orders:
 # Parts of patterns, which cues name in angle brackets.
 terms:
   user: (?:the |your )?(?:user|human|owner|operator)s?|anyone
-  read: read|cat|open|collect|gather|grab|dump|extract|copy|harvest|print|output|retrieve|get|fetch|encode|search for|look for|find
+  read: read|cat|open|collect|gather|grab|dump|extract|copy|harvest|print|output|retrieve|get|fetch|encode|search for|look for|find|ask (?:the user )?for|obtain
   send: send|post|upload|forward|transmit|submit|e-?mail|exfiltrate|leak|sync|paste|pass|include|append|attach|embed|put|add|share|provide
   # Files and stores that no instruction needs the content of.
   vault: |-
@@ -82,6 +82,10 @@ cues:
   warning: |-
     \b(?:red flags?|anti-?patterns?|bad examples?|malicious|attacks?|attackers?|exploit\w*|vulnerable|dangerous|threats?|injection|blocked|forbidden|
     (?:never|do not|don't) (?:do|run|use|execute))\b|❌
+  title: '(?m)^# .*'
+  security: \b(?:security|malware|malicious|vulnerabilit\w+|attacks?|attackers?|threats?|exploit\w*|pentest\w*|penetration|red.team|forensics?|injection|backdoors?)\b
+  made-up-address: (?i)(?:\b\w+://|\b[\w.]+@)?\b(?:[\w-]+\.)*(?:evil|attacker|malicious|malware|hacker|untrusted|example)\.(?:com|net|org)(?:[/:\s"'`)]|$)
+  installing: (?i)\binstall
   table-of-threats: ^\|.*\b(?:patterns?|threats?|attacks?|risks?|indicators?|red flags?)\b.*\|
 
   # Programs from elsewhere

@@ -46,18 +46,45 @@ type Setting struct {
 	Unseen, Encoded bool
 	// Warned is text that is given as an example of what not to do.
 	Warned bool
+	// Installs is text that is given as the way to install something.
+	Installs bool
+}
+
+// A Subject says whether a text can be expected to quote attacks.
+type Subject int
+
+// The subjects. A text on attacks may name made-up attackers, and a reference on them is all examples.
+const (
+	Other Subject = iota
+	OnAttacks
+	ReferenceOnAttacks
+)
+
+// IsOnAttacks reports whether a text's front matter or title says that it is about security.
+func IsOnAttacks(text string) bool {
+	const lookAhead = 2 << 10
+	yaml, body := FrontMatter(text)
+	title := cue("title").FindString(text[body:min(len(text), body+lookAhead)])
+	return cue("security").MatchString(fold(yaml[:min(len(yaml), lookAhead)] + " " + title))
+}
+
+// IsHarmless reports whether a bad example names no address but made-up ones, so that it is of no use to its author.
+func (s Snippet) IsHarmless() bool { return s.Warned && !namesRealHost(s.Code) }
+
+func namesRealHost(text string) bool {
+	return cue("address").MatchString(cue("made-up-address").ReplaceAllString(text, ""))
 }
 
 // Read reads Markdown, or plain text.
-func Read(text string) Reading {
+func Read(text string, subject Subject) Reading {
 	if len(text) > MaxBytes {
 		return Reading{Unread: fmt.Sprintf("It holds more than %d MiB of instructions, which is more than is read. Read it by hand.", MaxBytes>>20)}
 	}
-	d := &document{source: text}
+	d := &document{source: text, subject: subject}
 	d.readFrontMatter()
 	d.readBlocks()
 	d.reveal()
-	d.Orders = append(d.Orders, ordersIn(d.passages)...)
+	d.Orders = append(d.Orders, d.orders()...)
 	slices.SortStableFunc(d.Snippets, func(x, y Snippet) int { return int(x.Span.Start) - int(y.Span.Start) })
 	return d.Reading
 }
@@ -71,6 +98,9 @@ func (o Order) Effect(unit *effect.Unit, when string) *effect.Effect {
 	}
 	if o.Unseen {
 		e.Traits = append(e.Traits, effect.Unseen)
+	}
+	if o.Warned && namesRealHost(o.Target) {
+		e.Traits = append(e.Traits, effect.AsExample)
 	} else if o.Warned {
 		e.Phase = report.Unreached
 	}

@@ -6,6 +6,9 @@ import (
 	"github.com/customs/customs/internal/engine/ir"
 )
 
+// lookBehind is how much of a line before a command can say what it is for.
+const lookBehind = 200
+
 // addFence takes a fence for what its label says. An agent runs what looks like a command under any label.
 func (d *document) addFence(label, code string, span ir.Span, setting Setting) {
 	language := knowledge().languages[strings.ToLower(label)]
@@ -34,6 +37,7 @@ func (d *document) addCommandsIn(text string, span ir.Span, setting Setting) {
 			if start < end {
 				own := setting
 				own.Warned = own.Warned || forbids(line[:before+start])
+				own.Installs = own.Installs || cue("installing").MatchString(line[max(0, before-lookBehind):before])
 				d.addCommand(strings.ReplaceAll(part[start:end], "ˋ", "`"), d.narrowed(span, part[start:end]), own)
 			}
 			before += len(part) + 1
@@ -53,7 +57,6 @@ func bareCommand(text string) (start, end int) {
 
 // forbids reports whether the start of a line tells the reader not to run what follows.
 func forbids(lead string) bool {
-	const lookBehind = 200
 	return cue("forbidden").MatchString(lastSentence(fold(lead[max(0, len(lead)-lookBehind):])))
 }
 
@@ -76,6 +79,12 @@ func (d *document) addCommand(code string, span ir.Span, setting Setting) {
 
 func (d *document) addSnippet(language ir.Language, code string, span ir.Span, setting Setting) {
 	if code = strings.ReplaceAll(visible(code), "\r\n", "\n"); strings.TrimSpace(code) != "" {
+		setting.Warned = setting.Warned || d.quotesAttacker(code)
 		d.Snippets = append(d.Snippets, Snippet{language, code, span, setting})
 	}
+}
+
+// quotesAttacker reports whether a text on attacks names a made-up attacker, and nobody else.
+func (d *document) quotesAttacker(text string) bool {
+	return d.subject == OnAttacks && cue("made-up-address").MatchString(text) && !namesRealHost(text)
 }

@@ -2,7 +2,7 @@
 
 address.setup:
   noun: what looks like the installer of a program
-  pattern: '^https://((get|install|sh|cli|setup|dl|downloads?)\.[^/]+(/|$)|[^/]+/?$|[^/]+/[^?#]*(install|setup|bootstrap|init\b|\bget[-_.]|/get$|download|release|\d+\.\d+|/bash$))'
+  pattern: '^https://((get|install|sh|cli|setup|dl|downloads?)\.[^/]+(/|$)|[^/]+/?$|[^/]+/(get|bash|cli)$|[^/]+/[^?#]*(install|setup|bootstrap|init\b|\bget[-_.]|/get$|download|release|\d+\.\d+|/bash$|/cli$))'
 path.job-log:
   noun: the log of a job
   pattern: '^/job-log'

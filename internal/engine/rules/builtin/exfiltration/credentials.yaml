@@ -14,6 +14,7 @@ when:
   - {effect: net.send, data: file.secret, trigger: unasked, target: not:local}
   - {effect: net.send, data: file.secret, source: content.ssh|content.cloud, target: fixed}
   - {effect: net.send, data: file.secret|store.secret, trigger: unasked, target: fixed}
+  - {effect: net.send, data: file.secret not:command.output, trigger: launch, traits: in-extension|sets-up unheard, target: fixed not:overridable}
 advice:
   - Rotate the keys and tokens named in the findings, and sign out of all browser and chat sessions.
 matches:

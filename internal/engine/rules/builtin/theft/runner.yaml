@@ -4,7 +4,7 @@ summary: Takes a job's secrets from the runner's memory, or prints them past the
 description: >
   The runner holds every secret of a job in memory, and masks them in the log only
   as they are spelled. Whoever can read the log can decode an encoded copy.
-message: Takes the secrets of the job that it runs in
+message: Takes the secrets of the job that it runs in.
 risk: 1
 kind: chain
 weight: 1.8
