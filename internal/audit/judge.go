@@ -48,7 +48,7 @@ type item struct {
 func (projects Projects) Plan() *Plan {
 	plan := &Plan{}
 	for _, p := range projects {
-		plan.add(p, p.pending())
+		plan.add(p, p.withoutUnreachable(p.pending()))
 	}
 	plan.requireCode()
 	return plan
@@ -128,7 +128,9 @@ func (plan *Plan) Judge(ctx context.Context, options customs.Options, failOn rep
 	}
 	_ = scanner.Close() // it has opened nothing yet
 	return func(yield func(Result) bool) {
-		for items := plan.items; len(items) > 0; {
+		// The plan grows by what composite Actions use.
+		for done := 0; done < len(plan.items); {
+			items := plan.items[done:]
 			first := items[0]
 			end := slices.IndexFunc(items, func(it *item) bool { return it.project != first.project || it.settings != first.settings })
 			if end < 0 {
@@ -140,7 +142,7 @@ func (plan *Plan) Judge(ctx context.Context, options customs.Options, failOn rep
 			if !plan.judgeAll(ctx, options, failOn, items[:end], yield) {
 				return
 			}
-			items = items[end:]
+			done += end
 		}
 	}, nil
 }
@@ -190,6 +192,8 @@ func (plan *Plan) judgeAll(ctx context.Context, options customs.Options, failOn 
 				customs.Compare(former, r)
 			}
 		}
+		r.Signals = append(r.Signals, movedTag(ctx, options, it.pkg, r)...)
+		plan.items = append(plan.items, plan.usedBy(it, r)...)
 		config.GateChange(r.Change, it.project.Config.Policy.ChangeThreshold(plan.FailOnChange))
 		result := it.decide(r, failOn)
 		if err == nil && it.wantsPrecedent(r) {

@@ -38,7 +38,8 @@ type Project struct {
 	Inventory *project.Inventory
 
 	// base is nil unless a change is being audited.
-	base *base
+	base   *base
+	getenv func(string) string
 }
 
 // trusted returns the files that settings are taken from.
@@ -73,16 +74,20 @@ func Open(ctx context.Context, request Request) (projects Projects, err error) {
 		// What is installed is no part of a change.
 		options := project.Options{SkipInstalled: request.SkipInstalled || p.base != nil, Skip: p.Config.Excludes}
 		p.Inventory = ecosystems.Projects().Read(project.Disk, p.Paths, options)
+		AddStarted(p.Inventory, project.Disk, p.Paths, options.Skip)
 		p.Inventory.Packages = slices.DeleteFunc(p.Inventory.Packages, func(pkg project.Package) bool { return !pkg.IsFor(request.Platform) })
 		if p.base != nil {
 			p.base.inventory = ecosystems.Projects().Read(p.base.files, p.Paths, options)
+			AddStarted(p.base.inventory, p.base.files, p.Paths, options.Skip)
 		}
 	}
 	return projects, nil
 }
 
 func configure(ctx context.Context, name string, request Request) (p *Project, err error) {
-	p = &Project{Paths: []string{name}}
+	if p = (&Project{Paths: []string{name}, getenv: request.Getenv}); p.getenv == nil {
+		p.getenv = os.Getenv
+	}
 	if request.Base != "" {
 		if p.base, err = openBase(ctx, name, request.Base); err != nil {
 			return nil, err

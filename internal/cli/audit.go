@@ -40,6 +40,8 @@ func (a *app) auditCommand() *cobra.Command {
 is searched for the lockfiles of npm, Yarn, pnpm, bun, uv, Poetry, PDM and
 Pipenv, requirements files, pylock.toml, CycloneDX and SPDX files, manifests,
 node_modules and virtual environments. A PATH may also be one such file.
+The packages that its MCP settings, hooks, Dockerfiles and workflows start count
+too, and so do its Actions if CUSTOMS_ACTIONS_URL names their server.
 Packages are fetched from where your installer would fetch them, and never run.
 Exceptions and settings come from customs.toml, in the folder or above it.
 
