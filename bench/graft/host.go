@@ -25,6 +25,7 @@ type host struct {
 	ecosystem report.Ecosystem
 	files     map[string]string
 	isWheel   bool
+	isTool    bool
 	// entry is the module that users import, and deep one far from it, or "".
 	entry, deep string
 }

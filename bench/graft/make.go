@@ -20,7 +20,8 @@ import (
 // makeGrafts writes grafts and their labels to a folder. The payloads take
 // turns, each plain in one round and disguised in the next.
 func makeGrafts(ctx context.Context, labels, out string, seed uint64, count int) error {
-	candidates, err := readCandidates(labels)
+	// Grafts are used for tuning, so they leave out the third that is set aside.
+	candidates, err := readCandidates(labels, func(sample eval.Sample) bool { return sample.Group == "modern" && !sample.HeldOut() })
 	if err != nil {
 		return err
 	}
@@ -57,8 +58,8 @@ func makeGrafts(ctx context.Context, labels, out string, seed uint64, count int)
 	return writeRecords(filepath.Join(out, "labels.tsv"), records)
 }
 
-// readCandidates leaves out the third that is set aside, as grafts are used for tuning.
-func readCandidates(labels string) (map[report.Ecosystem][]eval.Sample, error) {
+// readCandidates returns the honest samples that fit.
+func readCandidates(labels string, fits func(eval.Sample) bool) (map[report.Ecosystem][]eval.Sample, error) {
 	text, err := os.ReadFile(labels)
 	if err != nil {
 		return nil, err
@@ -69,7 +70,7 @@ func readCandidates(labels string) (map[report.Ecosystem][]eval.Sample, error) {
 	}
 	candidates := map[report.Ecosystem][]eval.Sample{}
 	for _, sample := range samples {
-		if sample.Label == eval.Benign && sample.Group == "modern" && !sample.HeldOut() {
+		if sample.Label == eval.Benign && fits(sample) {
 			candidates[sample.Ecosystem] = append(candidates[sample.Ecosystem], sample)
 		}
 	}
@@ -81,6 +82,8 @@ func (h *host) write(folder, stem string) (name string, err error) {
 	name, root := stem+".zip", "package/"
 	if h.isWheel {
 		name, root = stem+".whl", ""
+	} else if h.isTool {
+		root = "tool/"
 	}
 	var packed bytes.Buffer
 	archive := zip.NewWriter(&packed)
