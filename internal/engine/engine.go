@@ -36,12 +36,15 @@ type Options struct {
 	MaxNodes int
 	// Exhaustive also explores the functions that have run with no effect and no source.
 	Exhaustive bool
+	// TakesNotes keeps decoded texts and the places of functions, for a reviewer.
+	TakesNotes bool
 }
 
 // New returns an Engine that reads those languages.
 func New(languages []*lang.Language, options Options) *Engine {
 	e := &Engine{options: options, languages: map[ir.Language]*lang.Language{}, extensions: map[string]ir.Language{}, setup: interp.Setup{
 		Dialects: map[ir.Language]*interp.Dialect{}, Models: builtin.Models(), World: world.World{}, Detector: detect.Detector{},
+		TakesNotes: options.TakesNotes,
 	}}
 	maps.Copy(e.setup.Models, world.Models())
 	var programs []string

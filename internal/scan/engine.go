@@ -34,9 +34,9 @@ type pipeline struct {
 	digest string
 }
 
-func newPipeline(options Options, set *rules.Set) pipeline {
+func newPipeline(options Options, set *rules.Set, takesNotes bool) pipeline {
 	const digestBytes = 6
-	e := engine.New(languages.All, engine.Options{MaxNodes: options.MaxNodes, Exhaustive: options.Exhaustive})
+	e := engine.New(languages.All, engine.Options{MaxNodes: options.MaxNodes, Exhaustive: options.Exhaustive, TakesNotes: takesNotes})
 	digest := sha256.Sum256(append(e.Digest(), set.Digest...))
 	return pipeline{
 		version: options.Version, reader: artifact.NewReader(options.Limits, fileMemory), engine: e,

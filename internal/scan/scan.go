@@ -68,7 +68,7 @@ type Scanner struct {
 // New returns a Scanner, whose Close closes the parts.
 func New(options Options, parts Parts) *Scanner {
 	return &Scanner{
-		options: options, pipeline: newPipeline(options, parts.Rules), panel: parts.Panel,
+		options: options, pipeline: newPipeline(options, parts.Rules, parts.Panel != nil), panel: parts.Panel,
 		registry: parts.Registry, platform: parts.Platform, cache: parts.Cache, advisories: parts.Advisories,
 		jobs: make(chan struct{}, options.Jobs),
 	}

@@ -64,4 +64,6 @@ type Result struct {
 	// Layers are the texts that were decoded and run.
 	Layers []*Unit
 	Gaps   []report.Gap
+	// Notes are empty unless they were asked for.
+	Notes Notes
 }

@@ -50,6 +50,10 @@ func (s *Setup) Analyze(ctx context.Context, loader Loader, entries []program.En
 		m.heap.release()
 		result = m.Result
 	}()
+	if s.TakesNotes {
+		m.Result.Notes.Texts = map[effect.Site]string{}
+		defer m.noteFunctions()
+	}
 	for _, declaration := range declarations {
 		m.declare(declaration)
 	}

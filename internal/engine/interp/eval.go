@@ -31,7 +31,9 @@ func (m *Machine) Eval(n *ir.Node) value.Value {
 	}
 	m.Nesting++
 	v := evaluators[n.Op](m, n)
-	m.Nesting--
+	if m.Nesting--; m.TakesNotes {
+		m.noteText(n, v)
+	}
 	return v
 }
 

@@ -18,6 +18,8 @@ type Setup struct {
 	Programs *catalog.Library
 	World    World
 	Detector Detector
+	// TakesNotes fills in the Notes of each result.
+	TakesNotes bool
 }
 
 // A World is what lies outside the code: files, the network, processes and the environment.
