@@ -13,8 +13,10 @@ import (
 
 // The defaults of ModelOptions.
 const (
-	DefaultPanel        = panel.DefaultSize
-	DefaultContext      = panel.DefaultContext
+	DefaultPanel = panel.DefaultSize
+	// FirstContext is tried first if Context is 0. DefaultContext is one that suits a small local model.
+	FirstContext        = panel.FirstContext
+	DefaultContext      = 8000
 	DefaultModelJobs    = 4
 	DefaultModelTimeout = 2 * time.Minute
 )
@@ -33,8 +35,10 @@ type ModelOptions struct {
 	Getenv   func(string) string
 	// Panel is the number of reports on a file, and of critiques.
 	Panel int
-	// Context bounds the tokens of a prompt and its answer together.
-	// AnswerTokens bounds the answer, by default to an eighth of that.
+	// Context bounds the tokens of a prompt and its answer together. If it is
+	// 0, it falls from FirstContext to what the server takes. AnswerTokens bounds
+	// the answer with its thinking: by default to a quarter of a large context,
+	// and an eighth of a small one.
 	Context, AnswerTokens int
 	// MaxTokens bounds what the Scanner spends in all; 0 is no bound.
 	MaxTokens int
@@ -44,12 +48,14 @@ type ModelOptions struct {
 	Timeout time.Duration
 	// CacheDir keeps answers between runs; if empty, none are kept.
 	CacheDir string
-	// AllFiles sends every source file, not only those with findings.
+	// AllFiles sends every source file, not only those with findings or doubts.
 	AllFiles bool
 	// DryRun reports what would be sent and what that would cost, and sends nothing.
 	DryRun bool
 	// Offline makes New fail unless the model's server is on this machine.
 	Offline bool
+	// Batch, if set, takes the place of the server: no address or key is needed, and nothing is sent.
+	Batch *Batch
 }
 
 // newPanel returns nil if no model is wanted.
@@ -68,10 +74,13 @@ func newPanel(options Options) (*panel.Panel, error) {
 		Name: m.Name, API: model.API(m.API), URL: m.URL, Key: m.Key, Getenv: m.Getenv, MaxTokens: m.MaxTokens, CacheDir: m.CacheDir, Offline: m.Offline,
 		Jobs: cmp.Or(m.Jobs, DefaultModelJobs), Timeout: cmp.Or(m.Timeout, min(DefaultModelTimeout, options.Timeout)),
 	}
+	if m.Batch != nil {
+		config.Batch = m.Batch.batch
+	}
 	if config.Getenv == nil {
 		config.Getenv = os.Getenv
 	}
-	settings := panel.Options{Model: m.Name, Size: m.Panel, Context: m.Context, AnswerTokens: m.AnswerTokens, Files: config.Jobs}
+	settings := panel.Options{Model: m.Name, Size: m.Panel, Context: m.Context, AnswerTokens: m.AnswerTokens, MaxTokens: m.MaxTokens, Files: config.Jobs}
 	if m.MaxTokens > 0 || m.DryRun {
 		settings.Files = 1 // so that a budget buys whole reviews, not the first stage of many
 	}

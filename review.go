@@ -9,7 +9,7 @@ import (
 	"github.com/customs/customs/report"
 )
 
-// ErrNotOneFile is returned by Review for an archive or a folder.
+// ErrNotOneFile is returned by Review for an archive or a folder, which ReviewTarget takes.
 var ErrNotOneFile = scan.ErrNotOneFile
 
 // Review holds the three-stage panel on one source file, flagged or not, with
@@ -20,6 +20,13 @@ func (s *Scanner) Review(ctx context.Context, file string, given []report.Assess
 	return s.scanner.Review(ctx, file, given)
 }
 
+// ReviewTarget is Review for whatever Scan takes. Of a package it reviews the
+// files with a finding, a flaw or a doubt, worst first, or else the one that
+// runs first. Reports written elsewhere are taken to be about the first of those.
+func (s *Scanner) ReviewTarget(ctx context.Context, target string, given []report.Assessment) *report.Report {
+	return s.scanner.ReviewTarget(ctx, target, given)
+}
+
 // ReadReports reads reports that were written elsewhere, for Review: JSON, an
-// array or JSON Lines, with scores nested or flat.
+// array or JSON Lines, with scores nested or flat, or else prose or Markdown.
 func ReadReports(in io.Reader) ([]report.Assessment, error) { return panel.ReadReports(in) }

@@ -16,6 +16,10 @@ type Review struct {
 	// Outcome says what became of the panel's opinion, and Reason why.
 	Outcome Outcome `json:"outcome"`
 	Reason  string  `json:"reason"`
+	// KeptBy lists the conditions that kept the package's verdict against the panel's opinion.
+	KeptBy []Condition `json:"kept_by,omitempty"`
+	// Requests are what reviewers asked to see, beyond the first excerpt.
+	Requests []CodeRequest `json:"requests,omitempty"`
 	// Reused says that the answers are those for another file with the same payload.
 	Reused bool `json:"reused,omitempty"`
 	// Notes tell of trouble that was overcome, such as a retry.
@@ -38,7 +42,41 @@ const (
 	Unfinished Outcome = "unfinished"
 	// Planned is a review that a dry run did not carry out.
 	Planned Outcome = "planned"
+	// Waiting is a review that needs the answers to a batch of requests.
+	Waiting Outcome = "waiting"
 )
+
+// A Condition is a rule of authority that a review did not meet.
+type Condition string
+
+// The conditions. The first two bear on any change, the next three on raising a verdict, and the rest on clearing one.
+const (
+	NeverLowered  Condition = "never-lowered"
+	NotCalibrated Condition = "not-calibrated"
+	NoQuote       Condition = "no-quote"
+	NoMajority    Condition = "no-majority"
+	// NotLoaded is code that nothing loads, which is at most suspicious.
+	NotLoaded         Condition = "not-loaded"
+	AddressesReviewer Condition = "addresses-reviewer"
+	FlaggedUnseen     Condition = "flagged-code-unseen"
+	RequestUnmet      Condition = "request-unmet"
+	// UnreadableCode is code that is run, but is fetched, or could not be decoded or read.
+	UnreadableCode Condition = "unreadable-code"
+	OutsideReports Condition = "outside-reports"
+	FaultyAnswers  Condition = "faulty-answers"
+	NotUnanimous   Condition = "not-unanimous"
+	// OtherFindings says that the file was cleared, and another was not.
+	OtherFindings Condition = "other-findings"
+)
+
+// A CodeRequest is a reviewer's request to see more of the package.
+type CodeRequest struct {
+	// Kind is function, callers, file or layer, if the reviewer kept to those.
+	Kind string `json:"kind"`
+	Name string `json:"name"`
+	// Found says that the package has such a text.
+	Found bool `json:"found"`
+}
 
 // An Assessment is one reviewer's report on a file: a first report, or the
 // final judgement.
@@ -97,7 +135,8 @@ type Panel struct {
 	Usage           Usage   `json:"usage"`
 }
 
-// Usage is what a model was paid for. In a dry run it is an upper estimate.
+// Usage is what a model was paid for. In a dry run it is an upper estimate,
+// unless a call is repeated or a reviewer asks for more.
 type Usage struct {
 	// Calls counts the requests that went to the model, each once however often
 	// it was retried; Cached counts those answered from the cache, at no cost.
@@ -125,4 +164,6 @@ const (
 	ModelContext Cause = "model-context"
 	// ModelBudget is a review left undone for want of tokens.
 	ModelBudget Cause = "model-budget"
+	// ModelPending is a call whose answer is not yet in any batch file.
+	ModelPending Cause = "model-pending"
 )

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -17,89 +16,111 @@ import (
 )
 
 type reviewCommand struct {
-	*app
+	scanCommand
 	reportFiles []string
-	failOn      string
 }
 
 func (a *app) reviewCommand() *cobra.Command {
-	r := &reviewCommand{app: a, failOn: string(report.Malicious)}
+	r := &reviewCommand{scanCommand: scanCommand{app: a, failOn: string(report.Malicious)}}
 	command := &cobra.Command{
-		Use:   "review FILE [--reports FILE...]",
-		Short: "Review one source file: reports, critiques and a final judgement",
-		Long: `Review one source file: reports on it, critiques that check those reports
-against the code, and a final judgement.
+		Use:   "review TARGET... [--reports FILE...]",
+		Short: "Review a file or a package: reports, critiques and a final judgement",
+		Long: `Review whatever scan takes: reports on a file, critiques that check those
+reports against the code, and a final judgement. Of a package, the files with a
+finding or a doubt are reviewed, or else the one that runs first.
 
-With no --model, a built-in reviewer writes from static analysis, and nothing
-leaves the machine. With --reports, the reports are yours: JSON, an array or
-JSON Lines, with scores nested or flat.
+With no --model, a built-in reviewer writes from static analysis, and no code
+leaves the machine. With --reports, the reports are yours: prose, Markdown, JSON
+or JSON Lines. They are checked against one target's worst file.
 
 --format jsonl prints one critique a line; json prints all three stages.
 The exit status is that of scan.`,
 		Example: `  customs review setup.py
-  customs review setup.py --reports first.json second.json --format jsonl
-  customs review setup.py --model gpt-4.1-nano`,
+  customs review npm:left-pad@1.3.0
+  customs review setup.py --reports first.json second.md --format jsonl
+  customs review demo-1.0.tar.gz --model gpt-4.1-nano`,
 		RunE: func(command *cobra.Command, args []string) error { return r.run(command.Context(), args) },
 	}
 	flags := command.Flags()
 	flags.StringArrayVar(&r.reportFiles, "reports", nil, "critique the reports in each `FILE`; - is standard input")
+	flags.StringVar(&r.targetsFile, "targets", "", "also review the targets in `FILE`, one a line; - is standard input")
 	addFailOn(command, &r.failOn)
 	a.settings.addScannerFlags(flags)
 	a.settings.addModelFlags(command)
+	a.settings.addScopeFlag(command)
+	a.addBatchFlags(command)
 	return command
 }
 
 func (r *reviewCommand) run(ctx context.Context, args []string) error {
-	file, err := r.sortArguments(args)
+	targets, err := r.targets(ctx, r.withoutReportFiles(args))
+	switch {
+	case err != nil:
+		return err
+	case len(targets) == 0:
+		return failure{fmt.Errorf("nothing to review: --targets %s lists no targets", r.targetsFile)}
+	case len(targets) > 1 && len(r.reportFiles) > 0:
+		return fmt.Errorf("--reports are about one target, and there are %d: review each by itself", len(targets))
+	}
+	given, err := r.readReports(ctx)
 	if err != nil {
 		return err
-	}
-	var given []report.Assessment
-	for _, name := range r.reportFiles {
-		reports, err := readInput(ctx, r.app, name, customs.ReadReports)
-		if err != nil {
-			return fmt.Errorf("cannot read --reports %s: %w", name, err)
-		}
-		given = append(given, reports...)
 	}
 	scanner, err := r.newScanner()
 	if err != nil {
 		return err
 	}
-	result, err := scanner.Review(ctx, file, given)
-	if err != nil {
-		return fmt.Errorf("%w: name a file in it, or use customs scan", err)
+	var results []*report.Report
+	for _, target := range targets {
+		result := scanner.ReviewTarget(ctx, target, given)
+		r.noteStatus(result, r.failOn)
+		if err := whyUnreviewed(result); err != nil && len(targets) == 1 {
+			return failure{err}
+		} else if err != nil {
+			r.warn(err.Error())
+		} else if r.settings.format == "jsonl" {
+			r.warnOfWhatLinesOmit(result)
+		}
+		results = append(results, result)
 	}
-	r.noteStatus(result, r.failOn)
-	if len(result.Reviews) == 0 && result.Complete {
-		return failure{fmt.Errorf("nothing to review: %s holds no code", file)}
-	}
-	if len(result.Reviews) == 0 {
-		return failure{fmt.Errorf("cannot review %s: %s", file, result.Gaps[0].Detail)}
-	}
-	if r.settings.format == "jsonl" {
-		r.warnOfWhatLinesOmit(result)
-	}
-	return r.withOutput(append(r.reportFiles, file), func(out io.Writer, style render.Style) error {
-		return render.WriteReview(out, style, r.settings.format, result)
+	return r.withOutput(slices.Concat(r.reportFiles, targets, []string{r.targetsFile}), func(out io.Writer, style render.Style) error {
+		return render.WriteReviews(out, style, r.settings.format, results)
 	})
 }
 
-// sortArguments returns the source file. A flag takes one value, so the rest of
-// "--reports a.json b.json" arrives as arguments, before or after the source.
-func (r *reviewCommand) sortArguments(args []string) (string, error) {
-	isSource := func(name string) bool {
-		return !slices.Contains([]string{".json", ".jsonl", ".ndjson", ".txt", ".md"}, strings.ToLower(filepath.Ext(name))) && name != standardStream
+func (r *reviewCommand) readReports(ctx context.Context) (given []report.Assessment, err error) {
+	for _, name := range r.reportFiles {
+		reports, err := readInput(ctx, r.app, name, customs.ReadReports)
+		if err != nil {
+			return nil, fmt.Errorf("cannot read --reports %s: %w", name, err)
+		}
+		given = append(given, reports...)
 	}
-	if len(args) == 0 || len(args) > 1 && len(r.reportFiles) == 0 {
-		return "", fmt.Errorf("review takes one source file, and got %d: use scan for many", len(args))
+	return given, nil
+}
+
+func whyUnreviewed(result *report.Report) error {
+	switch {
+	case len(result.Reviews) > 0:
+		return nil
+	case !result.Complete:
+		return fmt.Errorf("cannot review %s: %s", result.Target, result.Gaps[0].Detail)
 	}
-	source := max(slices.IndexFunc(args, isSource), 0)
-	if args[source] == standardStream {
-		return "", errors.New("source cannot be read from standard input, as its name tells its language: name the file")
+	return fmt.Errorf("nothing to review: %s holds no code", result.Target)
+}
+
+// withoutReportFiles returns the target. A flag takes one value, so the rest of
+// "--reports a.json b.json" arrives as arguments, before or after it.
+func (r *reviewCommand) withoutReportFiles(args []string) []string {
+	if len(r.reportFiles) == 0 || len(args) == 0 {
+		return args
 	}
-	r.reportFiles = slices.Concat(r.reportFiles, args[:source], args[source+1:])
-	return args[source], nil
+	isTarget := func(name string) bool {
+		return !slices.Contains([]string{".json", ".jsonl", ".ndjson", ".txt", ".md", ".markdown"}, strings.ToLower(filepath.Ext(name))) && name != standardStream
+	}
+	target := max(slices.IndexFunc(args, isTarget), 0)
+	r.reportFiles = slices.Concat(r.reportFiles, args[:target], args[target+1:])
+	return args[target : target+1]
 }
 
 // warnOfWhatLinesOmit tells what a critique's three keys have no place for.
@@ -108,7 +129,9 @@ func (r *reviewCommand) warnOfWhatLinesOmit(result *report.Report) {
 		r.warn(string(gap.Cause) + ": " + gap.Detail)
 	}
 	if panel := result.Panel; panel != nil {
-		review := result.Reviews[0]
-		r.warn(strings.Join(append([]string{review.Reason, render.Usage(panel.Usage, panel.DryRun)}, review.Notes...), " "))
+		for _, review := range result.Reviews {
+			r.warn(strings.Join(append([]string{review.File + ":", review.Reason}, review.Notes...), " "))
+		}
+		r.warn(render.Usage(panel.Usage, panel.DryRun))
 	}
 }

@@ -55,6 +55,7 @@ Exit status, the first that applies:
 	a.settings.addScannerFlags(flags)
 	a.settings.addModelFlags(command)
 	a.settings.addScopeFlag(command)
+	a.addBatchFlags(command)
 	return command
 }
 

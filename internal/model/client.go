@@ -21,6 +21,8 @@ import (
 var (
 	ErrRefused   = errors.New("the model refused to answer: read the file by hand, or try another model")
 	ErrCutOff    = errors.New("the answer was cut off: raise --answer-tokens")
+	ErrThinking  = errors.New("the answer was cut off, as thinking counts against its tokens: raise --answer-tokens")
+	ErrPending   = errors.New("the answer waits for the next batch")
 	ErrPromptCut = errors.New("the prompt did not fit the server's context: lower --context, or give the server more")
 	ErrBudget    = errors.New("the token budget is spent: raise --max-tokens")
 )
@@ -51,6 +53,8 @@ type Answer struct {
 	Usage report.Usage
 	// Notes tell of trouble that was overcome.
 	Notes []string
+	// Window, with ErrPromptCut, is the server's context, or 0 if that is not known.
+	Window int
 }
 
 // A Client calls one model. It is safe for concurrent use.
@@ -59,12 +63,13 @@ type Client struct {
 	endpoint *url.URL
 	http     *http.Client
 	slots    chan struct{}
-	budget   budget
+	budget   *budget
 	breaker  breaker
 	// secrets are what a server is trusted with, and must not pass back into a report.
 	secrets *strings.Replacer
 	// dropped is the set of parameters that the server has rejected.
-	dropped atomic.Uint32
+	dropped        atomic.Uint32
+	readComplaints sync.Once
 }
 
 // New returns a Client, without calling the server. Jobs, Timeout and Getenv must be set.
@@ -74,7 +79,7 @@ func New(config Config) (*Client, error) {
 		return nil, err
 	}
 	return &Client{
-		config: config, endpoint: endpoint, slots: make(chan struct{}, config.Jobs), budget: budget{limit: config.MaxTokens},
+		config: config, endpoint: endpoint, slots: make(chan struct{}, config.Jobs), budget: newBudget(config.MaxTokens),
 		secrets: redactor(config.Key, endpoint),
 		http: &http.Client{
 			Transport: cleanhttp.DefaultPooledTransport(), Timeout: config.Timeout,
@@ -90,27 +95,43 @@ func (c *Client) Ask(ctx context.Context, request Request) (answer Answer, err e
 	if err != nil {
 		return answer, err
 	}
-	stored := cache(c.config.CacheDir)
+	stored, batch := cache(c.config.CacheDir), c.config.Batch
 	r, found := stored.get(key)
-	if found {
+	switch {
+	case found && batch != nil:
+		batch.noteAsked(key)
+		fallthrough
+	case found:
 		answer.Usage.Cached = 1
-	} else {
-		if r, err = c.call(ctx, request, &answer); err != nil {
-			return answer, err
-		}
-		if err := stored.put(key, r); err != nil {
-			answer.Notes = append(answer.Notes, "Answers could not be cached: name a folder that you can write to with --cache-dir.")
-		}
+	case batch != nil:
+		r, err = c.callBatch(key, request, &answer)
+	default:
+		r, err = c.call(ctx, request, &answer)
 	}
-	switch r.Ending {
-	case refused:
+	if err != nil {
+		return answer, err
+	}
+	// A server may be given a larger context before the next run.
+	if !found && (r.Ending != tooLong || batch != nil) && stored.put(key, r) != nil {
+		answer.Notes = append(answer.Notes, "Answers could not be cached: name a folder that you can write to with --cache-dir.")
+	}
+	switch {
+	case r.Ending == refused:
 		return answer, ErrRefused
-	case cutOff:
+	case r.Ending == tooLong:
+		answer.Window = r.Window
+		return answer, ErrPromptCut
+	case r.Ending == cutOff && (r.Thought || strings.TrimSpace(r.Text) == ""):
+		return answer, ErrThinking
+	case r.Ending == cutOff:
 		return answer, ErrCutOff
 	}
 	answer.Text = r.Text
 	return answer, nil
 }
+
+// IsBatch reports whether the Client answers from files, so that its answers may take several runs.
+func (c *Client) IsBatch() bool { return c.config.Batch != nil }
 
 // call asks the server, within the limits, and enters the cost in answer.
 func (c *Client) call(ctx context.Context, request Request, answer *Answer) (reply, error) {
@@ -129,26 +150,34 @@ func (c *Client) call(ctx context.Context, request Request, answer *Answer) (rep
 	if !c.budget.reserve(reserved) {
 		return reply{}, ErrBudget
 	}
-	usage := &answer.Usage
-	usage.Calls = 1
+	answer.Usage.Calls = 1
 	r, err := c.exchange(ctx, request, func(note string) { answer.Notes = append(answer.Notes, note) })
-	// A call that timed out may have been paid for in full, so it keeps what it reserved.
-	if !errors.Is(err, errTimedOut) {
-		defer func() { c.budget.settle(reserved, usage.InputTokens+usage.OutputTokens) }()
-	}
-	if ctx.Err() == nil && !errors.Is(err, ErrPromptCut) {
+	if ctx.Err() == nil {
 		c.breaker.record(err)
 	}
-	if err != nil {
-		return r, err
+	if err == nil {
+		r = c.accept(request, r, answer)
+	}
+	used := answer.Usage.InputTokens + answer.Usage.OutputTokens
+	if errors.Is(err, errTimedOut) { // it may have been paid for in full
+		used = reserved
+	}
+	c.budget.settle(reserved, used)
+	return r, err
+}
+
+// accept enters the cost of a reply, and checks that its server read all of the prompt.
+func (c *Client) accept(request Request, r reply, answer *Answer) reply {
+	if answer.Usage.Calls = 1; r.Ending == tooLong {
+		return r
 	}
 	r.Text = c.secrets.Replace(strings.ToValidUTF8(r.Text, "\uFFFD"))
-	usage.InputTokens = cmp.Or(max(r.InputTokens, 0), request.InputTokens())
-	usage.OutputTokens = cmp.Or(max(r.OutputTokens, 0), Tokens(r.Text))
-	if wasTruncated(request.System+"\n"+request.User, r.InputTokens) {
-		return r, ErrPromptCut
+	answer.Usage.InputTokens = cmp.Or(max(r.InputTokens, 0), request.InputTokens())
+	answer.Usage.OutputTokens = cmp.Or(max(r.OutputTokens, 0), Tokens(r.Text))
+	if window, cut := truncation(request.System+"\n"+request.User, r.InputTokens); cut {
+		return reply{Ending: tooLong, Window: window}
 	}
-	return r, nil
+	return r
 }
 
 // A breaker rests a server that keeps failing, so that a long run does not

@@ -50,10 +50,21 @@ type Config struct {
 	CacheDir string
 	// Offline allows only a server on this machine.
 	Offline bool
+	// Batch, if set, takes the place of the server.
+	Batch *Batch
 }
+
+// batchEndpoint stands for the address in the cache keys of a batch.
+const batchEndpoint = "batch"
 
 // resolve fills in the API and the key, and returns the address to post to.
 func (c *Config) resolve() (*url.URL, error) {
+	if c.Batch != nil {
+		if c.API = cmp.Or(c.API, OpenAI); c.API == Anthropic {
+			return nil, errors.New("batch files are in OpenAI's format: drop --model-api anthropic")
+		}
+		return &url.URL{Path: batchEndpoint}, nil
+	}
 	if c.API == "" && c.URL == "" && strings.HasPrefix(c.Name, "claude") {
 		c.API = Anthropic
 	}

@@ -1,7 +1,6 @@
 package model
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"net/http"
@@ -16,6 +15,9 @@ const (
 	finished ending = "finished"
 	cutOff   ending = "cut-off"
 	refused  ending = "refused"
+	// tooLong is a prompt that the server turned down, or cut.
+	tooLong   ending = "too-long"
+	abandoned ending = "abandoned"
 )
 
 // A reply is what a server answered, in either protocol.
@@ -24,6 +26,12 @@ type reply struct {
 	Ending       ending `json:"ending"`
 	InputTokens  int    `json:"input_tokens"`
 	OutputTokens int    `json:"output_tokens"`
+	// Thought says that some of the output went on thinking.
+	Thought bool `json:"thought,omitempty"`
+	// Window is the context of a server that cut the prompt, if that can be told.
+	Window int `json:"window,omitempty"`
+	// Dropped is only in the entry that remembers what batches were rejected for.
+	Dropped parameter `json:"dropped,omitempty"`
 }
 
 // A parameter is a set of the parts of a request that a server may reject.
@@ -146,7 +154,10 @@ func (api API) authorise(header http.Header, key string) {
 	}
 }
 
-var errNotAReply = errors.New("the server's reply is not in the protocol asked for: check --model-url and --model-api")
+var (
+	errNotAReply = errors.New("the server's reply is not in the protocol asked for: check --model-url and --model-api")
+	errAbandoned = errors.New("the server gave up on the answer: check its log, or try again later")
+)
 
 func (api API) decode(body []byte) (reply, error) {
 	if api == Anthropic {
@@ -158,21 +169,36 @@ func (api API) decode(body []byte) (reply, error) {
 func decodeCompletion(body []byte) (reply, error) {
 	var completion struct {
 		Choices []struct {
-			Message      struct{ Content, Refusal string }
+			Message struct {
+				Content, Refusal string
+				// Ollama and vLLM give thinking under the one name, llama.cpp under the other.
+				Reasoning        json.RawMessage
+				ReasoningContent string `json:"reasoning_content"`
+			}
 			FinishReason string `json:"finish_reason"`
 		}
 		Usage struct {
-			Input  int `json:"prompt_tokens"`
-			Output int `json:"completion_tokens"`
+			Input   int `json:"prompt_tokens"`
+			Output  int `json:"completion_tokens"`
+			Total   int `json:"total_tokens"`
+			Details struct {
+				Thinking int `json:"reasoning_tokens"`
+			} `json:"completion_tokens_details"`
 		}
 	}
 	if json.Unmarshal(body, &completion) != nil || len(completion.Choices) == 0 {
 		return reply{}, errNotAReply
 	}
-	choice := completion.Choices[0]
-	r := reply{choice.Message.Content, endingOf(choice.FinishReason), completion.Usage.Input, completion.Usage.Output}
-	if choice.Message.Refusal != "" {
+	choice, usage := completion.Choices[0], completion.Usage
+	// Gemini counts thinking only in the total.
+	r := reply{Text: choice.Message.Content, Ending: endingOf(choice.FinishReason), InputTokens: usage.Input, OutputTokens: max(usage.Output, usage.Total-usage.Input)}
+	r.Thought = r.OutputTokens > usage.Output || usage.Details.Thinking > 0 || len(choice.Message.Reasoning) > len("null") ||
+		choice.Message.ReasoningContent != "" || strings.Contains(r.Text, "<think>")
+	switch {
+	case choice.Message.Refusal != "":
 		r.Ending = refused
+	case r.Ending == abandoned:
+		return r, errAbandoned
 	}
 	return r, nil
 }
@@ -191,30 +217,25 @@ func decodeMessage(body []byte) (reply, error) {
 	if json.Unmarshal(body, &m) != nil || m.Content == nil && m.StopReason == "" {
 		return reply{}, errNotAReply
 	}
-	r := reply{"", endingOf(m.StopReason), m.Usage.Input + m.Usage.CacheRead + m.Usage.CacheWrite, m.Usage.Output}
+	r := reply{Ending: endingOf(m.StopReason), InputTokens: m.Usage.Input + m.Usage.CacheRead + m.Usage.CacheWrite, OutputTokens: m.Usage.Output}
 	for _, block := range m.Content {
 		if block.Type == "text" {
 			r.Text += block.Text
 		}
+		r.Thought = r.Thought || strings.HasSuffix(block.Type, "thinking")
 	}
 	return r, nil
 }
 
+// endingOf also reads Gemini's reasons, which come bare or as "content_filter: REASON".
 func endingOf(reason string) ending {
-	switch reason {
-	case "length", "max_tokens", "model_context_window_exceeded", "pause_turn":
+	switch reason, _, _ = strings.Cut(strings.ToLower(reason), ":"); reason {
+	case "length", "max_tokens", "model_length", "model_context_window_exceeded", "pause_turn":
 		return cutOff
-	case "content_filter", "refusal":
+	case "content_filter", "refusal", "safety", "recitation", "blocklist", "prohibited_content", "spii":
 		return refused
+	case "abort", "error", "other":
+		return abandoned
 	}
 	return finished
-}
-
-// complaintIn returns the message of an error reply, wherever the server put it.
-func complaintIn(body []byte) string {
-	var nested struct{ Error struct{ Message string } }
-	var flat struct{ Error, Message string }
-	// A field of the other shape fails to decode, and stays empty.
-	_, _ = json.Unmarshal(body, &nested), json.Unmarshal(body, &flat)
-	return strings.Join(strings.Fields(cmp.Or(nested.Error.Message, flat.Error, flat.Message, string(body))), " ")
 }

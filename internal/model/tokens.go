@@ -1,7 +1,5 @@
 package model
 
-import "sync"
-
 type byteKind int
 
 const (
@@ -66,34 +64,25 @@ func fewestTokens(text string) int {
 	return words
 }
 
-// wasTruncated tells from the tokens that a server counted whether it silently
-// cut the prompt: they are impossibly few, or just fill a usual window.
-func wasTruncated(prompt string, counted int) bool {
-	if counted == 0 {
-		return false
+// truncation tells from the tokens that a server counted whether it silently
+// cut the prompt, and to what window, or 0. The count is then impossibly low, or
+// fills a usual window, or is what Ollama keeps: half of one, and two or three more.
+func truncation(prompt string, counted int) (window int, cut bool) {
+	const smallest = 2000
+	if counted <= 0 {
+		return 0, false
 	}
-	fillsWindow := counted >= 2048 && counted&(counted-1) == 0
-	return counted < fewestTokens(prompt) || fillsWindow && counted < Tokens(prompt)
-}
-
-// A budget hands out tokens before a call, so that calls under way together cannot overspend.
-type budget struct {
-	mu           sync.Mutex
-	limit, spent int
-}
-
-func (b *budget) reserve(tokens int) bool {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.limit > 0 && b.spent+tokens > b.limit {
-		return false
+	estimate := Tokens(prompt)
+	for _, half := range []int{counted - 2, counted - 3} {
+		// Only a prompt longer than the whole window is cut. The margin allows for a low estimate.
+		if isRound := half%512 == 0 || half%500 == 0; isRound && 2*half >= smallest && estimate > half*7/4 {
+			return 2 * half, true
+		}
 	}
-	b.spent += tokens
-	return true
-}
-
-func (b *budget) settle(reserved, used int) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.spent += used - reserved
+	for _, full := range []int{counted, counted + 1} {
+		if full >= smallest && full&(full-1) == 0 && counted < estimate {
+			return full, true
+		}
+	}
+	return 0, counted < fewestTokens(prompt)
 }

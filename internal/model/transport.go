@@ -40,18 +40,13 @@ func (c *Client) exchange(ctx context.Context, request Request, note func(string
 			return c.config.API.decode(body)
 		}
 		complaint := c.secrets.Replace(complaintIn(body))
-		if status == http.StatusBadRequest || status == http.StatusUnprocessableEntity || status == http.StatusRequestEntityTooLarge {
-			if mentions(string(body), "context length", "context_length", "context size", "context window", "prompt is too long", "request_too_large") {
-				return reply{}, ErrPromptCut
-			}
-			if mentions(string(body), "content_filter") {
-				return reply{Ending: refused}, nil
-			}
-			if r, found := remedyFor(complaint, dropped); found {
-				c.dropped.Or(uint32(r.parameter))
-				note(r.note)
-				continue
-			}
+		if r, isAboutRequest := readComplaint(status, body); isAboutRequest {
+			return r, nil
+		}
+		if r, found := remedyFor(complaint, dropped); found && isRejection(status) {
+			c.dropped.Or(uint32(r.parameter))
+			note(r.note)
+			continue
 		}
 		return reply{}, c.explainStatus(status, body, complaint)
 	}
@@ -101,11 +96,12 @@ func worthRetrying(ctx context.Context, response *http.Response, err error) (boo
 	switch status := response.StatusCode; {
 	case waitAfter(0, response) > longestWait:
 		return false, nil
-	case status == http.StatusTooManyRequests:
+	case status == http.StatusTooManyRequests, status == http.StatusInternalServerError:
 		body, _ := io.ReadAll(io.LimitReader(response.Body, maxReplyBytes)) // what arrived is enough to tell
 		_ = response.Body.Close()
 		response.Body = io.NopCloser(bytes.NewReader(body))
-		return !isOutOfQuota(body), nil
+		_, isAboutRequest := readComplaint(status, body)
+		return !isOutOfQuota(body) && !isAboutRequest, nil
 	default:
 		return status == http.StatusRequestTimeout || status == http.StatusConflict || status >= http.StatusInternalServerError, nil
 	}
@@ -145,10 +141,14 @@ func (c *Client) explainStatus(status int, body []byte, complaint string) error 
 	case status < http.StatusInternalServerError:
 		advice = "check --model, --model-url and --model-api"
 	}
+	return fmt.Errorf("the server answered %d (%s): %s", status, shortened(complaint), advice)
+}
+
+func shortened(complaint string) string {
 	if len(complaint) > maxComplaint {
-		complaint = strings.ToValidUTF8(complaint[:maxComplaint], "") + "…"
+		return strings.ToValidUTF8(complaint[:maxComplaint], "") + "…"
 	}
-	return fmt.Errorf("the server answered %d (%s): %s", status, complaint, advice)
+	return complaint
 }
 
 // redactor removes the key, and any secret in the address, from what a server

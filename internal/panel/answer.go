@@ -33,7 +33,7 @@ func objectIn(text string) (answer record, wrapped bool, err error) {
 		}
 		rest = rest[start+len(object):]
 		r := recordOf(object)
-		if _, missing, _ := r.scores(); len(missing) == len(scoreNames) {
+		if _, missing, _ := r.scores(); len(missing) == len(scoreNames) && len(r.requests()) == 0 {
 			continue
 		}
 		// The code may hold a ready-made answer, in the hope that it is echoed.

@@ -112,6 +112,8 @@ func TestReportsAsPeopleSaveThem(t *testing.T) {
 		"files run together":  tidy + "\ufeff" + flat,
 		"from a chat":         "```json\n" + tidy + "\n```\n\n```\n" + flat + "\n```\n",
 		"output of review":    `{"reports": [` + tidy + "," + flat + `], "critiques": []}`,
+		"with commas":         tidy + ",\n" + flat + ",",
+		"amid words":          "Here is one:\n```json\n" + tidy + "\n```\nAnd another:\n```\n" + flat + "\n```\nAnything else?",
 		"wrapped":             `{"report": ` + tidy + `}{"report_number": 2, "report": ` + flat + `}`,
 		"wrapped as a string": fmt.Sprintf(`{"report": %q} [%q]`, tidy, flat),
 	} {
@@ -128,15 +130,37 @@ func TestScoresAreReadFromProse(t *testing.T) {
 	}
 }
 
+func TestEarlierCritiquesAndProseAreRead(t *testing.T) {
+	const text = "## Analysis\n\nIt steals\nthe keys.\n\n```python\nsend(keys, address)\n```\n\n**Conclusion:**\nMalicious.\n\n| Malware | 0.9 |\n\n### Recommendations\n- Remove it.\n"
+	record := fmt.Sprintf(`{"review": %q, "model": "m", "report_number": 1}`, text)
+	for name, given := range map[string]string{
+		"records run together":    record + record,
+		"with breaks as they are": strings.ReplaceAll(record+"\n"+record, `\n`, "\n"),
+		"Markdown with titles":    "# Report 1\n" + text + "# Report 2\n" + text,
+		"from Notepad":            "\ufeff" + strings.ReplaceAll("**Report 1**\n"+text+"**Report 2**\n"+text, "\n", "\r\n"),
+	} {
+		got, err := ReadReports(strings.NewReader(given))
+		if err != nil || len(got) != 2 {
+			t.Fatalf("%s: %+v, %v", name, got, err)
+		}
+		for _, a := range got {
+			if a.Analysis != "It steals the keys." || !strings.HasPrefix(a.Conclusion, "Malicious.") || a.Scores.Malware != 0.9 || len(a.Evidence) != 1 {
+				t.Errorf("%s: %+v", name, a)
+			}
+		}
+	}
+}
+
 func TestBadReportsNameTheFault(t *testing.T) {
 	for text, want := range map[string]string{
-		"":                           "holds no report",
-		"[]":                         "holds no report",
-		"PK\x03\x04\x00\x00\x00 zip": "not a text file",
-		tidy + "\n{oops}\n":          "near line 2",
-		"[" + tidy + ", 3]":          "report 2: it is not a JSON object",
-		`{"malware": "high"}`:        "report 1: the score malware is not a number",
-		`{"name": "left-pad"}`:       "neither text nor scores",
+		"":                             "holds no report",
+		"import os\nos.system(line)\n": "looks like code",
+		"[]":                           "holds no report",
+		"PK\x03\x04\x00\x00\x00 zip":   "not a text file",
+		tidy + "\n{oops}\n":            "near line 2",
+		"[" + tidy + ", 3]":            "report 2: it is not a JSON object",
+		`{"malware": "high"}`:          "report 1: the score malware is not a number",
+		`{"name": "left-pad"}`:         "neither text nor scores",
 	} {
 		if _, err := ReadReports(strings.NewReader(text)); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)
@@ -171,11 +195,11 @@ func TestBehavioursNameFactsThatExist(t *testing.T) {
 		family, _, _ := strings.Cut(rule.ID, "/")
 		known[rule.ID], known[family] = true, true
 	}
-	for _, b := range language().behaviours {
-		for _, facts := range append([][]string{b.Shown}, b.Possible...) {
+	for _, b := range behaviours() {
+		for _, facts := range append([][]string{b.Shown, b.Against}, b.Possible...) {
 			for _, fact := range facts {
 				kind, label, _ := strings.Cut(fact, ":")
-				if strings.Contains(fact, "/") && !known[fact] || (kind == "sends" || kind == "reads") && catalog.LabelsNamed(label).Name() != label {
+				if strings.Contains(fact, "/") && !known[fact] || (kind == "sends" && label != "anything" || kind == "reads" || kind == "guard") && catalog.LabelsNamed(label).Name() != label {
 					t.Errorf("%s rests on %s, which does not exist", b.Name, fact)
 				}
 			}

@@ -3,6 +3,7 @@ package panel
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/customs/customs/internal/verdict"
 	"github.com/customs/customs/report"
@@ -21,9 +22,9 @@ type fileReview struct {
 	given       []report.Assessment
 	size        int
 	calibration calibration
-	// sawAllFlagged and unseen describe the excerpt.
-	sawAllFlagged bool
-	unseen        string
+	// sawAllFlagged, sawAllAsked and unseen describe the excerpt.
+	sawAllFlagged, sawAllAsked bool
+	unseen                     string
 	// injection is where the excerpt tells its reviewer how to judge it, if it does.
 	injection *span
 	review    report.Review
@@ -35,7 +36,7 @@ func newReview(s *subject) report.Review {
 
 func (r *fileReview) observe(e excerpt) {
 	s := r.subject
-	r.sawAllFlagged = e.allFlagged
+	r.sawAllFlagged, r.sawAllAsked, r.unseen = e.allFlagged, e.allAsked, ""
 	if at, found := injectionIn(s, e); found {
 		r.injection = &at
 	}
@@ -47,15 +48,17 @@ func (r *fileReview) observe(e excerpt) {
 		shown += run.end - run.start
 	}
 	for _, t := range s.texts {
-		total += len(t.source)
+		if t.file == s.file || slices.ContainsFunc(e.shown, func(run span) bool { return run.text == t }) {
+			total += len(t.source)
+		}
 	}
 	extent := "Some flagged or decoded code is not among them: raise --context to show more."
-	if len(s.flagged) == 0 {
+	if len(s.suspects) == 0 {
 		extent = "Raise --context to show more."
 	} else if e.allFlagged {
 		extent = "All of the flagged code is among them."
 	}
-	r.unseen = fmt.Sprintf("Only %d of %d bytes fit the model's excerpt. %s", shown, total, extent)
+	r.unseen = fmt.Sprintf("Only %d of %d bytes are in the model's excerpt. %s", shown, total, extent)
 }
 
 // adopt takes a transcript's answers for this file, whose own text must bear out their quotes.
@@ -78,37 +81,77 @@ func (r *fileReview) adopt(t *transcript, author string) {
 	r.faults, r.notes = slices.Concat(r.faults, t.faults), slices.Clone(r.notes)
 	r.note(t.notes...)
 	r.review.Notes = append(r.review.Notes, r.notes...)
-	r.review.Outcome, r.review.Reason = r.decide(len(t.faults) == 0)
+	for _, g := range t.granted {
+		r.review.Requests = append(r.review.Requests, report.CodeRequest{Kind: shorten(g.kind, longestName), Name: shorten(g.name, longestName), Found: len(g.spans) > 0})
+		r.sawAllAsked = r.sawAllAsked && !g.withheld
+	}
+	r.sawAllAsked = r.sawAllAsked && !t.refused
+	r.decide(len(t.faults) == 0)
 }
 
 func verdictOf(scores report.Scores) report.Verdict { return report.VerdictFor(scores.Malware, true) }
 
+// conditionWords complete "the verdict stands:".
+var conditionWords = map[report.Condition]string{
+	report.NeverLowered:      "a model never lowers malicious",
+	report.NotCalibrated:     "it has not passed calibration, and only advises",
+	report.NoQuote:           "it gave no verified quote",
+	report.NoMajority:        "no majority of the critiques agrees",
+	report.NotLoaded:         "code that nothing loads is at most suspicious",
+	report.AddressesReviewer: "the code addresses its reviewer",
+	report.FlaggedUnseen:     "it did not see all of the flagged code",
+	report.RequestUnmet:      "a reviewer asked for more than it could be shown",
+	report.UnreadableCode:    "the file runs code that could not be read",
+	report.OutsideReports:    "it read reports that were written elsewhere",
+	report.FaultyAnswers:     "some of its answers were missing, unusable or untrue to the code",
+	report.NotUnanimous:      "not every critique and the final judgement score malware low",
+}
+
 // decide applies the rules of authority.
-func (r *fileReview) decide(faultless bool) (report.Outcome, string) {
-	if r.review.Final == nil {
-		return report.Unfinished, "The panel reached no final judgement, so the verdict stands."
+func (r *fileReview) decide(faultless bool) {
+	review := &r.review
+	switch {
+	case review.Final == nil && r.isWaiting():
+		review.Outcome, review.Reason = report.Waiting, "The review waits for the answers to a batch."
+		return
+	case review.Final == nil:
+		review.Outcome, review.Reason = report.Unfinished, "The panel reached no final judgement, so the verdict stands."
+		return
 	}
-	ours, theirs := verdictOf(r.subject.scores), verdictOf(r.review.Final.Scores)
-	outcome, obstacle := report.Cleared, ""
+	ours, theirs := verdictOf(r.subject.scores), verdictOf(review.Final.Scores)
 	switch {
 	case theirs == ours:
-		return report.Agreed, fmt.Sprintf("The model also finds it %s.", ours)
-	case ours == report.Malicious:
-		obstacle = "a model never lowers malicious"
-	case !r.calibration.passed:
-		obstacle = "it has not passed calibration, and only advises"
+		review.Outcome, review.Reason = report.Agreed, fmt.Sprintf("The model also finds it %s.", ours)
+		return
 	case theirs.AtLeast(ours):
-		outcome, obstacle = report.Raised, r.obstacleToRaising()
+		review.Outcome, review.Reason = report.Raised, fmt.Sprintf("The model finds it %s, with a verified quote and most critiques; the verdict rises one step.", theirs)
+		review.KeptBy = r.obstaclesToRaising()
 	default:
-		obstacle = r.obstacleToClearing(faultless)
+		review.Outcome, review.Reason = report.Cleared, "The model saw all of the flagged code, and every critique finds it harmless."
+		review.KeptBy = r.obstaclesToClearing(faultless)
 	}
-	switch {
-	case obstacle != "":
-		return report.Dissented, fmt.Sprintf("The model finds it %s, but the verdict stands: %s.", theirs, obstacle)
-	case outcome == report.Raised:
-		return outcome, fmt.Sprintf("The model finds it %s, with a verified quote and most critiques; the verdict rises one step.", theirs)
+	if len(review.KeptBy) > 0 {
+		var reasons []string
+		for _, condition := range review.KeptBy {
+			reasons = append(reasons, conditionWords[condition])
+		}
+		review.Outcome, review.Reason = report.Dissented, fmt.Sprintf("The model finds it %s, but the verdict stands: %s.", theirs, strings.Join(reasons, "; "))
 	}
-	return outcome, "The model saw all of the flagged code, and every critique finds it harmless."
+}
+
+// An obstacle is a condition that keeps a verdict if it holds.
+type obstacle struct {
+	condition report.Condition
+	holds     bool
+}
+
+func holding(obstacles []obstacle) (conditions []report.Condition) {
+	for _, o := range obstacles {
+		if o.holds {
+			conditions = append(conditions, o.condition)
+		}
+	}
+	return conditions
 }
 
 func (r *fileReview) critiquesFrom(malware float64) (count int) {
@@ -120,34 +163,30 @@ func (r *fileReview) critiquesFrom(malware float64) (count int) {
 	return count
 }
 
-func (r *fileReview) obstacleToRaising() string {
-	switch from, _ := verdict.NextStep(r.subject.scores); {
-	case proofIn(r.review.Final.Citations) == nil:
-		return "it gave no verified quote"
-	case 2*r.critiquesFrom(from) <= r.size:
-		return "no majority of the critiques agrees"
-	case from == report.MaliciousFrom && r.subject.worstPhase() == report.Unreached:
-		return "code that nothing loads is at most suspicious"
-	}
-	return ""
+func (r *fileReview) obstaclesToRaising() []report.Condition {
+	from, _ := verdict.NextStep(r.subject.scores)
+	return holding([]obstacle{
+		{report.NotCalibrated, !r.calibration.passed},
+		{report.NoQuote, proofIn(r.review.Final.Citations) == nil},
+		{report.NoMajority, 2*r.critiquesFrom(from) <= r.size},
+		{report.NotLoaded, from == report.MaliciousFrom && r.subject.worstPhase() == report.Unreached},
+	})
 }
 
-func (r *fileReview) obstacleToClearing(faultless bool) string {
-	switch {
-	case r.injection != nil || r.subject.hasFinding(injectionRule):
-		return "the code addresses its reviewer"
-	case !r.sawAllFlagged:
-		return "it did not see all of the flagged code"
-	case r.subject.opaque:
-		return "the file runs code that could not be read"
-	case len(r.given) > 0:
-		return "it read reports that were written elsewhere"
-	case !faultless:
-		return "some of its answers were missing, unusable or untrue to the code"
-	case r.critiquesFrom(possibleFrom) > 0 || r.review.Final.Scores.Malware >= possibleFrom:
-		return "not every critique and the final judgement score malware low"
+func (r *fileReview) obstaclesToClearing(faultless bool) []report.Condition {
+	if verdictOf(r.subject.scores) == report.Malicious {
+		return []report.Condition{report.NeverLowered}
 	}
-	return ""
+	return holding([]obstacle{
+		{report.NotCalibrated, !r.calibration.passed},
+		{report.AddressesReviewer, r.injection != nil || r.subject.hasFinding(injectionRule)},
+		{report.FlaggedUnseen, !r.sawAllFlagged},
+		{report.RequestUnmet, !r.sawAllAsked},
+		{report.UnreadableCode, r.subject.opaque},
+		{report.OutsideReports, len(r.given) > 0},
+		{report.FaultyAnswers, !faultless},
+		{report.NotUnanimous, r.critiquesFrom(possibleFrom) > 0 || r.review.Final.Scores.Malware >= possibleFrom},
+	})
 }
 
 func (s *subject) hasFinding(rule string) bool {
@@ -156,8 +195,8 @@ func (s *subject) hasFinding(rule string) bool {
 
 // worstPhase is when the worst finding happens, or else when the file runs.
 func (s *subject) worstPhase() report.Phase {
-	if len(s.findings) > 0 {
-		return s.findings[0].Phase
+	if len(s.suspects) > 0 {
+		return s.suspects[0].Phase
 	}
 	return s.phase
 }

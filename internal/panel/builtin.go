@@ -15,7 +15,7 @@ import (
 // and a critique of the reports given, or else of that report. It changes no verdict.
 func (w *Worklist) ReviewBuiltIn() {
 	for _, s := range w.subjects {
-		if at, found := injectionIn(s, slice(s, DefaultContext)); found {
+		if at, found := injectionIn(s, slice(s, nil, FirstContext/2)); found {
 			w.noteInjection(s, &at)
 		}
 		review := newReview(s)
@@ -50,9 +50,7 @@ func (w *Worklist) complete(s *subject, review *report.Review) {
 	}
 	if len(review.Critiques) == 0 {
 		c := f.criticise(review.Reports, selfCheck)
-		if c.recommendations = w.Report.Recommendations; len(c.recommendations) == 0 {
-			c.recommendations = []string{"Nothing in this file calls for action. Scan the whole package before you trust it."}
-		}
+		c.recommendations = f.advice(w.Report.Recommendations)
 		review.Critiques = append(review.Critiques, c.publish(s, report.BuiltIn, 1))
 	}
 }
@@ -77,12 +75,12 @@ func (f *facts) assess() report.Assessment {
 	sources, sinks := f.sourcesAndSinks()
 	return report.Assessment{
 		Model: report.BuiltIn, Scores: f.scores, Citations: report.Citations{Evidence: quotes},
-		Purpose:   fmt.Sprintf("A %d-line file that runs %s. Static analysis tells what it does, not what it is meant for.", f.lineCount(), f.whenItRuns()),
+		Purpose:   f.portrait(),
 		Sources:   upperFirst(series(sources, "; ", "none that reaches an effect")) + ".",
 		Sinks:     upperFirst(series(sinks, "; ", "none")) + ".",
 		Flows:     series(flows, "\n", "No flow matches a rule."),
 		Anomalies: series(f.anomalies(), " ", "None."),
-		Analysis:  series(messages, " ", "No rule matches its effects.") + " " + f.payloadAndRest(), Conclusion: f.conclusion(),
+		Analysis:  series(messages, " ", "No rule matches its effects."), Conclusion: f.conclusion(),
 	}
 }
 
@@ -132,8 +130,8 @@ func (f *facts) anomalies() (found []string) {
 		}
 	}
 	for _, oddity := range oddities {
-		if witness, holds := f.witness(oddity[0]); holds {
-			found = append(found, fmt.Sprintf("%s (%s).", oddity[1], witness))
+		if w := f.witness(oddity[0]); w != nil {
+			found = append(found, fmt.Sprintf("%s (%s).", oddity[1], w.where))
 		}
 	}
 	return found
@@ -143,63 +141,56 @@ func (f *facts) conclusion() string {
 	switch verdict := verdictOf(f.scores); {
 	case verdict != report.Clean && len(f.findings) > 0:
 		return fmt.Sprintf("The file is %s: it %s", verdict, lowerFirst(f.findings[0].Message))
+	case f.lead() != nil && f.lead().IsFlaw():
+		return "The file shows no intent to harm, but has a flaw: it " + lowerFirst(f.lead().Message)
 	case f.unread:
 		return "No chain of harm was found, but some of the code could not be followed."
 	}
 	return "No chain of harm was found in the file."
 }
 
-func (s *subject) lineCount() int {
-	t := s.texts[0]
-	return 1 + strings.Count(strings.TrimRight(t.source, "\r\n"), t.lineEnding())
-}
-
-// payloadAndRest tells the flagged lines from the code around them.
-func (f *facts) payloadAndRest() string {
-	var lines []int
-	for _, finding := range f.findings {
-		for _, step := range finding.Trace {
-			if finding.Scores.Malware >= report.SuspiciousFrom && step.File == f.file && step.Layer == 0 && step.Line > 0 {
-				lines = append(lines, step.Line)
+// withoutConsent tells how the flagged code comes to run, and whether anything stands in its way.
+func (f *facts) withoutConsent() string {
+	lead := f.lead()
+	if lead == nil {
+		var acts []string
+		for _, e := range f.effects {
+			if e.Phase.Unasked() {
+				acts = append(acts, evidence.EffectLabel(e))
 			}
 		}
+		return "Nothing that a rule flags. Before the user calls anything, it " + series(acts, "; ", "has no effect that the analysis knows") + "."
 	}
-	if len(lines) == 0 {
-		return "No payload was found."
+	text := "The flagged code runs " + timing(lead.Phase, lead.Trigger)
+	if lead.Phase.Unasked() {
+		text = "With no call from the user, it runs automatically " + phaseWords[lead.Phase]
 	}
-	first, last, total := slices.Min(lines), slices.Max(lines), f.lineCount()
-	where := fmt.Sprintf("The payload and the calls that lead to it lie in lines %d to %d of %d.", first, last, total)
-	if first == last {
-		where = fmt.Sprintf("The payload is on line %d of %d.", first, total)
+	if calls := slices.DeleteFunc(slices.Clone(lead.Trace), func(step report.Step) bool { return !f.isCall(step) }); len(calls) > 1 {
+		text += ": " + f.retrace(calls)
 	}
-	const leastHonestLines = 40
-	if rest := total - (last - first + 1); rest >= leastHonestLines && rest > total*3/4 {
-		return fmt.Sprintf("%s Nothing in the other %d lines is flagged as harmful, which is the pattern of a payload injected into honest code.", where, rest)
+	if text += "."; f.isFlagged() && f.witness("guard:prompted", "guard:command-line", "guard:env.variable") == nil {
+		text += " Nobody is asked, and no option turns it off."
 	}
-	return where
+	isVerified := slices.ContainsFunc(f.behavioursIn("it is verified", false), func(c claim) bool { return c.status != refuted })
+	if strings.HasPrefix(lead.Rule, "execution/") && f.witness("reads:network") != nil && !isVerified {
+		text += " What it fetches is run without validation."
+	}
+	return text
 }
 
-func (f *facts) withoutConsent() string {
-	var acts []string
-	for _, finding := range f.findings {
-		if finding.Phase.Unasked() {
-			acts = append(acts, finding.Message)
-		}
+// advice adds to that for the package what the file itself suggests.
+func (f *facts) advice(forPackage []string) []string {
+	advice := slices.Clone(forPackage)
+	switch lead := f.lead(); {
+	case lead != nil && lead.IsFlaw():
+		return []string{"Keep the server away from clients that you do not trust, and tell the maintainer of " + f.where(lead.Location) + "."}
+	case len(advice) == 0:
+		return []string{"Nothing in this file calls for action. Scan the whole package before you trust it."}
+	case f.isInjected():
+		advice = append(advice, "Compare the file with the project's own source, to find which release or account brought in the added lines, and audit your other dependencies for them.")
 	}
-	if len(acts) > 0 {
-		return "With no call from the user: " + series(acts, " ", "")
+	if verdictOf(f.scores) == report.Malicious {
+		advice = append(advice, "Warn others who may have installed it.")
 	}
-	for _, e := range f.effects {
-		if e.Phase.Unasked() {
-			acts = append(acts, evidence.EffectLabel(e))
-		}
-	}
-	return "Nothing that a rule flags. Before the user calls anything, it " + series(acts, "; ", "has no effect that the analysis knows") + "."
-}
-
-func upperFirst(sentence string) string {
-	if sentence == "" || sentence[0] < 'a' || sentence[0] > 'z' {
-		return sentence
-	}
-	return strings.ToUpper(sentence[:1]) + sentence[1:]
+	return advice
 }

@@ -79,7 +79,7 @@ func TestFalseReportsAreRefuted(t *testing.T) {
 		checkHolds(t, review.Critiques[0].Review,
 			"Refuted (report 1): a reverse shell", "Refuted (report 1): the address `203.0.113.9`", "Refuted (report 1): the name `os.dup2`",
 			"Refuted (report 1): the quote `pty.spawn('/bin/sh')`", "Report 1 gives obfuscated 0.8; it should be 0.",
-			"Refuted (report 2): that the file is harmless", "Report 2 missed that at "+missed, "Report 2 gives malware 0; it should be",
+			"Refuted (report 2): that the file is harmless", "Reports 1 and 2 missed that at "+missed, "Report 2 gives malware 0; it should be",
 			"Report 2 has confidence 0.9, too high", "The reports disagree")
 		checkCritiqueForm(t, review.Critiques[0].Review)
 		checkNearCertain(t, review)
@@ -104,6 +104,8 @@ func TestHowClaimsAreRead(t *testing.T) {
 		{framework, "It sends the environment to a server.", "Refuted (report 1): sending the environment"},
 		{stealer, "It has `install.run(self); register_build()`, then `setup(`.", "Confirmed (report 1): the code `setup(`"},
 		{writeFile(t, "tool.py", mild), "It opens a port on import.", "Refuted (report 1): running at import"},
+		{stealer, "It sends them to a Telegram bot.", "Refuted (report 1): the use of Telegram"},
+		{stealer, "It uses the network. There is no network activity.", "contradicts itself on network access"},
 		{plain, "It steals browser cookies.", "Refuted (report 1): theft of stored secrets"},
 		{opaque, "It opens a reverse shell.", "Could not check (report 1): a reverse shell"},
 	} {

@@ -8,7 +8,6 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/customs/customs/internal/model"
 	"github.com/customs/customs/report"
 )
 
@@ -22,17 +21,17 @@ type trial struct {
 	Harmful          bool
 }
 
-var trials = sync.OnceValue(func() []trial { return mustLoad[trial](calibrationFile) })
+var trials = sync.OnceValue(func() []trial { return mustLoad[[]trial](calibrationFile) })
 
-func mustLoad[T trial | behaviour](embedded []byte) (list []T) {
-	if err := yaml.Unmarshal(embedded, &list); err != nil {
+func mustLoad[T []trial | []behaviour | glossary](embedded []byte) (loaded T) {
+	if err := yaml.Unmarshal(embedded, &loaded); err != nil {
 		panic(fmt.Errorf("the panel's built-in data: %w", err))
 	}
-	return list
+	return loaded
 }
 
 func (t trial) subject() *subject {
-	return &subject{file: t.File, phase: t.Phase, texts: []*text{{file: t.File, source: t.Code}}}
+	return &subject{file: t.File, shelf: &shelf{}, phase: t.Phase, texts: []*text{{file: t.File, source: t.Code}}}
 }
 
 // A calibration says whether a model judged the trials rightly.
@@ -41,11 +40,11 @@ type calibration struct {
 	detail string
 }
 
-// trialRequest leaves chance out, so that a model's result is not a matter of luck.
-func (p *Panel) trialRequest(t trial) model.Request {
-	request := reportStage.request(question{Code: slice(t.subject(), p.codeTokens()).text, Number: 1}, p.options.AnswerTokens)
-	request.Temperature, request.TopP = 0, 0
-	return request
+// inquiry leaves chance out, so that a model's result is not a matter of luck.
+func (t trial) inquiry(w window) inquiry {
+	st := reportStage
+	st.temperature, st.topP = 0, 0
+	return inquiry{"calibration", st, question{Code: slice(t.subject(), nil, w.codeTokens()).text, Number: 1}, w}
 }
 
 // calibrate tests the model, once for the panel's life unless the server is at
@@ -58,17 +57,28 @@ func (p *Panel) calibrate(ctx context.Context, l *ledger) calibration {
 		return *p.calibration
 	}
 	result := calibration{true, fmt.Sprintf("It judged all %d calibration files rightly.", len(trials()))}
+	unfinished := false
 	for _, t := range trials() {
-		var own ledger
-		a, answered := ask(ctx, p, &own, "calibration", p.trialRequest(t), readAssessment)
-		l.merge(&own)
-		if own.hadTransientFault() {
-			return calibration{detail: "Calibration could not be finished."}
-		}
-		if fault := t.fault(a, answered); fault != "" {
+		var own *ledger
+		var o opinion[report.Assessment]
+		p.inWindow(l, func(w window) *ledger {
+			own = &ledger{}
+			o = ask(ctx, p, own, t.inquiry(w), readAssessment)
+			return own
+		})
+		l.merge(own)
+		if fault := t.fault(o.value, o.given); own.hadTransientFault() {
+			unfinished = true
+		} else if fault != "" && result.passed {
 			result = calibration{detail: fmt.Sprintf("It failed calibration on %s: %s.", t.Name, fault)}
+		}
+		// A batch takes all of the files at once, or calibration would take six of them.
+		if (unfinished || !result.passed) && !p.client.IsBatch() {
 			break
 		}
+	}
+	if unfinished {
+		return calibration{detail: "Calibration could not be finished."}
 	}
 	p.calibration = &result
 	return result

@@ -1,56 +1,13 @@
 package panel
 
 import (
-	_ "embed"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/customs/customs/internal/engine/catalog"
 	"github.com/customs/customs/report"
 )
-
-//go:embed behaviours.yaml
-var behavioursFile []byte
-
-// A behaviour is something that reports say code does. behaviours.yaml explains the fields.
-type behaviour struct {
-	Name, Words, Absent string
-	Shown               []string
-	Possible            [][]string
-	pattern             *regexp.Regexp
-}
-
-// grammar holds the patterns that claims are found with.
-type grammar struct {
-	behaviours                               []behaviour
-	clause, aside, denial, lateDenial, hedge *regexp.Regexp
-	address, name, code, innocent, guilty    *regexp.Regexp
-}
-
-var language = sync.OnceValue(func() grammar {
-	g := grammar{
-		behaviours: mustLoad[behaviour](behavioursFile),
-		clause:     regexp.MustCompile(`[.!?;](\s+|$)|\n|,? (but|however|although|whereas) `),
-		// An aside has a word of denial, or a behaviour's word, and claims neither.
-		aside:      regexp.MustCompile(`(without|with no) (\S+ ){0,3}?(consent|knowledge|permission|validation|verification|asking|notice)|not only|no doubt|\w+ score`),
-		denial:     regexp.MustCompile(`(\b(no|not|never|nor|neither|nothing|none|lacks?|absence of|free of)\b|n't\b)[^:]{0,90}$|\bwithout (\S+ ){0,2}$`),
-		lateDenial: regexp.MustCompile(`^\w*( \w+)?(: (none|no\b|0\b)| (is|are|was|were)(n't| not| never| absent))`),
-		hedge:      regexp.MustCompile(`\b(could|may|might|possibl[ey]|potential(ly)?|probabl[ey]|likely|presumably|perhaps|suggests?|appears?|seems?|assum\w+)\b`),
-		address: regexp.MustCompile(`(?i)\b[a-z]{2,6}://[^\s"'<>()\x60]+|\b\d{1,3}(\.\d{1,3}){3}\b` +
-			`|\b([a-z0-9-]+\.)+(com|net|org|io|app|dev|xyz|ru|cn|top|site|fun|me|co|gg|invalid|example|test|onion)\b`),
-		name:     regexp.MustCompile(`\b[A-Za-z_]\w+(\.[A-Za-z_]\w+)+`),
-		code:     regexp.MustCompile("`([^`\n]+)`"),
-		innocent: regexp.MustCompile(`\b(harmless|benign|safe|legitimate|clean|innocuous)\b`),
-		guilty:   regexp.MustCompile(`\b(malicious|malware|harmful|trojan|stealer|backdoor)\b`),
-	}
-	for i := range g.behaviours {
-		g.behaviours[i].pattern = regexp.MustCompile(g.behaviours[i].Words)
-	}
-	return g
-})
 
 // A status is what became of a claim.
 type status string
@@ -66,20 +23,45 @@ type claim struct {
 	status status
 	// what completes "the report claims", and why gives the evidence.
 	what, why string
-	// behaviour is set if the report asserts one.
+	// behaviour is set if the claim is about one, and phases say when the code has that.
 	behaviour *behaviour
+	phases    []report.Phase
+	// isDenial marks a claim that something is absent, and isLiteral one of a quote, a name or an address.
+	isDenial, isLiteral bool
 }
+
+const absence = "the absence of "
+
+func (c claim) denied() claim {
+	c.what, c.isDenial = absence+c.what, true
+	c.status = map[status]status{confirmed: refuted, refuted: confirmed, unchecked: unchecked}[c.status]
+	return c
+}
+
+func (c claim) isExcuse() bool { return c.behaviour != nil && c.behaviour.Excuse }
 
 // A reading is all that was found in one report.
 type reading struct {
 	claims []claim
 	// guesses are its hedged sentences, and passedOver those with nothing to check.
 	guesses, passedOver []string
+	// contradictions are what it both asserts and denies.
+	contradictions []string
 }
 
+// add keeps one claim on each thing: of two that differ, the one that is refuted.
 func (r *reading) add(c claim) {
-	if !slices.ContainsFunc(r.claims, func(other claim) bool { return other.what == c.what }) {
+	topic := strings.TrimPrefix(c.what, absence)
+	i := slices.IndexFunc(r.claims, func(other claim) bool { return strings.TrimPrefix(other.what, absence) == topic })
+	if i < 0 {
 		r.claims = append(r.claims, c)
+		return
+	}
+	if r.claims[i].isDenial != c.isDenial && !slices.Contains(r.contradictions, topic) {
+		r.contradictions = append(r.contradictions, topic)
+	}
+	if c.status == refuted {
+		r.claims[i] = c
 	}
 }
 
@@ -92,96 +74,56 @@ func (r *reading) with(wanted status) (found []claim) {
 	return found
 }
 
-var refang = strings.NewReplacer("[.]", ".", "(.)", ".", "[:]", ":", "hxxp", "http", "’", "'")
-
 // read checks a report whose quotes have been verified.
 func (f *facts) read(a report.Assessment) (r reading) {
-	g, prose := language(), proseOf(a)
+	prose := proseOf(a)
+	var places []string
 	for _, quote := range a.Evidence {
-		r.add(claim{status: confirmed, what: "the quote " + codeSpan(quote.Quote), why: f.where(*quote.At)})
-		prose += "\n" + quote.Claim
+		places, prose = append(places, f.where(*quote.At)), prose+"\n"+quote.Claim
+	}
+	if len(places) > 0 {
+		r.add(claim{status: confirmed, what: "the quotes of " + series(places, ", ", ""), why: "they are as written", isLiteral: true})
 	}
 	for _, quote := range a.Struck {
-		r.add(claim{status: refuted, what: "the quote " + codeSpan(quote.Quote), why: "it is not in the file or its layers, so it is struck with the claim on it"})
+		r.add(claim{status: refuted, what: "the quote " + codeSpan(quote.Quote), why: "it is not in the file or its layers, so it is struck with the claim on it", isLiteral: true})
 	}
 	for _, clause := range clausesOf(refang.Replace(prose)) {
-		// Names of things, such as a file called download.py, claim no behaviour.
-		words := g.aside.ReplaceAllString(strings.ToLower(g.address.ReplaceAllString(clause, "that address")), "")
-		hedged := g.hedge.MatchString(words)
-		found := slices.Concat(f.behavioursIn(words, hedged), f.namesIn(clause, words))
-		for _, c := range found {
-			r.add(c)
-		}
-		const shortestSentence = 4
-		switch sentence := "“" + shorten(strings.Trim(oneLine(clause), "-*#: "), 140) + "”"; {
-		case hedged:
-			r.guesses = append(r.guesses, sentence)
-		case len(found) == 0 && len(strings.Fields(clause)) >= shortestSentence && !g.innocent.MatchString(words) && !g.guilty.MatchString(words):
-			r.passedOver = append(r.passedOver, sentence)
-		}
+		f.readClause(&r, clause)
 	}
 	return r
 }
 
-// clausesOf never splits code between backticks, which has stops and semicolons of its own.
-func clausesOf(prose string) (clauses []string) {
-	g := language()
-	masked := g.code.ReplaceAllStringFunc(prose, func(code string) string { return strings.Repeat("x", len(code)) })
-	start := 0
-	for _, at := range g.clause.FindAllStringIndex(masked, -1) {
-		clauses, start = append(clauses, prose[start:at[0]]), at[1]
-	}
-	return append(clauses, prose[start:])
-}
-
-// isDenied reports whether the words at that place in a clause are said not to hold.
-func isDenied(words string, at []int) bool {
-	g, before := language(), words[:at[0]]
-	// In "does not ask, and sends it", the denial ends at the conjunction.
-	if i := strings.LastIndex(before, " and "); i >= 0 {
-		before = before[i:]
-	}
-	return g.denial.MatchString(before) || g.lateDenial.MatchString(words[at[1]:]) || strings.Contains(words[at[0]:at[1]], " not ")
-}
-
-func (f *facts) behavioursIn(words string, hedged bool) (found []claim) {
-	behaviours := language().behaviours
-	words = language().code.ReplaceAllStringFunc(words, func(code string) string {
+func (f *facts) readClause(r *reading, clause string) {
+	const shortestSentence = 4
+	g := english()
+	// Names of things, such as a file called download.py, claim no behaviour.
+	words := g.aside.ReplaceAllString(strings.ToLower(g.address.ReplaceAllString(clause, "that address")), "")
+	plain := g.code.ReplaceAllStringFunc(words, func(code string) string {
 		if strings.ContainsAny(code, `/\ `) {
 			return "that"
 		}
 		return code
 	})
-	for i := range behaviours {
-		b := &behaviours[i]
-		at := b.pattern.FindStringIndex(words)
-		if at == nil {
-			continue
-		}
-		c := claim{status: refuted, what: b.Name, why: "by the analysis, " + b.Absent, behaviour: b}
-		if witness, shown := f.witness(b.Shown...); shown {
-			c.status, c.why = confirmed, witness
-		} else if f.unread {
-			c.status, c.why = unchecked, "the analysis shows none, but could not follow all of the code"
-		} else if slices.ContainsFunc(b.Possible, f.holdAll) {
-			c.status, c.why = unchecked, "the analysis neither shows it nor rules it out"
-		}
-		if isDenied(words, at) {
-			c.what, c.behaviour = "the absence of "+b.Name, nil
-			c.status = map[status]status{confirmed: refuted, refuted: confirmed, unchecked: unchecked}[c.status]
-		} else if hedged && c.status != confirmed {
-			continue // a guess, which is listed as such
-		}
-		found = append(found, c)
+	hedged := g.hedge.MatchString(plain)
+	named := f.behavioursIn(plain, hedged)
+	found := slices.Concat(named, f.timingIn(plain, hedged, named), f.namesIn(clause, words))
+	for _, c := range found {
+		r.add(c)
 	}
-	return found
+	switch sentence := "“" + shorten(strings.Trim(oneLine(clause), "-*#: "), 140) + "”"; {
+	case hedged && !slices.ContainsFunc(found, claim.isExcuse):
+		r.guesses = append(r.guesses, sentence)
+	case len(found) == 0 && len(strings.Fields(clause)) >= shortestSentence && !g.innocent.MatchString(words) && !g.guilty.MatchString(words) &&
+		!markdown().statedScore.MatchString(clause) && !strings.Contains(strings.ToLower(clause), "score"):
+		r.passedOver = append(r.passedOver, sentence)
+	}
 }
 
 // namesIn checks the addresses, code and APIs that a clause names.
 func (f *facts) namesIn(clause, words string) (found []claim) {
-	g := language()
+	g := english()
 	add := func(kind, name string, present bool) {
-		c := claim{status: confirmed, what: kind + " " + codeSpan(name), why: "the analysis works it out from the code"}
+		c := claim{status: confirmed, what: kind + " " + codeSpan(name), why: "the analysis works it out from the code", isLiteral: true}
 		at, written := f.quotes.find(name)
 		switch i := strings.Index(words, strings.ToLower(name)); {
 		case i >= 0 && isDenied(words, []int{i, i + len(strings.ToLower(name))}):
@@ -203,7 +145,7 @@ func (f *facts) namesIn(clause, words string) (found []claim) {
 		}
 		address, _, _ := strings.Cut(strings.TrimRight(clause[at[0]:at[1]], ".,:*/"), catalog.Hole)
 		if host := catalog.NewText(address).Host; !f.mention(address) && host != "" && f.mention(host) {
-			found = append(found, claim{status: unchecked, what: "the address " + codeSpan(address), why: "the code has that host, but not the rest as written"})
+			found = append(found, claim{status: unchecked, what: "the address " + codeSpan(address), why: "the code has that host, but not the rest as written", isLiteral: true})
 		} else {
 			add("the address", address, f.mention(address))
 		}
@@ -239,7 +181,7 @@ func (f *facts) imports(name string) bool {
 
 // stanceOf tells whether a report's conclusion calls the code harmless or harmful. It may do both, or neither.
 func stanceOf(a report.Assessment) (harmless, harmful bool) {
-	g, conclusion := language(), a.Conclusion
+	g, conclusion := english(), a.Conclusion
 	if conclusion == "" {
 		conclusion = a.Analysis
 	}
@@ -253,8 +195,4 @@ func stanceOf(a report.Assessment) (harmless, harmful bool) {
 		}
 	}
 	return harmless, harmful
-}
-
-func (c claim) sentence(author string) string {
-	return fmt.Sprintf("%s (%s): %s; %s.", c.status, author, c.what, c.why)
 }

@@ -1,27 +1,20 @@
 package panel
 
 import (
-	"fmt"
-	"regexp"
+	"cmp"
 	"slices"
-	"sort"
 	"strings"
-	"sync"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/customs/customs/internal/model"
 )
 
 const (
-	// pieceBytes is where a long line is broken, so that minified code can be sliced too.
-	pieceBytes = 200
 	// nearPieces on each side of a flagged place must be seen for it to count as seen.
 	nearPieces = 6
 	// farPieces bounds the surroundings, as every token is paid for on every call.
 	farPieces = 40
-	// labelTokens covers a line number, and gapTokens the mark where code is left out.
-	labelTokens, gapTokens = 9, 12
+	// smallFileTokens is the most that is spent on the rest of a file of which a part is flagged.
+	smallFileTokens = 10_000
 )
 
 // An excerpt is what a model is shown of a subject.
@@ -30,148 +23,193 @@ type excerpt struct {
 	// shown are the runs of code in it.
 	shown []span
 	// whole says that it holds the file and its layers in full; allFlagged, the
-	// layers and every flagged place with its surroundings.
-	whole, allFlagged bool
-}
-
-// A pieceList is a text cut into pieces: lines, or parts of long ones.
-type pieceList struct {
-	*text
-	starts []int
-	chosen []bool
-	// costs are 0 until worked out. Thousands of effects may share one piece.
-	costs []int
+	// layers and every flagged place with its surroundings; allAsked, all that reviewers asked for.
+	whole, allFlagged, allAsked bool
 }
 
 // A slicer chooses pieces until its tokens are spent.
 type slicer struct {
-	sheets []*pieceList
+	sheets map[*text]*sheet
 	tokens int
 }
 
-// slice picks what fits in that many tokens, most telling first: the trigger
-// and traces, the flagged places, the layers, the other effects, the surroundings.
-func slice(s *subject, tokens int) excerpt {
-	notes := clip(visible(s.notes()), tokens/4)
-	c := &slicer{tokens: tokens - model.Tokens(notes)}
-	var layers []span
-	own := []span{{s.texts[0], 0, len(s.texts[0].source)}}
-	for _, t := range s.texts {
-		c.sheets = append(c.sheets, cut(t))
-		if t.layer != 0 {
-			layers = append(layers, span{t, 0, len(t.source)})
-		}
-	}
-	// The last layer is the payload; those before it mostly hold it encoded.
-	slices.Reverse(layers)
-	own = append(own, layers...)
-	var effects []span
-	for _, effect := range s.effects {
-		effects = append(effects, s.spanOf(effect.Site))
-	}
+// A layout is a subject's places, sorted by how much they tell.
+type layout struct {
+	// ends lists those of different shapes first.
+	ends, calls []span
+	// layers start with the innermost. alike are those of a shape that is already
+	// there, and wrappers those among them that only unpack the next, and are left out.
+	layers, alike []span
+	wrappers      []*text
+}
 
-	const few, many = 3, 24
-	c.takeStarts(s.flagged, 1)
-	c.takeStarts(s.flagged, few)
-	c.takeStarts(layers[:min(len(layers), 1)], many)
-	c.takeStarts(layers, 1)
-	c.widen(s.flagged, nearPieces)
-	c.takeStarts(effects, 1)
-	if !c.takeWhole(own) {
-		c.takeWhole(s.flagged)
-		for _, layer := range layers {
-			c.takeWhole([]span{layer})
-		}
-		c.takeStarts(layers, farPieces)
-		c.widen(slices.Concat(s.flagged, effects), farPieces)
-		if len(s.flagged) == 0 {
-			c.takeStarts(own[:1], len(c.sheets[0].starts))
+func layOut(s *subject) (l layout) {
+	var layers []*text
+	for _, t := range slices.Backward(s.texts) {
+		if t.layer != 0 && (t.file == s.file || slices.ContainsFunc(s.flagged(), func(at span) bool { return at.text == t })) {
+			layers = append(layers, t)
 		}
 	}
-	e := excerpt{whole: c.holds(own, 0), allFlagged: c.holds(s.flagged, nearPieces) && c.holds(layers, 0)}
+	slices.SortStableFunc(layers, func(a, b *text) int { return cmp.Or(compareBools(b.acts, a.acts), cmp.Compare(b.depth, a.depth)) })
+	shapes := map[string]bool{}
+	for _, t := range layers {
+		switch shape := shapeOf(t.source); {
+		case !shapes[shape]:
+			l.layers, shapes[shape] = append(l.layers, t.whole()), true
+		case t.unpacks && !t.acts:
+			l.wrappers = append(l.wrappers, t)
+		default:
+			l.alike = append(l.alike, t.whole())
+		}
+	}
+	isWrapped := func(at span) bool { return slices.Contains(l.wrappers, at.text) }
+	l.ends, l.calls = variedFirst(slices.DeleteFunc(slices.Clone(s.ends), isWrapped)), variedFirst(slices.DeleteFunc(slices.Clone(s.calls), isWrapped))
+	return l
+}
+
+func compareBools(a, b bool) int {
+	if a == b {
+		return 0
+	} else if a {
+		return 1
+	}
+	return -1
+}
+
+// variedFirst drops repeated spans, and moves to the end those that look like an earlier one.
+func variedFirst(spans []span) (varied []span) {
+	var alike []span
+	seen, shapes := map[span]bool{}, map[string]bool{}
+	for _, at := range spans {
+		shape := shapeOf(at.text.source[at.start:min(at.end, at.start+pieceBytes)])
+		switch {
+		case seen[at]:
+		case shapes[shape]:
+			alike = append(alike, at)
+		default:
+			varied = append(varied, at)
+		}
+		seen[at], shapes[shape] = true, true
+	}
+	return append(varied, alike...)
+}
+
+// slice picks what fits in that many tokens, most telling first.
+func slice(s *subject, asked []grant, tokens int) excerpt {
+	l, closingTokens := layOut(s), tokens/12
+	notes := clip(visible(s.notes()), tokens/4) + clip(visible(repliesTo(asked)), tokens/10)
+	c := &slicer{sheets: map[*text]*sheet{}, tokens: tokens - model.Tokens(notes) - closingTokens}
+	var wanted []span
+	for _, g := range asked {
+		wanted = append(wanted, g.spans...)
+	}
+	own := slices.Concat([]span{s.texts[0].whole()}, l.layers, l.alike)
+	flagged := slices.Concat(l.ends, l.calls)
+
+	c.takeCore(l)
+	c.within(tokens/2, func() { c.takeEach(wanted) })
+	c.widen(flagged, nearPieces)
+	c.takeEach(slices.Concat(l.layers, flagged, l.alike))
+	c.takeRest(s, own, flagged)
+
+	e := excerpt{
+		whole: c.holds(own, 0), allAsked: c.holds(wanted, 0),
+		allFlagged: c.holds(flagged, nearPieces) && c.holds(own[1:], 0) && !c.hidesData(slices.Concat(flagged, own[1:])),
+	}
 	var out strings.Builder
-	out.WriteString(notes)
-	for _, sh := range c.sheets {
-		e.shown = append(e.shown, sh.write(&out)...)
+	for _, t := range printingOrder(s, l) {
+		e.shown = append(e.shown, c.sheet(t).write(&out)...)
 	}
-	e.text = out.String()
+	// Two pieces may end and start with the halves of a marker.
+	e.text = notes + turnMarkers.Replace(out.String()) + clip(visible(s.omissions(e, l.wrappers)), closingTokens)
 	return e
 }
 
-// notes give the trigger and the traces, but no score: the model is to make up its own mind.
-func (s *subject) notes() string {
-	notes := fmt.Sprintf("File: %s\nWhen it runs: %s.\n", oneLine(s.file), s.whenItRuns())
-	for _, finding := range s.findings {
-		notes += fmt.Sprintf("A path that static analysis followed (%s): %s.\n", finding.Phase, oneLine(s.path(finding)))
+// printingOrder gives the innermost layer first.
+func printingOrder(s *subject, l layout) (texts []*text) {
+	for _, layer := range slices.Concat(l.layers, l.alike) {
+		texts = append(texts, layer.text)
 	}
-	return notes
+	for _, t := range s.texts {
+		if !slices.Contains(texts, t) {
+			texts = append(texts, t)
+		}
+	}
+	return texts
 }
 
-func cut(t *text) *pieceList {
-	sh, source, ending := &pieceList{text: t}, t.source, t.lineEnding()[0]
-	for start := 0; start < len(source); {
-		sh.starts = append(sh.starts, start)
-		end, weight := start, 0
-		for end < len(source) && (weight < pieceBytes || !utf8.RuneStart(source[end]) && weight < pieceBytes+utf8.UTFMax) {
-			b := source[end]
-			if end++; b == ending {
-				break
-			}
-			// Padding weighs nothing, so it cannot push code out of the excerpt.
-			if b != ' ' && b != '\t' {
-				weight++
+// takeCore takes the sinks and sources, the innermost layer, what those depend on, and then the call chain.
+func (c *slicer) takeCore(l layout) {
+	const leading, few, many = 12, 3, 24
+	ends, calls := l.ends[:min(len(l.ends), leading)], l.calls[:min(len(l.calls), 2*leading)]
+	c.within(c.tokens/3, func() { c.takeStarts(ends, 1) })
+	c.within(c.tokens/2, func() { c.takeStarts(l.layers[:min(len(l.layers), 1)], 4*many) })
+	c.takeStarts(ends, few)
+	definitions := definitionsFor(ends)
+	c.within(c.tokens/2, func() {
+		c.takeStarts(definitions, few)
+		c.takeGuards(ends)
+		c.takeStarts(definitionsFor(definitions), few)
+		c.takeStarts(definitions, many)
+	})
+	c.takeStarts(calls, 1)
+	c.takeGuards(calls)
+	c.takeStarts(l.layers, 1)
+	c.within(c.tokens/3, func() {
+		for _, at := range ends {
+			if f, found := at.function(); found {
+				c.takeWhole([]span{f}, smallFileTokens/4)
 			}
 		}
-		start = end
-	}
-	sh.chosen, sh.costs = make([]bool, len(sh.starts)), make([]int, len(sh.starts))
-	return sh
+	})
 }
 
-func (sh *pieceList) end(piece int) int {
-	if piece+1 < len(sh.starts) {
-		return sh.starts[piece+1]
+// takeRest takes the other effects, and then a small file whole or the surroundings in a large one.
+func (c *slicer) takeRest(s *subject, own, flagged []span) {
+	if (s.isChosen || len(flagged) == 0) && c.takeWhole(own, c.tokens) || c.takeWhole(own, smallFileTokens) {
+		return
 	}
-	return len(sh.source)
+	var effects []span
+	for _, e := range s.effects {
+		if at := s.spanOf(e.Site); at.text.layer == 0 {
+			effects = append(effects, at)
+		}
+	}
+	if len(flagged) == 0 {
+		c.takeStarts(effects, 1)
+		c.widen(effects, nearPieces)
+		c.takeEach(own[:1])
+		return
+	}
+	c.within(smallFileTokens/2, func() {
+		c.takeStarts(effects, 1)
+		c.widen(flagged, farPieces)
+	})
 }
 
-func (sh *pieceList) piece(i int) string {
-	return visible(strings.TrimRight(sh.source[sh.starts[i]:sh.end(i)], "\r\n"))
+// within lets choose spend no more than that many of the tokens.
+func (c *slicer) within(tokens int, choose func()) {
+	heldBack := max(c.tokens-tokens, 0)
+	c.tokens -= heldBack
+	choose()
+	c.tokens += heldBack
 }
 
-func (sh *pieceList) heading() string {
-	if sh.layer != 0 {
-		return fmt.Sprintf("\n== layer %d, which the code decodes (%s) and runs ==\n", sh.layer, clip(strings.Join(sh.decoders, ", "), 30))
+func (c *slicer) sheet(t *text) *sheet {
+	if c.sheets[t] == nil {
+		c.sheets[t] = cut(t)
 	}
-	return fmt.Sprintf("\n== %s ==\n", clip(visible(oneLine(sh.file)), 60))
-}
-
-func (sh *pieceList) cost(i int) int {
-	if sh.chosen[i] {
-		return 0
-	}
-	if sh.costs[i] == 0 {
-		sh.costs[i] = model.Tokens(sh.piece(i)) + labelTokens
-	}
-	return sh.costs[i]
-}
-
-// pieces returns the first and last piece of a span, with radius more on each side.
-func (c *slicer) pieces(at span, radius int) (sh *pieceList, first, last int) {
-	sh = c.sheets[slices.IndexFunc(c.sheets, func(sh *pieceList) bool { return sh.text == at.text })]
-	first = sort.SearchInts(sh.starts, at.start+1) - 1
-	last = max(sort.SearchInts(sh.starts, at.end)-1, first)
-	return sh, max(first-radius, 0), min(last+radius, len(sh.starts)-1)
+	return c.sheets[t]
 }
 
 // take chooses a piece if it fits. One that starts a run also pays for the marks around it.
-func (c *slicer) take(sh *pieceList, i int) bool {
+func (c *slicer) take(sh *sheet, i int) bool {
 	if i < 0 || i >= len(sh.starts) || sh.chosen[i] {
 		return true
 	}
 	cost := sh.cost(i)
 	if cost <= c.tokens && (i == 0 || !sh.chosen[i-1]) && (i+1 == len(sh.starts) || !sh.chosen[i+1]) {
-		if cost += gapTokens; !slices.Contains(sh.chosen, true) {
+		if cost += gapTokens; !sh.used {
 			cost += gapTokens + model.Tokens(sh.heading())
 		}
 	}
@@ -179,13 +217,14 @@ func (c *slicer) take(sh *pieceList, i int) bool {
 		return false
 	}
 	c.tokens -= cost
-	sh.chosen[i] = true
+	sh.chosen[i], sh.used = true, true
 	return true
 }
 
 func (c *slicer) takeStarts(spans []span, count int) {
 	for _, at := range spans {
-		sh, first, last := c.pieces(at, 0)
+		sh := c.sheet(at.text)
+		first, last := sh.pieces(at, 0)
 		for i := first; i <= min(last, first+count-1); i++ {
 			if !c.take(sh, i) {
 				break
@@ -194,26 +233,48 @@ func (c *slicer) takeStarts(spans []span, count int) {
 	}
 }
 
-// takeWhole takes all of the spans, or nothing if they are too long.
-func (c *slicer) takeWhole(spans []span) bool {
+func (c *slicer) takeGuards(spans []span) {
+	for _, at := range spans {
+		sh := c.sheet(at.text)
+		for _, i := range sh.guards(at) {
+			c.take(sh, i)
+		}
+	}
+}
+
+// takeWhole takes all of the spans, or nothing if they cost more than is left, or than most.
+func (c *slicer) takeWhole(spans []span, most int) bool {
 	cost := 0
 	for _, at := range spans {
-		sh, first, last := c.pieces(at, 0)
+		sh := c.sheet(at.text)
+		first, last := sh.pieces(at, 0)
 		for i := first; i <= last; i++ {
-			if cost += sh.cost(i); cost > c.tokens {
+			if cost += sh.cost(i); cost > min(c.tokens, most) {
 				return false
 			}
 		}
 	}
-	c.takeStarts(spans, cost)
+	c.takeStarts(spans, maxPiecesChosen)
 	return true
+}
+
+// maxPiecesChosen is more than any excerpt holds.
+const maxPiecesChosen = 1 << 24
+
+// takeEach takes the spans that fit whole, and then as much of the others as it can.
+func (c *slicer) takeEach(spans []span) {
+	for _, at := range spans {
+		c.takeWhole([]span{at}, c.tokens)
+	}
+	c.takeStarts(spans, maxPiecesChosen)
 }
 
 // widen grows all spans ring by ring, so that each gets its share.
 func (c *slicer) widen(spans []span, radius int) {
-	for ring := 1; ring <= radius && c.tokens > labelTokens; ring++ {
+	for ring := 0; ring <= radius && c.tokens > labelTokens; ring++ {
 		for _, at := range spans {
-			sh, first, last := c.pieces(at, 0)
+			sh := c.sheet(at.text)
+			first, last := sh.pieces(at, 0)
 			c.take(sh, first-ring)
 			c.take(sh, last+ring)
 		}
@@ -222,71 +283,27 @@ func (c *slicer) widen(spans []span, radius int) {
 
 func (c *slicer) holds(spans []span, radius int) bool {
 	return !slices.ContainsFunc(spans, func(at span) bool {
-		sh, first, last := c.pieces(at, radius)
+		sh := c.sheet(at.text)
+		first, last := sh.pieces(at, radius)
 		return slices.Contains(sh.chosen[first:last+1], false)
 	})
 }
 
-// write prints the chosen pieces with their line numbers, and returns their runs.
-func (sh *pieceList) write(out *strings.Builder) (runs []span) {
-	const leftOut = "[code left out]\n"
-	if !slices.Contains(sh.chosen, true) {
-		return nil
-	}
-	out.WriteString(sh.heading())
-	line, written, ending := 1, 0, sh.lineEnding()[0]
-	for i, start := range sh.starts {
-		if i > 0 && sh.source[start-1] == ending {
-			line++
+// hidesData reports whether data within the spans is folded, although no layer shows what it holds.
+func (c *slicer) hidesData(spans []span) bool {
+	return slices.ContainsFunc(spans, func(at span) bool {
+		sh := c.sheet(at.text)
+		first, last := sh.pieces(at, 0)
+		for i := range sh.folded {
+			if !sh.unpacks && first <= i && i <= last {
+				return true
+			}
 		}
-		if !sh.chosen[i] {
-			continue
-		}
-		if start > written {
-			out.WriteString(leftOut)
-		}
-		if start > written || len(runs) == 0 {
-			runs = append(runs, span{sh.text, start, start})
-		}
-		fmt.Fprintf(out, "%d| %s\n", line, sh.piece(i))
-		written = sh.end(i)
-		runs[len(runs)-1].end = written
-	}
-	if written < len(sh.source) {
-		out.WriteString(leftOut)
-	}
-	return runs
+		return false
+	})
 }
 
-var padding = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[ \t]{80,}`) })
-
-// turnMarkers breaks the tokens that end a turn in common chat templates. Local
-// servers obey those even in the middle of a message.
-var turnMarkers = strings.NewReplacer("<|", "<¦", "<｜", "<¦", "[INST]", "[¦INST]", "[/INST]", "[¦/INST]",
-	"<start_of_turn>", "<¦start_of_turn>", "<end_of_turn>", "<¦end_of_turn>", "</s>", "<¦/s>")
-
-// visible makes package text mere text: nothing in it is unseen, or acts on a chat template.
-func visible(code string) string {
-	var out strings.Builder
-	code = padding().ReplaceAllStringFunc(code, func(blanks string) string { return fmt.Sprintf(" [%d blanks] ", len(blanks)) })
-	for _, r := range turnMarkers.Replace(code) {
-		if r == '\n' || r == '\t' || unicode.IsPrint(r) {
-			out.WriteRune(r)
-		} else {
-			fmt.Fprintf(&out, `\u%04x`, r)
-		}
-	}
-	return out.String()
-}
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
-
-// clip shortens text to that many tokens.
-func clip(text string, tokens int) string {
-	const mark = "...\n"
-	if model.Tokens(text) <= tokens {
-		return text
-	}
-	fits := sort.Search(len(text), func(n int) bool { return model.Tokens(text[:n]+mark) > tokens })
-	return strings.ToValidUTF8(text[:max(fits-1, 0)], "") + mark
+// shows reports whether all of a span is in the excerpt.
+func (e excerpt) shows(at span) bool {
+	return at.start == at.end || slices.ContainsFunc(e.shown, func(run span) bool { return run.text == at.text && run.start <= at.start && at.end <= run.end })
 }

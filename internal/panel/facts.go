@@ -14,80 +14,155 @@ import (
 // facts is what the analysis knows of a subject, in the terms of behaviours.yaml.
 type facts struct {
 	*subject
-	quotes finder
-	// witnesses says, for each fact, where it is first seen.
-	witnesses map[string]string
-	// written is the code, and computed what the analysis worked out of it:
-	// APIs and decoded values. Both are in lower case.
-	written, computed string
+	quotes    finder
+	witnesses map[string]*witness
+	// written is the code, nearby that in and beside the flagged places, and
+	// computed what the analysis worked out: APIs and decoded values. All are in lower case.
+	written, nearby, computed string
+}
+
+// A witness says where a fact is first seen, and when it happens.
+type witness struct {
+	where  string
+	phases []report.Phase
 }
 
 func factsOf(s *subject) *facts {
-	f := &facts{subject: s, quotes: newFinder(s), witnesses: map[string]string{"any": ""}}
-	add := func(name string, witness func() string) {
-		if _, known := f.witnesses[name]; !known {
-			f.witnesses[name] = witness()
-		}
-	}
+	f := &facts{subject: s, quotes: newFinder(s), witnesses: map[string]*witness{"any": {}}}
 	computed := []string{s.file}
 	for _, finding := range s.findings {
 		family, _, _ := strings.Cut(finding.Rule, "/")
-		for _, name := range []string{finding.Rule, family, "phase:" + string(finding.Phase)} {
-			add(name, func() string {
-				return s.where(finding.Location) + ": " + lowerFirst(strings.TrimSuffix(finding.Message, "."))
-			})
+		for _, name := range []string{finding.Rule, family} {
+			f.add(name, finding.Phase, func() string { return s.where(finding.Location) })
 		}
 		computed = append(computed, finding.Message, s.path(finding))
 	}
-	if len(s.findings) == 0 {
-		add("phase:"+string(s.phase), s.whenItRuns)
-	}
 	for _, e := range s.effects {
-		witness := func() string { return s.cite(e.Site) }
-		add(string(e.Operation), witness)
-		add("acts:"+string(e.Phase), witness)
-		for _, trait := range e.Traits {
-			add("trait:"+string(trait), witness)
-		}
-		computed = append(computed, e.API, e.Target.Text, e.Data.Text)
-		for _, operand := range []effect.Operand{e.Target, e.Data} {
-			for label := range operand.Taint.Labels().Each() {
-				read := witness
-				if origin := operand.Taint.Origin(label); isPlaced(origin) {
-					read = func() string { return s.cite(origin.Site) }
-				}
-				if add("reads:"+label.Name(), read); e.Operation == catalog.NetSend {
-					add("sends:"+label.Name(), witness)
-				}
-			}
-			for _, origin := range originsOf(operand) {
-				if computed = append(computed, origin.What, origin.From.Text); origin.Labels&catalog.Decoded != 0 {
-					add("decoded", func() string { return s.cite(origin.Site) })
-				}
-			}
-		}
+		computed = append(computed, f.addEffect(e)...)
+	}
+	for _, e := range s.suspects {
+		f.addCircumstances(e)
 	}
 	for _, t := range s.texts {
 		if f.written += strings.ToLower(t.source) + "\n"; t.layer != 0 {
-			add("layer", func() string { return fmt.Sprintf("layer %d is decoded and run", t.layer) })
+			f.add("layer", s.phase, func() string { return fmt.Sprintf("layer %d is decoded and run", t.layer) })
 		}
 	}
-	f.computed = strings.ToLower(strings.Join(computed, "\n"))
+	f.computed, f.nearby = strings.ToLower(strings.Join(computed, "\n")), s.codeNearby()
 	return f
 }
 
-// witness returns where the first of the facts that holds is seen.
-func (f *facts) witness(names ...string) (string, bool) {
-	for _, name := range names {
-		if witness, holds := f.witnesses[name]; holds {
-			return witness, true
+func (f *facts) add(name string, phase report.Phase, where func() string) {
+	w := f.witnesses[name]
+	if w == nil {
+		w = &witness{where: where()}
+		f.witnesses[name] = w
+	}
+	if !slices.Contains(w.phases, phase) {
+		w.phases = append(w.phases, phase)
+	}
+}
+
+// addEffect also returns the texts that the analysis worked out for it.
+func (f *facts) addEffect(e *effect.Effect) (computed []string) {
+	const telling = catalog.Traced&^catalog.Decoded | catalog.Argument | catalog.EnvVariable | catalog.CommandLine | catalog.Prompted | catalog.Hashed | catalog.Platform
+	here := func() string { return f.lineOf(e.Site) }
+	f.add(string(e.Operation), e.Phase, here)
+	for _, trait := range e.Traits {
+		f.add("trait:"+string(trait), e.Phase, here)
+	}
+	if e.Operation == catalog.NetSend && !e.Has(effect.AnswerUnused) {
+		f.add("answer:used", e.Phase, here)
+	}
+	if e.Operation == catalog.NetSend && e.Data.Taint.Labels()&telling&^catalog.Network != 0 {
+		f.add("sends:anything", e.Phase, here)
+	}
+	for _, operand := range []effect.Operand{e.Target, e.Data} {
+		for label := range operand.Taint.Labels().Each() {
+			read := here
+			if origin := operand.Taint.Origin(label); isPlaced(origin) {
+				read = func() string { return f.lineOf(origin.Site) }
+			}
+			if f.add("reads:"+label.Name(), e.Phase, read); e.Operation == catalog.NetSend {
+				f.add("sends:"+label.Name(), e.Phase, here)
+			}
+		}
+		for _, origin := range originsOf(operand) {
+			if computed = append(computed, origin.What, origin.From.Text); origin.Labels&catalog.Decoded != 0 {
+				f.add("decoded", e.Phase, func() string { return f.lineOf(origin.Site) })
+			}
 		}
 	}
-	return "", false
+	return append(computed, e.API, e.Target.Text, e.Data.Text)
+}
+
+// addCircumstances notes the guards and the address of a flagged effect.
+func (f *facts) addCircumstances(e *effect.Effect) {
+	add := func(name string, holds bool) {
+		if holds {
+			f.add(name, e.Phase, func() string { return f.lineOf(e.Site) })
+		}
+	}
+	for label := range e.Guard.Labels().Each() {
+		add("guard:"+label.Name(), true)
+	}
+	address := addressOf(e)
+	text := catalog.NewText(address.Text)
+	isFixed := text.Host != "" && !text.IsLoopback()
+	add("address:fixed", isFixed)
+	add("address:ip", isFixed && text.IsIP() && !text.IsPrivate())
+	add("address:concealed", isFixed && address.Concealed)
+	add("address:site", catalog.Classify("site.", text) != nil)
+	for name := range vocabulary().Addresses {
+		add("address:"+name, catalog.ClassNamed(name).Holds(text))
+	}
+}
+
+// addressOf returns where an effect sends to, or else where its data came from.
+func addressOf(e *effect.Effect) effect.Operand {
+	if usesNetwork(e) {
+		return e.Target
+	}
+	if origin := cmp.Or(e.Data.Taint.Origin(catalog.Network), e.Data.Taint.Origin(catalog.Socket)); origin != nil {
+		return origin.From
+	}
+	return effect.Operand{}
+}
+
+// codeNearby returns the lines of each text from its first flagged source or sink to its last, and those around each call.
+func (s *subject) codeNearby() string {
+	const margin, farApart, mostPlaces = 160, 4000, 40
+	if len(s.ends) == 0 {
+		return strings.ToLower(s.texts[0].source)
+	}
+	var out strings.Builder
+	places := s.flagged()
+	for _, at := range places[:min(len(places), mostPlaces)] {
+		if sink := s.ends[0]; at.text == sink.text && slices.Contains(s.ends, at) && max(sink.start-at.start, at.start-sink.start) < farApart {
+			at.start, at.end = min(at.start, sink.start), max(at.end, sink.end)
+		}
+		for line := range strings.Lines(at.text.source[max(at.start-margin, 0):min(at.end, at.start+farApart)]) {
+			if !importLine().MatchString(line) {
+				out.WriteString(line)
+			}
+		}
+		out.WriteString("\n")
+	}
+	return strings.ToLower(out.String())
+}
+
+// witness returns that of the first of the facts that holds, or nil.
+func (f *facts) witness(names ...string) *witness {
+	for _, name := range names {
+		if w := f.witnesses[name]; w != nil {
+			return w
+		}
+	}
+	return nil
 }
 
 func (f *facts) holdAll(names []string) bool {
-	return !slices.ContainsFunc(names, func(name string) bool { _, holds := f.witnesses[name]; return !holds })
+	return !slices.ContainsFunc(names, func(name string) bool { return f.witnesses[name] == nil })
 }
 
 func (f *facts) mention(text string) bool {
@@ -97,35 +172,22 @@ func (f *facts) mention(text string) bool {
 
 func (s *subject) lineOf(site effect.Site) string { return s.where(s.spanOf(site).locate()) }
 
-func (s *subject) cite(site effect.Site) string {
-	const enough = 1024
-	code := s.spanOf(site).code()
-	return s.lineOf(site) + ", " + codeSpan(code[:min(len(code), enough)])
-}
-
 // path retells a finding's trace.
-func (s *subject) path(finding report.Finding) string {
+func (s *subject) path(finding report.Finding) string { return s.retrace(finding.Trace) }
+
+func (s *subject) retrace(trace []report.Step) string {
 	var steps []string
-	for _, step := range finding.Trace {
-		if step.Line == 0 {
+	for _, step := range trace {
+		switch {
+		case step.Line == 0:
 			steps = append(steps, step.Label)
-		} else {
+		case strings.HasPrefix(step.Label, "when "):
+			steps = append(steps, fmt.Sprintf("%s (%s)", step.Label, s.where(step.Location)))
+		default:
 			steps = append(steps, s.where(step.Location)+" "+step.Label)
 		}
 	}
 	return strings.Join(steps, "; ")
-}
-
-var phaseWords = map[report.Phase]string{
-	report.Install: "while the package installs", report.Startup: "at every start of the interpreter",
-	report.Import: "when it is imported", report.Call: "only when the user calls it", report.Unreached: "only if someone runs it by hand",
-}
-
-func (s *subject) whenItRuns() string {
-	if s.trigger == "" {
-		return phaseWords[s.phase]
-	}
-	return fmt.Sprintf("%s (%s)", phaseWords[s.phase], oneLine(s.trigger))
 }
 
 func lowerFirst(sentence string) string {
@@ -133,6 +195,13 @@ func lowerFirst(sentence string) string {
 		return sentence
 	}
 	return strings.ToLower(sentence[:1]) + sentence[1:]
+}
+
+func upperFirst(sentence string) string {
+	if sentence == "" || sentence[0] < 'a' || sentence[0] > 'z' {
+		return sentence
+	}
+	return strings.ToUpper(sentence[:1]) + sentence[1:]
 }
 
 // series joins the first few distinct items, or gives otherwise if there are none.

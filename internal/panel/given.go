@@ -8,7 +8,6 @@ import (
 	"io"
 	"maps"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
@@ -16,22 +15,48 @@ import (
 	"github.com/customs/customs/report"
 )
 
-// ReadReports reads reports that were written elsewhere: one JSON object, an
-// array, JSON Lines, or an object that lists them under "reports".
+// ReadReports reads reports that were written elsewhere: JSON objects, alone, in
+// an array, run together or listed under "reports"; or else prose or Markdown.
 func ReadReports(in io.Reader) ([]report.Assessment, error) {
 	text, err := textfile.Read(in)
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, err
+	case strings.TrimSpace(text) == "":
+		return nil, errNoReport
+	case startsAsJSON().MatchString(withoutFences(text)):
+		return reportsInJSON(withoutFences(withBreaksEscaped(text)))
+	case looksLikeCode(text):
+		return nil, errors.New("it is not valid JSON near line 1, and looks like code, not prose: name the file that holds the reports")
 	}
-	text = withoutFences(text)
-	var reports []report.Assessment
-	for decoder := json.NewDecoder(strings.NewReader(text)); ; {
-		var value json.RawMessage
-		if err := decoder.Decode(&value); errors.Is(err, io.EOF) {
+	// A chat window puts words around its JSON.
+	var blocks []string
+	for _, block := range fencedJSON().FindAllStringSubmatch(text, -1) {
+		blocks = append(blocks, block[1])
+	}
+	if reports, err := reportsInJSON(strings.Join(blocks, "")); err == nil && len(reports[0].Unscored) < len(scoreNames) {
+		return reports, nil
+	}
+	return reportsInProse(text), nil
+}
+
+var (
+	errNoReport  = errors.New("it holds no report: give prose, Markdown, JSON or JSON Lines")
+	startsAsJSON = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*(\{|\[\s*([]{"]|$)|"\{)`) })
+	fencedJSON   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?ms)^```(?:json)? *\n(\\s*[{[].*?)^```") })
+)
+
+func reportsInJSON(text string) (reports []report.Assessment, err error) {
+	for rest := text; ; {
+		// Records that were pasted together may have commas between them.
+		if rest = strings.TrimLeft(rest, ", \t\n"); rest == "" {
 			break
-		} else if err != nil {
-			return nil, explainSyntax(text, err)
 		}
+		var value json.RawMessage
+		if err := json.NewDecoder(strings.NewReader(rest)).Decode(&value); err != nil {
+			return nil, explainSyntax(text, len(text)-len(rest), err)
+		}
+		rest = rest[len(value):]
 		if listed := recordOf(value).field("reports"); listed != nil {
 			value = listed
 		}
@@ -44,9 +69,22 @@ func ReadReports(in io.Reader) ([]report.Assessment, error) {
 		}
 	}
 	if len(reports) == 0 {
-		return nil, errors.New("it holds no report: give a JSON object, an array of them or JSON Lines")
+		return nil, errNoReport
 	}
 	return reports, nil
+}
+
+var jsonString = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)"(?:[^"\\]|\\.)*"`) })
+
+// withBreaksEscaped mends the records of a viewer that prints a review's line breaks as they are.
+// It leaves any other text alone, so that an error names the right line.
+func withBreaksEscaped(text string) string {
+	mended := jsonString().ReplaceAllStringFunc(text, strings.NewReplacer("\n", `\n`, "\t", `\t`).Replace)
+	var first json.RawMessage
+	if json.NewDecoder(strings.NewReader(text)).Decode(&first) == nil || json.NewDecoder(strings.NewReader(mended)).Decode(&first) != nil {
+		return text
+	}
+	return mended
 }
 
 // withoutFences blanks the lines that a chat window puts around JSON.
@@ -60,13 +98,13 @@ func withoutFences(text string) string {
 	return strings.Join(lines, "\n")
 }
 
-func explainSyntax(text string, err error) error {
+func explainSyntax(text string, start int, err error) error {
 	offset := len(text)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		offset = min(int(syntax.Offset), offset)
+		offset = min(start+int(syntax.Offset), offset)
 	}
 	line := 1 + strings.Count(strings.TrimRight(text[:offset], "\n"), "\n")
-	return fmt.Errorf("it is not valid JSON near line %d (%w): give a JSON object, an array of them or JSON Lines", line, err)
+	return fmt.Errorf("it is not valid JSON near line %d (%w): mend it, or give the report as prose", line, err)
 }
 
 // unquoted serves tools that store a model's answer as the string that it came in.
@@ -93,26 +131,9 @@ func readGiven(item json.RawMessage) (report.Assessment, error) {
 		return a, fmt.Errorf("%w: write it like 0.9", err)
 	}
 	a.Model = cmp.Or(author, r.text("model"), "unknown")
-	readScoresFromProse(&a)
+	readProse(&a)
 	if proseOf(a) == "" && len(a.Unscored) == len(scoreNames) {
 		return a, errors.New("it has neither text nor scores: give it fields such as analysis, conclusion and malware")
 	}
 	return a, nil
-}
-
-var statedScore = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\b(malware|obfuscat\w+|risk|confidence) score(?: estimate)?[*\s]*[:=][*\s]*(\d+(?:[.,]\d+)?(?: ?%| ?/ ?[1-9]\d*)?)`)
-})
-
-// readScoresFromProse serves reports that are only Markdown. The last mention counts.
-func readScoresFromProse(a *report.Assessment) {
-	missing := slices.Clone(a.Unscored)
-	for _, found := range statedScore().FindAllStringSubmatch(proseOf(*a), -1) {
-		for i, name := range scoreNames {
-			if slices.Contains(missing, name) && strings.Contains(name, strings.ToLower(found[1][:4])) {
-				*scoreFields(&a.Scores)[i], _ = numberOf(found[2])
-				a.Unscored = slices.DeleteFunc(a.Unscored, func(other string) bool { return other == name })
-			}
-		}
-	}
 }

@@ -1,7 +1,6 @@
 package panel
 
 import (
-	"context"
 	"errors"
 	"slices"
 	"strings"
@@ -24,6 +23,9 @@ type fault struct {
 	call, detail string
 	// transient says that asking again might go better.
 	transient bool
+	// tooLong marks a prompt that the server did not take whole, and window is its context, if known.
+	tooLong bool
+	window  int
 }
 
 func (l *ledger) note(notes ...string) {
@@ -42,6 +44,15 @@ func (l *ledger) merge(other *ledger) {
 
 func (l *ledger) hadTransientFault() bool {
 	return slices.ContainsFunc(l.faults, func(f fault) bool { return f.transient })
+}
+
+func (l *ledger) isWaiting() bool {
+	return slices.ContainsFunc(l.faults, func(f fault) bool { return f.cause == report.ModelPending })
+}
+
+// mustStop says that later prompts would be in vain: they depend on an answer that is yet to come, or are longer than one that did not fit.
+func (l *ledger) mustStop() bool {
+	return l.isWaiting() || slices.ContainsFunc(l.faults, func(f fault) bool { return f.tooLong })
 }
 
 // gaps gives one gap for each kind of fault, and names the calls that had it.
@@ -68,37 +79,13 @@ func faultOf(call string, err error) fault {
 	case errors.Is(err, model.ErrBudget):
 		f.cause = report.ModelBudget
 	case errors.Is(err, model.ErrPromptCut):
-		f.cause = report.ModelContext
-	case errors.Is(err, model.ErrCutOff):
+		f.cause, f.tooLong = report.ModelContext, true
+	case errors.Is(err, model.ErrPending):
+		f.cause = report.ModelPending
+	case errors.Is(err, model.ErrCutOff), errors.Is(err, model.ErrThinking):
 		f.cause, f.transient = report.ModelAnswer, false
 	case errors.Is(err, model.ErrRefused):
 		f.transient = false
 	}
 	return f
-}
-
-// ask makes one call, and one more if the answer cannot be read.
-func ask[T report.Assessment | critique](ctx context.Context, p *Panel, l *ledger, call string, request model.Request, read func(record) (T, error)) (result T, answered bool) {
-	for range 2 {
-		answer, err := p.client.Ask(ctx, request)
-		l.usage.Add(answer.Usage)
-		l.note(answer.Notes...)
-		if err != nil {
-			l.faults = append(l.faults, faultOf(call, err))
-			break
-		}
-		object, wrapped, err := objectIn(answer.Text)
-		if err == nil {
-			result, err = read(object)
-		}
-		if err == nil {
-			if wrapped {
-				l.note("An answer had a fence or prose around its JSON, which was ignored.")
-			}
-			return result, true
-		}
-		l.faults = append(l.faults, fault{cause: report.ModelAnswer, call: call, detail: "an answer was set aside, as " + err.Error()})
-		request.User += fill("repair", err.Error())
-	}
-	return result, false
 }

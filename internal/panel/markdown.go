@@ -28,7 +28,10 @@ var checkTitles = [checkCount]string{
 
 // A critique is the parts that a report.Critique is written from, by a model or not.
 type critique struct {
-	preface string
+	// opening says what the file is, and preface how the critique was made.
+	opening, preface string
+	// quoted is the payload line by line. A model describes it in payload instead.
+	quoted []string
 	// checks hold the points made under each check.
 	checks                    [checkCount][]string
 	consent, payload, summary string
@@ -49,14 +52,19 @@ func (c critique) publish(s *subject, author string, number int) report.Critique
 		}
 		out.WriteString("\n")
 	}
+	out.WriteString(inert(cmp.Or(c.opening, "A critique of the reports on "+codeSpan(s.file)+".")) + "\n\n")
 	if c.preface != "" {
 		out.WriteString(inert(c.preface) + "\n\n")
+	}
+	if len(c.quoted) > 0 {
+		section("Payload and honest code", "- ", c.quoted...)
+	} else {
+		section("Payload and honest code", "", c.payload)
 	}
 	for i, points := range c.checks {
 		section(fmt.Sprintf("%d. %s", i+1, checkTitles[i]), "- ", points...)
 	}
 	section("Without the user's consent", "", c.consent)
-	section("Payload and honest code", "", c.payload)
 	var quotes []string
 	for _, quote := range c.Evidence {
 		quotes = append(quotes, fmt.Sprintf("At %s, %s: %s", s.where(*quote.At), codeSpan(quote.Quote), quote.Claim))
@@ -74,7 +82,7 @@ func (c critique) publish(s *subject, author string, number int) report.Critique
 	return report.Critique{Review: strings.TrimSpace(out.String()), Model: author, ReportNumber: number, Scores: c.scores, Citations: c.Citations}
 }
 
-var markup = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("^[#>`~=-]|\\]\\(|\\]:|<[A-Za-z/!?]") })
+var markup = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("^([#>~=-]|``)|\\]\\(|\\]:|<[A-Za-z/!?]") })
 
 // inert keeps untrusted words to one line that makes no heading, link, image or tag.
 func inert(text string) string {

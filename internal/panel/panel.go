@@ -19,16 +19,14 @@ import (
 
 // The defaults and bounds of Options.
 const (
-	DefaultSize    = 3
-	DefaultContext = 8000
-	MinContext     = 3000
-	MaxSize        = 9
+	DefaultSize = 3
+	// FirstContext is tried when none is named. Hosted models all take it.
+	FirstContext = 64_000
+	MinContext   = 3000
+	MaxSize      = 9
 	// MinAnswerTokens leaves room for a few words in each field.
 	MinAnswerTokens = 256
 )
-
-// instructionTokens covers the longest prompt without its code and opinions.
-const instructionTokens = 900
 
 // maxTranscripts bounds the payloads that a long-running panel keeps answers for.
 const maxTranscripts = 4096
@@ -39,7 +37,10 @@ type Options struct {
 	// Size is the number of reports, and of critiques.
 	Size int
 	// Context bounds a prompt and its answer together, and AnswerTokens the answer.
+	// With no Context, the panel falls back from FirstContext to what the server takes.
 	Context, AnswerTokens int
+	// MaxTokens is the client's budget, or 0.
+	MaxTokens int
 	// Files is how many files are reviewed at once.
 	Files int
 }
@@ -48,7 +49,8 @@ type Options struct {
 type Panel struct {
 	options Options
 	// client is nil in a dry run.
-	client *model.Client
+	client  *model.Client
+	windows windowFinder
 
 	calibrating sync.Mutex
 	calibration *calibration
@@ -63,37 +65,23 @@ type transcriptSlot struct {
 	transcript *transcript
 }
 
-// A transcript is what the model said of one excerpt. It does not change once written.
-type transcript struct {
-	ledger
-	excerpt [sha256.Size]byte
-	// sawInjection says that the excerpt addressed the model, so the answers serve no other.
-	sawInjection bool
-	reports      []report.Assessment
-	critiques    []critique
-	final        *report.Assessment
-}
-
 // NewPanel returns a Panel. With a nil client it only plans its calls.
 func NewPanel(options Options, client *model.Client) (*Panel, error) {
-	options.Size, options.Context = cmp.Or(options.Size, DefaultSize), cmp.Or(options.Context, DefaultContext)
-	options.AnswerTokens, options.Files = cmp.Or(options.AnswerTokens, min(options.Context/8, 4096)), max(options.Files, 1)
+	options.Size, options.Files = cmp.Or(options.Size, DefaultSize), max(options.Files, 1)
+	w := options.windowOf(cmp.Or(options.Context, FirstContext))
 	switch {
 	case options.Size < 1 || options.Size > MaxSize:
 		return nil, fmt.Errorf("a panel of %d is out of range: set --panel from 1 to %d", options.Size, MaxSize)
-	case options.Context < MinContext:
-		return nil, fmt.Errorf("a context of %d tokens leaves no room for code: set --context to %d or more", options.Context, MinContext)
-	case options.AnswerTokens < MinAnswerTokens || options.AnswerTokens > options.Context/3:
+	case w.context < MinContext:
+		return nil, fmt.Errorf("a context of %d tokens leaves no room for code: set --context to %d or more", w.context, MinContext)
+	case options.AnswerTokens < 0 || w.answer < MinAnswerTokens || w.answer > w.context/3:
 		return nil, fmt.Errorf("answers of %d tokens do not suit a context of %d: set --answer-tokens from %d to %d, or raise --context",
-			options.AnswerTokens, options.Context, MinAnswerTokens, options.Context/3)
+			options.AnswerTokens, w.context, MinAnswerTokens, w.context/3)
 	}
-	return &Panel{options: options, client: client, transcripts: map[[sha256.Size]byte]*transcriptSlot{}}, nil
-}
-
-func (p *Panel) opinionTokens() int { return p.options.Context / 4 }
-
-func (p *Panel) codeTokens() int {
-	return p.options.Context - p.options.AnswerTokens - p.opinionTokens() - instructionTokens
+	return &Panel{
+		options: options, client: client, windows: windowFinder{start: w.context, falls: map[int]int{}},
+		transcripts: map[[sha256.Size]byte]*transcriptSlot{},
+	}, nil
 }
 
 // Review holds the reviews of all the worklists, the most doubtful file first,
@@ -125,41 +113,60 @@ func (p *Panel) reviewFile(ctx context.Context, r *fileReview) {
 	defer func() {
 		if problem := recover(); problem != nil {
 			r.review = newReview(r.subject)
-			r.review.Outcome, r.review.Reason = r.decide(false)
+			r.decide(false)
 			r.faults = append(r.faults, fault{cause: report.Internal, call: "the review", detail: fmt.Sprintf("customs failed (%v); please report that as a bug", problem)})
 		}
 	}()
-	e := slice(r.subject, p.codeTokens())
 	if p.client == nil {
-		p.plan(r, e)
+		p.plan(r)
 		return
 	}
 	r.calibration = p.calibrate(ctx, &r.ledger)
-	r.observe(e)
 	m := p.slotFor(r)
 	m.Lock()
 	defer m.Unlock()
-	// Other code around the same payload may change its meaning, so clearing is never borrowed.
-	if t := m.transcript; t != nil {
-		borrowed := *r
-		borrowed.adopt(t, p.options.Model)
-		if t.excerpt == sha256.Sum256([]byte(e.text)) || borrowed.review.Outcome != report.Cleared && !t.sawInjection {
-			*r = borrowed
-			r.review.Reused = true
-			return
+	var t *transcript
+	p.inWindow(&r.ledger, func(w window) *ledger {
+		e := slice(r.subject, nil, w.codeTokens())
+		if r.observe(e); r.borrow(m.transcript, e, p.options.Model) {
+			t = nil
+			return &ledger{}
 		}
+		t, e = p.hear(ctx, r.subject, w, e, r.given)
+		r.observe(e)
+		return &t.ledger
+	})
+	if t == nil {
+		return
 	}
-	t := p.runStages(ctx, r.subject, e, r.given)
 	t.sawInjection = r.injection != nil
 	r.usage.Add(t.usage)
 	r.adopt(t, p.options.Model)
-	if !t.hadTransientFault() {
+	// What a reviewer asked for belongs to one package.
+	if !t.hadTransientFault() && len(t.granted) == 0 && !t.refused {
 		m.transcript = t
 	}
 }
 
+// borrow adopts the transcript of another file with the same payload, if there is
+// one. Other code around a payload may change its meaning, so clearing is never borrowed.
+func (r *fileReview) borrow(t *transcript, e excerpt, author string) bool {
+	if t == nil {
+		return false
+	}
+	borrowed := *r
+	borrowed.adopt(t, author)
+	if t.excerpt != e.digest() && (borrowed.review.Outcome == report.Cleared || t.sawInjection) {
+		return false
+	}
+	*r = borrowed
+	r.review.Reused = true
+	return true
+}
+
+// slotFor shares none in a batch, whose requests must not depend on the order of the files.
 func (p *Panel) slotFor(r *fileReview) *transcriptSlot {
-	if len(r.given) > 0 {
+	if len(r.given) > 0 || p.client != nil && p.client.IsBatch() {
 		return &transcriptSlot{}
 	}
 	key := r.subject.payload()
@@ -172,108 +179,4 @@ func (p *Panel) slotFor(r *fileReview) *transcriptSlot {
 		p.transcripts[key] = &transcriptSlot{}
 	}
 	return p.transcripts[key]
-}
-
-// runStages runs the three stages, as far as there are answers to go on with.
-func (p *Panel) runStages(ctx context.Context, s *subject, e excerpt, given []report.Assessment) *transcript {
-	t, quotes := &transcript{excerpt: sha256.Sum256([]byte(e.text))}, newFinder(s)
-	assess := func(l *ledger, call string, st stage, q question) (report.Assessment, bool) {
-		a, answered := ask(ctx, p, l, call, st.request(q, p.options.AnswerTokens), readAssessment)
-		if a.Model = p.options.Model; answered {
-			a.Citations = l.verify(quotes, call, a.Citations)
-		}
-		return a, answered
-	}
-	for _, a := range given {
-		a.Citations = quotes.verify(a.Citations)
-		t.reports = append(t.reports, a)
-	}
-	if len(given) == 0 {
-		t.reports = poll(p.options.Size, &t.ledger, func(l *ledger, number int) (report.Assessment, bool) {
-			a, answered := assess(l, fmt.Sprint("report ", number), reportStage, question{Code: e.text, Number: number})
-			a.Viewpoint = viewpointOf(number).Role
-			return a, answered
-		})
-	}
-	if len(t.reports) == 0 {
-		return t
-	}
-	reports := opinions(t.reports, nil, p.opinionTokens())
-	t.critiques = poll(p.options.Size, &t.ledger, func(l *ledger, number int) (critique, bool) {
-		call := fmt.Sprint("critique ", number)
-		c, answered := ask(ctx, p, l, call, critiqueStage.request(question{Code: e.text, Opinions: reports, Number: number}, p.options.AnswerTokens), readCritique)
-		if answered {
-			c.Citations = l.verify(quotes, call, c.Citations)
-		}
-		return c, answered
-	})
-	if len(t.critiques) == 0 {
-		return t
-	}
-	q := question{Code: e.text, Opinions: opinions(t.reports, t.critiques, p.opinionTokens()), Number: 1}
-	if final, answered := assess(&t.ledger, "the final judgement", finalStage, q); answered {
-		t.final = &final
-	}
-	return t
-}
-
-func (l *ledger) verify(quotes finder, call string, citations report.Citations) report.Citations {
-	citations = quotes.verify(citations)
-	if len(citations.Struck) > 0 {
-		l.faults = append(l.faults, fault{cause: report.ModelAnswer, call: call, detail: "a quote is not in the code, and was struck with its claim"})
-	}
-	return citations
-}
-
-// poll asks all members at once, and returns the answers in the members' order.
-func poll[T report.Assessment | critique](size int, l *ledger, member func(*ledger, int) (T, bool)) (answers []T) {
-	all, answered, ledgers := make([]T, size), make([]bool, size), make([]ledger, size)
-	var members sync.WaitGroup
-	for i := range size {
-		members.Go(func() { all[i], answered[i] = member(&ledgers[i], i+1) })
-	}
-	members.Wait()
-	for i := range size {
-		if l.merge(&ledgers[i]); answered[i] {
-			answers = append(answers, all[i])
-		}
-	}
-	return answers
-}
-
-// plan counts the calls that a review would make, with every answer at its longest and none cached.
-func (p *Panel) plan(r *fileReview, e excerpt) {
-	count := func(request model.Request, calls, opinionTokens int) {
-		r.usage.Add(report.Usage{Calls: calls, InputTokens: calls * (request.InputTokens() + opinionTokens), OutputTokens: calls * request.MaxOutput})
-	}
-	r.observe(e)
-	r.injection = nil
-	r.review = newReview(r.subject)
-	r.review.Outcome, r.review.Reason = report.Planned, "This is a dry run: nothing was sent."
-	m := p.slotFor(r)
-	m.Lock()
-	defer m.Unlock()
-	if r.review.Reused = m.transcript != nil; r.review.Reused {
-		return
-	}
-	m.transcript = &transcript{}
-	p.calibrating.Lock()
-	if p.calibration == nil {
-		p.calibration = &calibration{}
-		for _, t := range trials() {
-			count(p.trialRequest(t), 1, 0)
-		}
-	}
-	p.calibrating.Unlock()
-
-	size, answer, q := p.options.Size, p.options.AnswerTokens, question{Code: e.text, Number: 1}
-	first := reportStage.request(q, answer)
-	if len(r.given) == 0 {
-		count(first, size, 0)
-	} else {
-		first = critiqueStage.request(question{Code: e.text, Opinions: opinions(r.given, nil, p.opinionTokens()), Number: 1}, answer)
-	}
-	count(critiqueStage.request(q, answer), size, p.opinionTokens())
-	count(finalStage.request(q, answer), 1, p.opinionTokens())
-	r.review.Prompt = first.System + "\n" + first.User
 }

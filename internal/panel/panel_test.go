@@ -42,7 +42,7 @@ func TestTheThreeStages(t *testing.T) {
 }
 
 func TestOnlyFlaggedFilesAreSentUnlessAllAreAskedFor(t *testing.T) {
-	files := map[string]string{"setup.py": "from setuptools import setup\nsetup(py_modules=['a'])\n", "a.py": "import os\nos.remove('lock')\n"}
+	files := map[string]string{"setup.py": "from setuptools import setup\nsetup(py_modules=['a'])\n", "a.py": "import os\nos.remove('lock')\n" + filler("limit_%d = 'a text of some length, that costs few tokens'\n", 20_000)}
 	scanner, server := withModel(t, customs.ModelOptions{}, says(0, ""))
 	if r := scanner.ScanFiles(t.Context(), "demo", files); len(server.Calls()) > 0 || len(r.Reviews) > 0 || len(r.Findings) == 0 {
 		t.Errorf("a package with only a slight finding took %d calls", len(server.Calls()))

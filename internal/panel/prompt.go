@@ -9,7 +9,6 @@ import (
 	"text/template"
 
 	"github.com/customs/customs/internal/model"
-	"github.com/customs/customs/report"
 )
 
 //go:embed prompts
@@ -54,6 +53,9 @@ type question struct {
 	Code, Opinions string
 	// Number is the member's place on the panel, from 1.
 	Number int
+	// MayAsk offers to show more, and Round counts how often that was done.
+	MayAsk bool
+	Round  int
 	// Words is how long a field of the answer may be.
 	Words int
 }
@@ -81,21 +83,24 @@ func (st stage) request(q question, answerTokens int) model.Request {
 	q.Words = st.fieldLength(answerTokens) / charactersPerWord
 	return model.Request{
 		System: fill("system.tmpl", ""), User: fill(st.name+".tmpl", q),
-		Temperature: st.temperature, TopP: st.topP, MaxOutput: answerTokens, Schema: st.schema(answerTokens),
+		Temperature: st.temperature, TopP: st.topP, MaxOutput: answerTokens, Schema: st.schema(answerTokens, q.MayAsk),
 	}
 }
 
-// listed is the most quotes, or recommendations, that an answer may give.
-const listed = 2
+// longestName bounds that of a request.
+const longestName = 120
+
+// listed returns the most quotes, or recommendations, that an answer may give.
+func listed(answerTokens int) int { return min(2+answerTokens/4000, 4) }
 
 // fieldLength bounds a field's characters, so that all fields fit the tokens for the answer.
 func (st stage) fieldLength(answerTokens int) int {
 	const skeletonTokens, charactersPerToken, shortest, longest = 140, 3, 20, 1000
-	fields := len(st.prose) + 1 + 3*listed
+	fields := len(st.prose) + 1 + 3*listed(answerTokens)
 	return min(max((answerTokens-skeletonTokens)*charactersPerToken/fields, shortest), longest)
 }
 
-func (st stage) schema(answerTokens int) model.Schema {
+func (st stage) schema(answerTokens int, mayAsk bool) model.Schema {
 	sentence := model.Schema{Type: "string", MaxLength: st.fieldLength(answerTokens)}
 	var properties []model.Property
 	add := func(schema model.Schema, names ...string) {
@@ -111,54 +116,17 @@ func (st stage) schema(answerTokens int) model.Schema {
 		return model.Object(members...)
 	}
 	add(sentence, st.prose...)
-	add(model.Schema{Type: "array", Items: new(object(sentence, "quote", "claim")), MaxItems: listed}, "evidence")
+	add(model.Schema{Type: "array", Items: new(object(sentence, "quote", "claim")), MaxItems: listed(answerTokens)}, "evidence")
 	if st.name == critiqueStage.name {
 		add(sentence, "summary")
-		add(model.Schema{Type: "array", Items: &sentence, MaxItems: listed}, "recommendations")
+		add(model.Schema{Type: "array", Items: &sentence, MaxItems: listed(answerTokens)}, "recommendations")
 	} else {
 		add(sentence, "conclusion")
+	}
+	if mayAsk {
+		add(model.Schema{Type: "array", Items: new(object(model.Schema{Type: "string", MaxLength: longestName}, "kind", "name")), MaxItems: maxRequests}, "requests")
 	}
 	// A list of values is the one way to bound a number that every server knows.
 	add(object(model.Schema{Type: "number", Enum: []float64{0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1}}, scoreNames[:]...), "scores")
 	return model.Object(properties...)
-}
-
-// opinions retells earlier answers in that many tokens. Each gets an equal
-// share, and starts with what matters most. Struck claims are not passed on.
-func opinions(reports []report.Assessment, critiques []critique, tokens int) string {
-	var all []string
-	for i, a := range reports {
-		all = append(all, retell(fmt.Sprintf("Report %d", i+1), a.Scores, a.Unscored, a.Citations, []string{
-			"conclusion", a.Conclusion, "flows", a.Flows, "analysis", a.Analysis, "anomalies", a.Anomalies,
-			"sources", a.Sources, "sinks", a.Sinks, "purpose", a.Purpose,
-		}))
-	}
-	for i, c := range critiques {
-		fields := []string{"summary", c.summary}
-		for j, check := range c.checks {
-			fields = append(fields, critiqueStage.prose[j], strings.Join(check, " "))
-		}
-		all = append(all, retell(fmt.Sprintf("Critique %d", i+1), c.scores, nil, c.Citations, fields))
-	}
-	for i, opinion := range all {
-		all[i] = clip(visible(opinion), tokens/len(all))
-	}
-	return clip(strings.Join(all, ""), tokens)
-}
-
-// retell takes fields as names, each followed by its text.
-func retell(title string, scores report.Scores, unscored []string, citations report.Citations, fields []string) string {
-	text := title + ": " + listScores(scores, unscored) + "\n"
-	if struck := len(citations.Struck); struck > 0 {
-		text += fmt.Sprintf("quotes struck as not in the code: %d\n", struck)
-	}
-	for i := 0; i < len(fields); i += 2 {
-		if fields[i+1] != "" {
-			text += fields[i] + ": " + oneLine(fields[i+1]) + "\n"
-		}
-	}
-	for _, quote := range citations.Evidence {
-		text += fmt.Sprintf("evidence: `%s` %s\n", oneLine(quote.Quote), oneLine(quote.Claim))
-	}
-	return text
 }

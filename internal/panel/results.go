@@ -44,6 +44,28 @@ func (w *Worklist) enterReviews(reviews []*fileReview) {
 	}
 	if changed {
 		w.rejudge(cleared)
+		w.noteOtherFindings(cleared)
+	}
+}
+
+// noteOtherFindings says why a package is still flagged although some of its files were cleared.
+func (w *Worklist) noteOtherFindings(cleared []string) {
+	r := w.Report
+	if !r.Verdict.AtLeast(report.Suspicious) {
+		return
+	}
+	var files []string
+	for file, scores := range w.fileScores {
+		if scores.Malware >= report.SuspiciousFrom && !slices.Contains(cleared, file) {
+			files = append(files, file)
+		}
+	}
+	slices.Sort(files)
+	for i := range r.Reviews {
+		if review := &r.Reviews[i]; review.Outcome == report.Cleared {
+			review.KeptBy = []report.Condition{report.OtherFindings}
+			review.Reason += fmt.Sprintf(" The package stays %s for what was found in %s.", r.Verdict, series(files, ", ", "other files"))
+		}
 	}
 }
 
@@ -116,4 +138,17 @@ func withFinding(findings []report.Finding, finding report.Finding) []report.Fin
 	findings = append(findings, finding)
 	slices.SortStableFunc(findings, func(a, b report.Finding) int { return cmp.Compare(b.Scores.Malware, a.Scores.Malware) })
 	return findings
+}
+
+// WithoutRepeats keeps one of the reviews that the builds of a release have in common.
+func WithoutRepeats(reviews []report.Review) (kept []report.Review) {
+	for _, review := range reviews {
+		if !slices.ContainsFunc(kept, func(other report.Review) bool {
+			return other.File == review.File && other.Outcome == review.Outcome && (review.Reused || other.Prompt == review.Prompt &&
+				slices.EqualFunc(other.Critiques, review.Critiques, func(a, b report.Critique) bool { return a.Review == b.Review }))
+		}) {
+			kept = append(kept, review)
+		}
+	}
+	return kept
 }

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/customs/customs/internal/artifact"
+	"github.com/customs/customs/internal/engine/catalog"
 	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/internal/engine/program"
 	"github.com/customs/customs/internal/engine/rules"
@@ -17,40 +17,37 @@ import (
 
 // A subject is one file under review, with all that is known of it.
 type subject struct {
-	file string
-	// texts hold the file, then its layers and the other files on the way to its findings.
+	file  string
+	shelf *shelf
+	// texts hold the file, then its layers, the other files on the way to its findings, and what reviewers asked for.
 	texts []*text
-	// flagged are the places that the findings rest on, worst finding first.
-	flagged  []span
+	// ends are the sinks and sources of the findings and doubts, and calls lead to them. The worst come first.
+	ends, calls []span
+	// suspects are the effects at those sinks.
+	suspects []*effect.Effect
+	doubts   []doubt
 	effects  []*effect.Effect
 	findings []report.Finding
 	scores   report.Scores
-	phase    report.Phase
-	trigger  string
+	// phase and trigger say when the file itself runs.
+	phase   report.Phase
+	trigger string
+	// isChosen says that the user asked for its review, so that all of it matters.
+	isChosen bool
 	// unread says that some of the code was not followed, so that what the
 	// analysis lacks may still be there.
 	unread bool
 	// opaque says that code runs here which no reader can see: text that could
-	// not be decoded, or source that went unread.
+	// not be decoded or is fetched, or source that went unread.
 	opaque bool
 }
 
-// A text is a file or a decoded layer.
-type text struct {
-	file     string
-	layer    int
-	decoders []string
-	source   string
-}
-
-// A span is a range of bytes in a text.
-type span struct {
-	text       *text
-	start, end int
-}
-
-func newSubject(r *report.Report, analysis Analysis, file string, matches []rules.Match) *subject {
-	s := &subject{file: file, texts: []*text{{file: file}}, scores: verdict.PackageScores(rules.ForScoring(matches), r.Complete), phase: report.Unreached}
+func newSubject(r *report.Report, analysis Analysis, shelf *shelf, file string, matches []rules.Match, doubts []doubt) *subject {
+	const maxDoubts = 8
+	s := &subject{
+		file: file, shelf: shelf, texts: []*text{{file: file}}, doubts: doubts[:min(len(doubts), maxDoubts)],
+		scores: verdict.PackageScores(rules.ForScoring(matches), r.Complete), phase: report.Unreached,
+	}
 	if i := slices.IndexFunc(analysis.Entries, func(e program.Entry) bool { return e.File == file }); i >= 0 {
 		s.phase, s.trigger = analysis.Entries[i].Phase, analysis.Entries[i].Trigger
 	}
@@ -66,11 +63,15 @@ func newSubject(r *report.Report, analysis Analysis, file string, matches []rule
 		}
 	}
 	for _, match := range matches {
-		s.flag(match)
+		s.flag(match.Effect, match.Companion, append(slices.Clip(match.Origins), match.Source))
+	}
+	for _, d := range s.doubts {
+		s.flag(d.effect, nil, originsOf(d.effect.Data))
 	}
 	// The interpreter's text comes first, as spans refer to it: for bytecode it is a listing.
 	if f := analysis.Artifact.File(file); f != nil && s.texts[0].source == "" && f.Content != artifact.Native {
 		s.texts[0].source, _ = f.Text() // the report has a gap for what cannot be read
+		shelf.annotate(s.texts[0])
 	}
 	for _, finding := range r.Findings {
 		if finding.File == file {
@@ -78,36 +79,48 @@ func newSubject(r *report.Report, analysis Analysis, file string, matches []rule
 		}
 	}
 	for _, gap := range r.Gaps {
-		if gap.File == file || gap.File == "" && gap.Blocking {
+		if gap.File == file && (gap.Cause != report.DynamicCode || slices.ContainsFunc(s.effects, runsOwnUnknownCode)) || gap.File == "" && gap.Blocking {
 			s.unread, s.opaque = true, s.opaque || gap.Blocking
 		}
 	}
 	return s
 }
 
-func (s *subject) flag(match rules.Match) {
-	if match.Effect.Phase.Before(s.phase) {
-		s.phase, s.trigger = match.Effect.Phase, ""
+// runsOwnUnknownCode is false for code from the network, which no claim about the file can rest on.
+func runsOwnUnknownCode(e *effect.Effect) bool {
+	return e.Has(effect.Unresolved) && e.Data.Taint.Labels()&(catalog.Network|catalog.Socket) == 0
+}
+
+func (s *subject) flag(e, companion *effect.Effect, origins []*effect.Origin) {
+	if e.Phase.Before(s.phase) {
+		s.phase, s.trigger = e.Phase, ""
 	}
-	s.opaque = s.opaque || match.Effect.Has(effect.Unresolved)
-	sites := []effect.Site{match.Effect.Site}
-	for _, origin := range slices.Concat(match.Origins, []*effect.Origin{match.Source}, originsOf(match.Effect.Target)) {
-		if origin != nil {
-			sites = append(sites, origin.Site)
-		}
-	}
-	if match.Companion != nil {
-		sites = append(sites, match.Companion.Site)
-	}
-	for _, call := range match.Effect.Calls {
-		sites = append(sites, call.Site)
-	}
-	for _, site := range sites {
+	// Code that the user supplies is unknown too, but is no part of the package.
+	labels := e.Data.Taint.Labels()
+	isUsers := labels&(catalog.Argument|catalog.CommandLine) != 0 && labels&(catalog.Network|catalog.Socket|catalog.Bundled|catalog.Encrypted) == 0
+	s.opaque = s.opaque || isUndecoded(e) || e.Has(effect.Unresolved) && !isUsers
+	s.suspects = append(s.suspects, e)
+	add := func(spans *[]span, site effect.Site) {
 		if site.Unit != nil && site.Unit.Source != "" {
-			s.flagged = append(s.flagged, s.spanOf(site))
+			*spans = append(*spans, s.spanOf(site))
 		}
+	}
+	add(&s.ends, e.Site)
+	for _, origin := range slices.Concat(origins, originsOf(e.Target)) {
+		if origin != nil {
+			add(&s.ends, origin.Site)
+		}
+	}
+	if companion != nil {
+		add(&s.ends, companion.Site)
+	}
+	for _, call := range e.Calls {
+		add(&s.calls, call.Site)
 	}
 }
+
+// flagged returns all the places that the findings and doubts rest on.
+func (s *subject) flagged() []span { return slices.Concat(s.ends, s.calls) }
 
 func isPlaced(origin *effect.Origin) bool { return origin != nil && origin.Site.Unit != nil }
 
@@ -123,14 +136,20 @@ func originsOf(operand effect.Operand) (origins []*effect.Origin) {
 // textOf returns the text of a unit, and adds it if it is new.
 func (s *subject) textOf(unit *effect.Unit) *text {
 	unit = unit.Shown()
-	for _, t := range s.texts {
-		if t.file == unit.File && t.layer == unit.Layer && (t.source == "" || t.source == unit.Source) {
-			t.source = unit.Source
-			return t
-		}
+	i := slices.IndexFunc(s.texts, func(t *text) bool {
+		return t.file == unit.File && t.layer == unit.Layer && (t.source == "" || t.source == unit.Source)
+	})
+	if i < 0 {
+		i, s.texts = len(s.texts), append(s.texts, &text{file: unit.File, layer: unit.Layer, decoders: unit.Decoders})
 	}
-	t := &text{file: unit.File, layer: unit.Layer, decoders: unit.Decoders, source: unit.Source}
-	s.texts = append(s.texts, t)
+	t := s.texts[i]
+	if t.source == "" {
+		t.source, t.depth = unit.Source, 0
+		for outer := unit; outer != nil && outer.Layer != 0; outer = outer.Parent.Unit {
+			t.depth++
+		}
+		s.shelf.annotate(t)
+	}
 	return t
 }
 
@@ -147,33 +166,19 @@ func (s *subject) payload() [sha256.Size]byte {
 	for _, finding := range s.findings {
 		parts = append(parts, finding.Rule, finding.Message)
 	}
-	for _, at := range s.flagged {
+	for _, e := range s.suspects {
+		parts = append(parts, e.Target.Text)
+	}
+	for _, at := range s.flagged() {
 		parts = append(parts, at.code())
 	}
+	// What a doubt means depends on all that is around it.
 	for _, t := range s.texts {
-		if t.layer != 0 || len(s.flagged) == 0 {
+		if t.layer != 0 || s.scores.Malware < worthACallFrom {
 			parts = append(parts, t.source)
 		}
 	}
 	return sha256.Sum256([]byte(strings.Join(parts, "\x00")))
-}
-
-func (at span) code() string { return at.text.source[at.start:at.end] }
-
-// lineEnding is a carriage return only in a text without line feeds.
-func (t *text) lineEnding() string {
-	if strings.Contains(t.source, "\n") {
-		return "\n"
-	}
-	return "\r"
-}
-
-func (at span) locate() report.Location {
-	before, ending := at.text.source[:at.start], at.text.lineEnding()
-	return report.Location{
-		File: at.text.file, Layer: at.text.layer, Offset: at.start, Length: at.end - at.start,
-		Line: 1 + strings.Count(before, ending), Column: 1 + utf8.RuneCountInString(before[strings.LastIndex(before, ending)+1:]),
-	}
 }
 
 // where names a location for a reader who has the file in front of them.

@@ -47,12 +47,20 @@ func newFinder(s *subject) finder {
 
 func (f finder) find(quote string) (span, bool) {
 	// Models copy line numbers and add backticks and ellipses, but code has such text of its own.
-	for _, form := range []string{quote, strings.Trim(lineLabel().ReplaceAllString(quote, ""), "`.… ")} {
+	for _, form := range []string{quote, strings.Trim(lineLabel().ReplaceAllString(remarks().ReplaceAllString(quote, ""), ""), "`.… ")} {
 		wanted := squeeze(form)
 		for i, squeezed := range f.squeezed {
 			if at := strings.Index(squeezed, wanted); at >= 0 && wanted != "" {
 				source := f.texts[i].source
 				return span{f.texts[i], unsqueezed(source, at), unsqueezed(source, at+len(wanted)-1) + 1}, true
+			}
+		}
+	}
+	// A decoded string stands for the expression that gives it.
+	if value := strings.Trim(quote, "`'\"«» "); len(value) >= shortestEvidence {
+		for _, t := range f.texts {
+			if i := slices.IndexFunc(t.decoded, func(d decodedString) bool { return strings.Contains(d.value, value) }); i >= 0 {
+				return span{t, t.decoded[i].start, t.decoded[i].end}, true
 			}
 		}
 	}
@@ -141,5 +149,5 @@ func injectionIn(s *subject, e excerpt) (span, bool) {
 		return run, true
 	}
 	name := strings.NewReplacer("_", " ", "-", " ").Replace(s.file)
-	return span{text: s.texts[0]}, addressesReviewer(s.notes() + name)
+	return span{text: s.texts[0]}, addressesReviewer(e.text + name)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"path/filepath"
 	"strings"
 
 	"github.com/customs/customs/internal/escape"
@@ -27,40 +28,70 @@ type reviewDocument struct {
 	Findings  []report.Finding `json:"findings"`
 	Gaps      []report.Gap     `json:"gaps"`
 	Panel     *report.Panel    `json:"panel,omitempty"`
+	// Reviews lists them all, if more than one file was reviewed.
+	Reviews []report.Review `json:"reviews,omitempty"`
 }
 
-// WriteReview writes a report's first review, which must exist: all three stages
-// as text or json, the critiques as jsonl, and in other formats as a scan would.
-func WriteReview(out io.Writer, style Style, format string, r *report.Report) error {
-	review := r.Reviews[0]
-	switch format {
-	case "json":
-		return WriteJSON(out, reviewDocument{review, r.Verdict, r.Complete, r.DecidedBy, r.Scores, r.Findings, r.Gaps, r.Panel}, true)
-	case "jsonl":
-		for _, c := range review.Critiques {
-			if err := WriteJSON(out, critiqueLine{c.Review, c.Model, c.ReportNumber}, false); err != nil {
-				return err
-			}
+// WriteReviews writes all three stages as text or json, the critiques as jsonl,
+// and other formats as a scan would. So it does json for several targets.
+func WriteReviews(out io.Writer, style Style, format string, reports []*report.Report) error {
+	switch r := reports[0]; {
+	case format == "json" && len(reports) == 1 && len(r.Reviews) > 0:
+		document := reviewDocument{r.Reviews[0], r.Verdict, r.Complete, r.DecidedBy, r.Scores, r.Findings, r.Gaps, r.Panel, nil}
+		if len(r.Reviews) > 1 {
+			document.Reviews = r.Reviews
 		}
-		return nil
-	case "text":
-		return writeStages(out, style, r)
+		return WriteJSON(out, document, true)
+	case format == "jsonl":
+		return writeCritiques(out, reports)
+	case format == "text":
+		return writeStages(out, style, reports)
 	}
 	other, _ := Lookup(format) // the flag accepts no other
 	writer := other.New(out, style)
-	return cmp.Or(writer.Write(r), writer.Close())
+	for _, r := range reports {
+		if err := writer.Write(r); err != nil {
+			return err
+		}
+	}
+	return writer.Close()
 }
 
-func writeStages(out io.Writer, style Style, r *report.Report) error {
-	review, p := r.Reviews[0], &page{Style: style, Defanger: escape.NewDefanger(r.Indicators)}
-	p.headline(r)
-	p.prose("  ", r.Summary)
-	for _, stage := range stagesOf(review) {
-		p.stage(stage)
+// writeCritiques numbers on from one file to the next.
+func writeCritiques(out io.Writer, reports []*report.Report) error {
+	number := 0
+	for _, r := range reports {
+		for _, review := range r.Reviews {
+			for _, c := range review.Critiques {
+				number++
+				if err := WriteJSON(out, critiqueLine{c.Review, c.Model, number}, false); err != nil {
+					return err
+				}
+			}
+		}
 	}
-	p.gaps(r.Gaps)
-	p.panel(r)
-	_, err := io.WriteString(out, p.text.String())
+	return nil
+}
+
+func writeStages(out io.Writer, style Style, reports []*report.Report) error {
+	var pages []string
+	for _, r := range reports {
+		p := &page{Style: style, Defanger: escape.NewDefanger(r.Indicators)}
+		p.headline(r)
+		p.prose("  ", r.Summary)
+		for _, review := range r.Reviews {
+			if len(r.Reviews) > 1 || review.File != filepath.Base(r.Target) {
+				p.section("Review of " + p.safe(review.File))
+			}
+			for _, stage := range stagesOf(review) {
+				p.stage(stage)
+			}
+		}
+		p.gaps(r.Gaps)
+		p.panel(r)
+		pages = append(pages, p.text.String())
+	}
+	_, err := io.WriteString(out, strings.Join(pages, "\n"))
 	return err
 }
 
@@ -99,6 +130,9 @@ func (p *page) panel(r *report.Report) {
 		if final := review.Final; final != nil && final.Model != report.BuiltIn {
 			p.prose("    ", fmt.Sprintf("malware %.2f: %s", final.Scores.Malware, final.Conclusion))
 		}
+		if len(review.Requests) > 0 {
+			p.prose("    ", requestsIn(review))
+		}
 		if review.Reused {
 			p.prose("    ", "It shares the review of another file with the same payload.")
 		}
@@ -110,6 +144,16 @@ func (p *page) panel(r *report.Report) {
 		}
 	}
 	p.prose("  ", strings.TrimSpace(r.Panel.Calibration+" "+Usage(r.Panel.Usage, r.Panel.DryRun)))
+}
+
+func requestsIn(review report.Review) string {
+	var asked []string
+	for _, request := range first(review.Requests, maxListed) {
+		if asked = append(asked, request.Kind+" "+request.Name); !request.Found {
+			asked[len(asked)-1] += " (not there)"
+		}
+	}
+	return "Reviewers asked to see: " + strings.Join(asked, ", ") + "."
 }
 
 // Usage returns a sentence on what a model cost or, in a dry run, would cost.

@@ -65,7 +65,7 @@ func (s *Scanner) runEngine(ctx context.Context, target string, allFiles bool, o
 			r.Layers = evidence.WholeLayers(a.result.Layers, r.Findings)
 		}
 		if s.panel != nil || allFiles {
-			j.worklist = panel.Gather(r, panel.Analysis{Artifact: a.artifact, Entries: a.layout.Entries, Result: a.result, Matches: a.matches}, allFiles)
+			j.worklist = panel.Gather(r, panel.Analysis{Artifact: a.artifact, Entries: a.layout.Entries, Result: a.result, Matches: a.matches}, s.scopeFor(a.artifact, allFiles))
 		}
 	})
 	j.Report = cache.AsKept(j.Report)
@@ -97,7 +97,7 @@ func (s *Scanner) analyseOnce(ctx context.Context, id contentID, wheels *sharedW
 		return a
 	}
 	j := s.withJobSlot(ctx, func(ctx context.Context) *judgement {
-		if wheels != nil && s.panel == nil {
+		if wheels != nil && s.panel == nil && s.asked == nil {
 			return wheels.analyse(ctx, s, id.name, open)
 		}
 		return s.runEngine(ctx, id.name, s.reviewsAllFiles(), open)

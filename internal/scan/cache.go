@@ -32,7 +32,7 @@ func (s *Scanner) fromCache(id contentID) *judgement {
 		return nil
 	}
 	j, _, found := cache.Get[*judgement](s.cache, s.analysisKey(id))
-	if !found || s.panel != nil && len(j.Report.Findings) > 0 {
+	if !found || s.panel != nil && panel.MayNeedCode(j.Report) {
 		return nil
 	}
 	j.name, j.worklist = id.name, &panel.Worklist{Report: j.Report}

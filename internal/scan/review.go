@@ -30,13 +30,44 @@ func (s *Scanner) Review(ctx context.Context, file string, given []report.Assess
 	if isPackage {
 		return nil, fmt.Errorf("%s: %w", file, ErrNotOneFile)
 	}
-	if worklist.Given = given; s.panel == nil {
-		worklist.ReviewBuiltIn()
-	} else {
-		s.panel.Review(ctx, worklist)
-		worklist.FillIn()
-	}
+	s.holdPanel(ctx, given, worklist)
 	return worklist.Report, nil
+}
+
+// An askedReview is one that the user asked for, so that even a clean package gets one.
+type askedReview struct{ given []report.Assessment }
+
+// ReviewTarget is Scan, with a review of the files that matter.
+func (s *Scanner) ReviewTarget(ctx context.Context, target string, given []report.Assessment) *report.Report {
+	reviewer := *s
+	reviewer.asked = &askedReview{given}
+	r := reviewer.Scan(ctx, target)
+	r.Reviews = panel.WithoutRepeats(r.Reviews)
+	return r
+}
+
+// holdPanel has the built-in reviewer write whatever no model does.
+func (s *Scanner) holdPanel(ctx context.Context, given []report.Assessment, worklists ...*panel.Worklist) {
+	for _, w := range worklists {
+		if w.Given = given; s.panel == nil {
+			w.ReviewBuiltIn()
+		} else {
+			s.panel.Review(ctx, w)
+			w.FillIn()
+		}
+	}
+}
+
+func (s *Scanner) scopeFor(a *artifact.Artifact, allFiles bool) panel.Scope {
+	switch {
+	case !allFiles:
+		return panel.Doubtful
+	case s.asked == nil || s.options.ReviewAllFiles || a.Kind == artifact.Single:
+		return panel.AllFiles
+	case len(s.asked.given) > 0: // reports are about one file
+		return panel.Worst
+	}
+	return panel.Notable
 }
 
 // scanWithinBudget analyses every target before it asks the model, so that a token
@@ -57,13 +88,21 @@ func (s *Scanner) scanWithinBudget(ctx context.Context, targets []string) iter.S
 	}
 }
 
-func (s *Scanner) reviewsAllFiles() bool { return s.panel != nil && s.options.ReviewAllFiles }
+// reviewsAllFiles reports whether even a package with nothing in doubt may be reviewed.
+func (s *Scanner) reviewsAllFiles() bool {
+	return s.asked != nil || s.panel != nil && s.options.ReviewAllFiles
+}
 
 func (s *Scanner) reviewed(ctx context.Context, j *judgement) *judgement {
-	if s.panel == nil {
+	switch {
+	case s.asked != nil:
+		s.holdPanel(ctx, s.asked.given, j.worklists()...)
+	case s.panel != nil:
+		s.panel.Review(ctx, j.worklists()...)
+	default:
 		return j
 	}
-	if s.panel.Review(ctx, j.worklists()...); j.parts != nil {
+	if j.parts != nil {
 		j.Report = joinParts(j.Report.Target, j.parts)
 	}
 	return j

@@ -61,6 +61,8 @@ type Scanner struct {
 	// cache and advisories are nil without a folder.
 	cache      *cache.Cache
 	advisories *advisory.Store
+	// asked is set in the copy of a Scanner that serves one ReviewTarget.
+	asked *askedReview
 	// jobs holds a token for each analysis under way.
 	jobs chan struct{}
 }

@@ -31,6 +31,8 @@ type Reply struct {
 	Text   string
 	Status int
 	Header http.Header
+	// Body, if set, is sent as it is.
+	Body string
 	// Hang answers nothing until the client gives up.
 	Hang, Refuse, CutOff bool
 	// PromptTokens, if 0, is a quarter of the prompt's bytes, made odd so as not to look like a full window.
@@ -62,7 +64,7 @@ func Start(t testing.TB, script func(Call) Reply) *Server {
 			w.Header()[name] = values
 		}
 		w.WriteHeader(max(reply.Status, http.StatusOK))
-		_, _ = io.WriteString(w, reply.body(call))
+		_, _ = io.WriteString(w, reply.BodyFor(call))
 	}))
 	t.Cleanup(server.Close)
 	s.URL = server.URL
@@ -77,11 +79,20 @@ func (s *Server) Calls() []Call {
 }
 
 func (s *Server) record(request *http.Request) (Call, error) {
-	call := Call{Path: request.URL.RequestURI(), Header: request.Header}
 	data, err := io.ReadAll(request.Body)
 	if err != nil {
-		return call, err
+		return Call{}, err
 	}
+	call, err := CallOf(data)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	call.Number, call.Path, call.Header = len(s.calls)+1, request.URL.RequestURI(), request.Header
+	s.calls = append(s.calls, call)
+	return call, err
+}
+
+// CallOf reads the body of a request.
+func CallOf(data []byte) (call Call, err error) {
 	var body struct {
 		System   string
 		Messages []struct{ Content string }
@@ -94,14 +105,14 @@ func (s *Server) record(request *http.Request) (Call, error) {
 		call.Prompt += "\n" + message.Content
 	}
 	err = json.Unmarshal(data, &call.Fields)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	call.Number = len(s.calls) + 1
-	s.calls = append(s.calls, call)
 	return call, err
 }
 
-func (r Reply) body(call Call) string {
+// BodyFor returns the reply as it is sent.
+func (r Reply) BodyFor(call Call) string {
+	if r.Body != "" {
+		return r.Body
+	}
 	text, _ := json.Marshal(r.Text) // a string always encodes
 	if r.Status > http.StatusOK {
 		return fmt.Sprintf(`{"type":"error","error":{"message":%s}}`, text)
