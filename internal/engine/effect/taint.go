@@ -8,7 +8,7 @@ import (
 	"github.com/customs/customs/internal/engine/catalog"
 )
 
-// A Taint says where a value came from. It is immutable, and nil is none.
+// A Taint says where a value came from. What it says never changes, and nil is none.
 type Taint struct {
 	labels catalog.Labels
 	// weak are the labels that only a guess supports, such as a look-up by an
@@ -16,6 +16,9 @@ type Taint struct {
 	weak catalog.Labels
 	// origins hold one witness for each traced label.
 	origins []*Origin
+	// part, weaker and sum are the last results of Only, Weakened and a Union with added. Only a
+	// taint with traced labels has them, as it belongs to one analysis.
+	part, weaker, sum, added *Taint
 }
 
 // An Origin is a place where a value got its labels.
@@ -58,6 +61,9 @@ func (o *Origin) Taint() *Taint {
 	}
 	return &Taint{labels: o.Labels, origins: []*Origin{o}}
 }
+
+// FromHash tells apart the addresses and paths that were read.
+func (o *Origin) FromHash() uint64 { return o.fromHash }
 
 var fromSeed = maphash.MakeSeed()
 
@@ -127,13 +133,25 @@ func (t *Taint) Union(other *Taint) *Taint {
 	if labels&catalog.Traced == 0 {
 		return Untraced(labels)
 	}
+	if t.Traced() == 0 {
+		t, other = other, t
+	}
+	if t.added != other {
+		t.added, t.sum = other, t.join(other)
+	}
+	return t.sum
+}
+
+// join is Union for a t with traced labels.
+func (t *Taint) join(other *Taint) *Taint {
+	labels := t.labels | other.labels
 	sum := &Taint{labels: labels, weak: labels &^ (t.Firm() | other.Firm()), origins: t.origins}
 	firmer := other.Firm() & t.weak & catalog.Traced
 	if firmer == 0 && other.Traced()&^t.labels == 0 {
 		return sum
 	}
 	// Each witness that is kept is the first for some label, which bounds their number.
-	sum.origins = nil
+	sum.origins = make([]*Origin, 0, min(len(t.origins)+len(other.origins), bits.OnesCount64(uint64(sum.Traced()))))
 	var witnessed catalog.Labels
 	keep := func(from *Taint, wanted catalog.Labels) {
 		for _, origin := range from.origins {
@@ -157,8 +175,14 @@ func (t *Taint) Only(labels catalog.Labels) *Taint {
 	if kept&catalog.Traced == 0 {
 		return Untraced(kept)
 	}
-	origins := slices.DeleteFunc(slices.Clone(t.origins), func(o *Origin) bool { return o.Labels&kept == 0 })
-	return &Taint{labels: kept, weak: t.weak & kept, origins: origins}
+	if t.part.Labels() != kept {
+		origins, isDropped := t.origins, func(o *Origin) bool { return o.Labels&kept == 0 }
+		if slices.ContainsFunc(origins, isDropped) {
+			origins = slices.DeleteFunc(slices.Clone(origins), isDropped)
+		}
+		t.part = &Taint{labels: kept, weak: t.weak & kept, origins: origins}
+	}
+	return t.part
 }
 
 // Without drops the labels given.
@@ -169,7 +193,10 @@ func (t *Taint) Weakened(labels catalog.Labels) *Taint {
 	if t.Firm()&labels&catalog.Traced == 0 {
 		return t
 	}
-	return &Taint{labels: t.labels, weak: t.weak | t.Traced()&labels, origins: t.origins}
+	if weak := t.weak | t.Traced()&labels; t.weaker == nil || t.weaker.weak != weak {
+		t.weaker = &Taint{labels: t.labels, weak: weak, origins: t.origins}
+	}
+	return t.weaker
 }
 
 // UnlessSmeared weakens the labels of code that seems to come from everywhere at

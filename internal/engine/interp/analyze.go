@@ -6,6 +6,7 @@ import (
 
 	"github.com/customs/customs/internal/engine/catalog"
 	"github.com/customs/customs/internal/engine/effect"
+	"github.com/customs/customs/internal/engine/ir"
 	"github.com/customs/customs/internal/engine/program"
 	"github.com/customs/customs/internal/engine/value"
 	"github.com/customs/customs/report"
@@ -44,7 +45,9 @@ func (s *Setup) Analyze(ctx context.Context, loader Loader, entries []program.En
 	m := &Machine{Setup: s, ctx: ctx, Loader: loader, exhaustive: exhaustive, states: make([]any, stateCount), known: known{
 		commands: map[string]bool{}, modules: map[string]*Module{}, apis: map[*catalog.API]*value.Object{},
 		examples: map[*value.Object]value.Value{}, holes: map[uint64]hole{}, recorded: map[effectKey]*effect.Effect{}, layerRuns: map[layerKey]int{},
+		layerTrees: map[layerText]*ir.Tree{},
 	}}
+	m.storedSecrets = map[effect.Site]bool{}
 	defer func() {
 		m.recoverInterruption(recover())
 		m.heap.release()
@@ -88,7 +91,7 @@ func (m *Machine) start(file string, steps int, code func()) {
 	if len(m.Frame.callbacks) > 0 {
 		m.runQueuedCallbacks()
 	}
-	if m.ranOut {
+	if m.ranOut || m.skippedStores {
 		m.guessWhereSecretsWent(m.Result.Effects[effects:])
 		m.AddGap(report.Budget, false, file, "Some of this code took too many steps to follow exactly, and was judged by a coarser pass.")
 	}

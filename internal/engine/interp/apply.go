@@ -12,8 +12,8 @@ import (
 // it has not seen. Its summary is applied instead, which passes on more labels
 // than the function may, and has no effects that are not already known.
 
-// secretLabels are those whose storing anywhere makes a function worth running again.
-const secretLabels = (catalog.Network - 1) &^ (catalog.CommandOutput | catalog.FileContent | catalog.FileListing | catalog.HostPath)
+// personal are the labels of the user's secrets and identity. Storing one anywhere makes a function worth running again.
+const personal = (catalog.Network - 1) &^ (catalog.CommandOutput | catalog.FileContent | catalog.FileListing | catalog.HostPath)
 
 // recallNearest returns the outcome that comes nearest to a call, if the summary can stand for it.
 func (m *Machine) recallNearest(f *closure, in inputs) (nearest *outcome) {
@@ -29,7 +29,7 @@ func (m *Machine) recallNearest(f *closure, in inputs) (nearest *outcome) {
 	for i := range s.outcomes {
 		o := &s.outcomes[i]
 		isNearer := nearest == nil || o.shape == in.shape || o.labels == in.labels && nearest.shape != in.shape
-		if isNearer && (o.shape == in.shape || !o.addressed) && o.reads.unchangedSince(o.start, &m.changedToSecret) {
+		if isNearer && !o.rough && (o.shape == in.shape || !o.addressed) && o.reads.unchangedSince(o.start, &m.changedToSecret) {
 			nearest = o
 		}
 	}

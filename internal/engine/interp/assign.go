@@ -260,7 +260,9 @@ func (m *Machine) SetIndex(n *ir.Node, target, key, v value.Value) {
 	if o != nil && o.Shape == value.InstanceShape && m.Unit.Dialect.Objects.StoreItem(m, n, target, key, v) {
 		return
 	}
-	if name, known := m.KeyName(key); known {
+	// The bytes of a library's buffer are not worth a field each.
+	isByte := target.Cell() != nil && o == nil && key.IsNumeric() && v.IsNumeric()
+	if name, known := m.KeyName(key); known && !isByte {
 		m.SetMember(n, target, name, v)
 		return
 	}

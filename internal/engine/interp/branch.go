@@ -66,6 +66,7 @@ func (m *Machine) noteGain(place *value.Table) {
 // NoteStore is noteGain for a value that is about to be stored in an object.
 func (m *Machine) NoteStore(o *value.Object, taint *effect.Taint) {
 	if taint.Traced()&^o.Holds.Traced() != 0 {
+		m.noteUnderWay(taint)
 		m.noteLabelled(o, m.labelsThatMatter(taint) != 0)
 		m.noteGain(&o.Table)
 	}

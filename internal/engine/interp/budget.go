@@ -22,10 +22,12 @@ const (
 	// StepsPerCharacter is earned by work on a known string. Decoders do much of
 	// that, and a search for primes none.
 	StepsPerCharacter = 100
-	// ampleSteps is what a package may spend, computing aside, before repeating code is funded sparingly.
-	ampleSteps = 15_000_000
+	// ampleSteps is what a package may repeat, beside one step for that many bytes of its code, before it is funded sparingly.
+	ampleSteps, bytesPerAmpleStep = 100_000, 20
 	// PackageSteps bounds the computing in one package.
 	PackageSteps = 400_000_000
+	// exploredSteps bounds it for code that waits for the user. A library unpacks its tables and programs there.
+	exploredSteps = 8_000_000
 	// packageBytes bounds what that computing may allocate, garbage included.
 	packageBytes = 768 << 20
 	objectBytes  = 400
@@ -58,22 +60,30 @@ type budget struct {
 	// allocated is what all runs have, but for objects.
 	allocated int
 	layersRun int
+	codeBytes int
 	deepCalls int
-	ranOut    bool
-	// handedOn has the secrets that the current run has passed to its own functions.
+	// ranOut says that the current run was out of steps, and skippedStores that a summary stood in for a call that stores.
+	ranOut, skippedStores bool
+	// handedOn has the secrets that the current run has stored, or passed to its own functions.
 	handedOn *effect.Taint
 	// nextPoll is when to look at the context again.
 	nextPoll int
 }
 
 // isThrifty reports whether the package has used up its ample steps.
-func (m *Machine) isThrifty() bool { return m.steps-m.Computed > ampleSteps }
+func (m *Machine) isThrifty() bool { return m.repeated > ampleSteps+m.codeBytes/bytesPerAmpleStep }
+
+// funded returns how many of those steps the package can afford.
+func (m *Machine) funded(steps int) int {
+	if m.isThrifty() {
+		return steps / 10
+	}
+	return steps
+}
 
 func (m *Machine) renew(steps int) {
-	if m.isThrifty() {
-		steps /= 10
-	}
-	m.limit, m.Bytes, m.ranOut = m.steps+steps, steps*spareBytesPerStep, false
+	steps = m.funded(steps)
+	m.limit, m.Bytes, m.ranOut, m.skippedStores = m.steps+steps, steps*spareBytesPerStep, false, false
 	m.handedOn = nil
 	m.poll()
 }
@@ -92,11 +102,8 @@ func (m *Machine) grant(steps int) {
 // is mostly functions, which bring their own steps.
 func (m *Machine) grantCode(bytes int) {
 	const large = 64 << 10
-	steps := stepsPerByte*min(bytes, large) + bytes/8
-	if m.isThrifty() {
-		steps /= 10
-	}
-	m.grant(steps)
+	m.limit = min(m.limit, m.steps+entrySteps) // what all the code before did not need is not saved up for one place
+	m.grant(m.funded(stepsPerByte*min(bytes, large) + bytes/8))
 	m.Bytes = min(m.Bytes+bytes*stepsPerByte*bytesPerGrantedStep, runBytes)
 }
 
@@ -116,7 +123,7 @@ func (m *Machine) Earn(steps int) {
 	}
 	paid := min(m.steps-m.creditSteps, m.credit)
 	m.limit, m.credit, m.creditSteps = m.limit+paid, m.credit-paid, m.steps
-	if m.Computed += paid; m.Computed < PackageSteps && m.allocated+int(m.serials)*objectBytes < packageBytes {
+	if m.Computed += paid; m.Computed < PackageSteps && (m.Computed < exploredSteps || !m.exploring()) && m.allocated+int(m.serials)*objectBytes < packageBytes {
 		m.earned += steps
 		m.credit += steps
 	} else {

@@ -32,6 +32,8 @@ type Call struct {
 	constructs bool
 	// concurrent says that it is a thread, a timer or the like.
 	concurrent bool
+	// isNew says that new code brings a settled function something that it has not had.
+	isNew bool
 	// forks counts the times that the callee has turned out to be one of several.
 	forks uint8
 }
@@ -248,7 +250,7 @@ func (m *Machine) Invoke(c *Call, callee value.Value) value.Value {
 	case value.ChoiceShape:
 		result = m.invokeEach(c, callee)
 	case value.ResumeShape:
-		m.resume(o.Definition.(*continuation))
+		m.resume(o.Definition.(*continuation), c.More)
 	default:
 		c.This = callee
 		result = m.CallMethod(c, "__call__")
@@ -290,7 +292,10 @@ func (m *Machine) callBound(c *Call, o *value.Object) value.Value {
 	function := o.Items[0]
 	c.This, c.Args = o.Items[1], slices.Insert(c.Args, 0, o.Items[2:]...)
 	c.Keywords = append(c.Keywords, o.Slots...)
-	if function.IsText() {
+	if m.Spend(1); function.IsText() {
+		if c.forks++; c.forks > 2*maxForks {
+			return m.CallUnknown(c)
+		}
 		return m.CallMethod(c, function.Text())
 	}
 	if !c.This.IsUnknown() {

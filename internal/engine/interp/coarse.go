@@ -91,14 +91,18 @@ func (m *Machine) guessEffects(c *Call, s *summary, taint *effect.Taint) {
 	}
 }
 
-// guessWhereSecretsWent ends a run that nobody asked for and that ran out of steps. A secret
-// that was under way then, as in a scheduler, may have reached anything that the run sent.
+func (m *Machine) noteUnderWay(taint *effect.Taint) {
+	m.handedOn = m.handedOn.Union(taint.Only(taint.Firm() & secrets))
+}
+
+// guessWhereSecretsWent ends a run that nobody asked for and that was cut short. A secret that was
+// under way then, as in a scheduler, may have reached any address of the author's that the run sent to.
 func (m *Machine) guessWhereSecretsWent(effects []*effect.Effect) {
 	if m.handedOn == nil || m.exploring() {
 		return
 	}
 	for _, e := range effects {
-		if e.Operation == catalog.NetSend && m.handedOn.Adds(e.Data.Taint) {
+		if e.Operation == catalog.NetSend && m.handedOn.Adds(e.Data.Taint) && catalog.NewText(e.Target.Text).Host != "" {
 			guess := *e
 			guess.Coarse, guess.Data = true, effect.Operand{Taint: m.handedOn.Weakened(secrets)}
 			m.Calls = append(m.Calls[:0], e.Calls...)

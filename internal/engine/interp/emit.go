@@ -72,7 +72,9 @@ func (m *Machine) Record(e effect.Effect) {
 	// A generator writes, and a packer evaluates, thousands of scraps from one place.
 	switch {
 	case e.Operation == catalog.CodeEval && len(key.target) <= shortLayer:
-		key.target = ""
+		if key.target = ""; m.Unit.Hidden && e.Data.Taint.Traced()&^catalog.Decoded == 0 && !e.Has(effect.Unresolved) {
+			key.site.Span = ir.Span{}
+		}
 	case e.Operation != catalog.FileWrite || catalog.ClassNamed("text.fetches").MayHold(e.Data.Text):
 		key.size = len(e.Data.Text)
 	}

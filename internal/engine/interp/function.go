@@ -55,6 +55,8 @@ type Frame struct {
 	// tries counts the try blocks under way, and overwritten holds the labelled values that they have replaced.
 	tries       int
 	overwritten []change
+	// isNew says that the code runs for the first time, or is a small helper of such code.
+	isNew bool
 	// scope is the function's outermost.
 	scope *scope
 	// waiting is made once the function waits or yields.
@@ -112,7 +114,9 @@ func (m *Machine) runClosure(c *Call, f *closure) value.Value {
 	if c.Node != nil {
 		m.Calls = append(m.Calls, effect.Step{Site: m.Site(c.Node), Verb: "calls", Name: calleeName(c, f)})
 	}
+	isNew := m.startsNewCode(c, f)
 	m.Unit, m.Scope, m.Frame = f.unit, m.newScope(f.Scope), m.newFrame()
+	m.Frame.isNew = isNew
 	m.Frame.Call, m.Frame.Caller, m.Frame.closure, m.Frame.This = c, outerFrame, f, c.This
 	if f.Node.Has(ir.Arrow) {
 		m.Frame.This = f.this

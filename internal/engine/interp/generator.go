@@ -86,7 +86,7 @@ func (m *Machine) send(k *continuation, v value.Value) {
 		return
 	}
 	k.sent = v
-	m.resume(k)
+	m.resume(k, v)
 }
 
 // Advance sends v to a generator, and takes its next item. Once done, the item is what it returned.
@@ -113,7 +113,7 @@ func (m *Machine) Advance(generator, v value.Value) (item, done value.Value) {
 func (m *Machine) ThrowInto(generator, v value.Value) {
 	if k := generatorOf(generator.Object()); v.Carried().Adds(k.raised.Carried()) {
 		k.raised = v
-		m.resume(k)
+		m.resume(k, v)
 	}
 }
 

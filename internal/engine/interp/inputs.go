@@ -15,7 +15,9 @@ type inputs struct {
 	// shape is a hash of all that could lead to an effect: labels, functions, APIs
 	// and notable texts. exact also covers the other constants and objects.
 	shape, exact uint64
-	labels       catalog.Labels
+	// gist, details and constants are hashes of less than shape, for a settled function.
+	gist, details, constants uint64
+	labels                   catalog.Labels
 	// known says that all are constants or containers, and notable that one
 	// looks like an address, a command, a path or an encoded text.
 	known, notable bool
@@ -25,8 +27,9 @@ type inputs struct {
 	addressed bool
 	// objects is a hash of the objects among them.
 	objects uint64
-	// acts says that the callee has effects, so that it matters which address a label came from.
-	acts bool
+	// acts says that the callee has effects, so that it matters which address a label came from,
+	// and sinks that some are more than reads.
+	acts, sinks bool
 }
 
 const mixer = 0x9E3779B97F4A7C15
@@ -36,7 +39,7 @@ const mixer = 0x9E3779B97F4A7C15
 var inputSeed = maphash.MakeSeed()
 
 func (m *Machine) inputsOf(c *Call, f *closure) inputs {
-	in := inputs{shape: 1, known: !c.HasMore, acts: f.summary.acts}
+	in := inputs{shape: 1, known: !c.HasMore, acts: f.summary.acts, sinks: len(f.summary.sinks) > 0}
 	m.addCaptured(&in, f)
 	if f.summary.acts {
 		in.shape += uint64(m.guard.Labels()) + uint64(len(m.Context))<<1
@@ -62,8 +65,10 @@ func (m *Machine) inputsOf(c *Call, f *closure) inputs {
 	return in
 }
 
-func (in *inputs) mixShape(part uint64) { in.shape = bits.RotateLeft64((in.shape^part)*mixer, 23) }
-func (in *inputs) mixExact(part uint64) { in.exact = bits.RotateLeft64((in.exact^part)*mixer, 23) }
+func mix(hash, part uint64) uint64 { return bits.RotateLeft64((hash^part)*mixer, 23) }
+
+func (in *inputs) mixShape(part uint64) { in.shape = mix(in.shape, part) }
+func (in *inputs) mixExact(part uint64) { in.exact = mix(in.exact, part) }
 
 func (m *Machine) addInput(in *inputs, v value.Value, depth int) {
 	taint := v.Carried()
@@ -73,13 +78,23 @@ func (m *Machine) addInput(in *inputs, v value.Value, depth int) {
 	} else {
 		in.mixShape(uint64(labels))
 	}
+	if labels != 0 {
+		in.addLabelsToGist(taint)
+	}
 	switch o := v.Object(); {
 	case v.IsText():
 		m.Spend(len(v.Text()) / 1024)
 		hash := maphash.String(inputSeed, v.Text())
 		if in.mixExact(hash); m.isNotable(v) {
-			in.notable, in.addressed = true, in.addressed || v.Has(catalog.Decoded) || strings.Contains(v.Text()[:min(len(v.Text()), 16)], "://")
-			in.mixShape(hash)
+			addressed := v.Has(catalog.Decoded) || strings.Contains(v.Text()[:min(len(v.Text()), 16)], "://")
+			in.notable, in.addressed = true, in.addressed || addressed
+			if in.mixShape(hash); addressed || in.sinks {
+				known, _, _ := strings.Cut(v.Text(), value.HoleStart)
+				in.details = mix(in.details, maphash.String(inputSeed, known))
+			}
+		}
+		if depth == 0 {
+			in.constants = mix(in.constants, hash)
 		}
 		in.known = in.known && v.Kind != value.PartialKind
 	case o != nil:
@@ -90,6 +105,7 @@ func (m *Machine) addInput(in *inputs, v value.Value, depth int) {
 		in.mixExact(uint64(len(m.NameOf(v.Identity()))) + uint64(v.Taint.Labels()))
 	default:
 		in.mixExact(v.Bits + uint64(v.Kind))
+		in.constants = mix(in.constants+1, v.Bits)
 	}
 }
 
@@ -102,7 +118,7 @@ func (m *Machine) addObjectInput(in *inputs, o *value.Object, depth int) {
 	in.known = in.known && !o.Open && (o.IsSequence() || o.Shape == value.RecordShape)
 	switch {
 	case o.IsCallable() || o.Shape == value.HandleShape || o.Shape == value.ModuleShape || o.Definition != nil:
-		if m.exploring() && !leadsToEffects(o) {
+		if in.addCodeToGist(o); m.exploring() && !leadsToEffects(o) {
 			break
 		}
 		if in.callable = true; !m.exploring() {
@@ -146,9 +162,24 @@ func IsNotable(v value.Value) bool {
 	if len(text) < shortest {
 		return false
 	}
-	head := text[:min(len(text), 256)]
-	return v.Has(catalog.Decoded|catalog.Scrambled) || strings.ContainsAny(head, `/\|`) || strings.Contains(head, " -") ||
-		len(text) >= encoded && !strings.ContainsAny(head, " _") || strings.Count(head, ".") >= 2 && !strings.Contains(head, " ")
+	dots, spaced, underscored := 0, false, false
+	for i := range min(len(text), 256) {
+		switch text[i] {
+		case '/', '\\', '|':
+			return true
+		case '-':
+			if i > 0 && text[i-1] == ' ' {
+				return true
+			}
+		case '.':
+			dots++
+		case ' ':
+			spaced = true
+		case '_':
+			underscored = true
+		}
+	}
+	return v.Has(catalog.Decoded|catalog.Scrambled) || !spaced && (dots >= 2 || len(text) >= encoded && !underscored)
 }
 
 // addCaptured tells the closures of one function apart: by identity, or while exploring by what matters of their variables.
@@ -159,7 +190,9 @@ func (m *Machine) addCaptured(in *inputs, f *closure) {
 	}
 	if !m.exploring() {
 		in.mixShape(uint64(f.self.Serial))
-		return
+		if !m.isSettled(f.summary) {
+			return
+		}
 	}
 	known := in.known
 	for s, depth := f.Scope, 0; s.parent != nil && depth < maxScopes; s, depth = s.parent, depth+1 {

@@ -32,7 +32,8 @@ const (
 	shortLayer = 64
 	maxLayers  = 500
 	// longLayer is a text that may be obfuscated although it is spelled out.
-	longLayer = 4096
+	longLayer           = 4096
+	bytesLoweredPerStep = 32
 )
 
 // EvalCode is exec, eval and their kin. The second argument, if a dictionary,
@@ -97,7 +98,7 @@ func (m *Machine) RunText(c *Call, language ir.Language, code value.Value, in *s
 		return m.Fresh(code.Taint)
 	}
 	m.spreadOverHoles(code)
-	tree := m.Loader.LowerText(language, key.text)
+	tree := m.treeOf(language, key.text)
 	if tree.Unread != "" {
 		m.AddGap(report.Limit, true, m.Unit.File, "Code that it builds was not read in full: "+tree.Unread)
 	}
@@ -125,6 +126,22 @@ func (m *Machine) RunText(c *Call, language ir.Language, code value.Value, in *s
 	return m.runTree(tree, unit, in)
 }
 
+type layerText struct {
+	language ir.Language
+	text     string
+}
+
+// treeOf lowers a text once, so that its functions are the same ones wherever it is run.
+func (m *Machine) treeOf(language ir.Language, text string) *ir.Tree {
+	tree := m.layerTrees[layerText{language, text}]
+	if tree == nil {
+		m.Spend(len(text) / bytesLoweredPerStep)
+		tree = m.Loader.LowerText(language, text)
+		m.layerTrees[layerText{language, text}] = tree
+	}
+	return tree
+}
+
 // isRerun counts a run of a text, and reports whether it can tell nothing new.
 // A template compiler makes a text with other holes each time that it is called,
 // and each would bring steps for yet more calls.
@@ -135,6 +152,12 @@ func (m *Machine) isRerun(key layerKey, code value.Value) bool {
 		runs, plain := m.layerRuns[template], code.Taint.Traced() == 0
 		m.layerRuns[template] += 1 + len(key.text)/longLayer
 		if runs >= maxTemplateRuns && (m.exploring() || plain && code.Has(catalog.Uncertain)) || runs >= 4*maxTemplateRuns && !code.Has(catalog.Decoded) {
+			m.noteSpent()
+			return true
+		}
+	}
+	if everywhere := (layerKey{text: key.text}); len(key.text) > longLayer {
+		if m.layerRuns[everywhere]++; m.layerRuns[everywhere] > maxLayerStates {
 			m.noteSpent()
 			return true
 		}

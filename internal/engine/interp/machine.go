@@ -9,6 +9,7 @@ import (
 
 	"github.com/customs/customs/internal/engine/catalog"
 	"github.com/customs/customs/internal/engine/effect"
+	"github.com/customs/customs/internal/engine/ir"
 	"github.com/customs/customs/internal/engine/value"
 	"github.com/customs/customs/report"
 )
@@ -26,6 +27,7 @@ type Machine struct {
 	progress
 	budget
 	watch
+	settling
 	known
 	memory
 	requests
@@ -72,6 +74,7 @@ type known struct {
 	holes      map[uint64]hole
 	recorded   map[effectKey]*effect.Effect
 	layerRuns  map[layerKey]int
+	layerTrees map[layerText]*ir.Tree
 	identities uint64
 	cells      uint32
 	serials    uint32

@@ -63,9 +63,13 @@ func (m *Machine) load(language ir.Language, file string, main bool) *Module {
 func (m *Machine) runTree(tree *ir.Tree, unit *Unit, in *scope) value.Value {
 	outerUnit, outerScope, outerFrame, guard, exits := m.Unit, m.Scope, m.Frame, m.guard, m.exits
 	m.Unit, m.Scope, m.Frame = unit, in, &Frame{}
-	m.discoveries++
-	m.grantCode(len(tree.Source))
-	m.Detector.Begin(m, tree)
+	if m.Frame.isNew = tree.Root.Mark() == Unseen; m.Frame.isNew {
+		MarkRan(tree.Root)
+		m.discoveries++
+		m.codeBytes += len(tree.Source)
+		m.grantCode(len(tree.Source))
+		m.Detector.Begin(m, tree)
+	}
 	if in.parent == nil {
 		unit.Dialect.Modules.Begin(m, in.Module, tree)
 	}

@@ -84,7 +84,7 @@ func (m *Machine) notifyWaiters(n *ir.Node, promise *value.Object) {
 		for _, waiter := range promise.Items {
 			switch o := waiter.Object(); o.Shape {
 			case value.ResumeShape:
-				m.resume(o.Definition.(*continuation))
+				m.resume(o.Definition.(*continuation), promise.Value().With(ReasonOf(promise.Value()).Carried()))
 			case value.PromiseShape:
 				m.Resolve(n, o, promise.Value())
 			default:

@@ -75,8 +75,8 @@ func (m *Machine) waiter() *value.Object {
 }
 
 // resume runs a continuation, unless that is under way.
-func (m *Machine) resume(k *continuation) {
-	if k.running || k.statements == nil || len(m.Calls) >= MaxCallDepth {
+func (m *Machine) resume(k *continuation, given value.Value) {
+	if k.running || k.statements == nil || len(m.Calls) >= MaxCallDepth || !m.isWorthResuming(k.closure.summary, given.Carried()) {
 		return
 	}
 	if s := k.closure.summary; m.Spent() {
@@ -94,6 +94,8 @@ func (m *Machine) resume(k *continuation) {
 	if k.closure.Node.Has(ir.Generator) {
 		m.Frame.yields = m.NewObject(value.ListShape)
 	}
+	meter := m.startMeter()
 	m.runBody(k.statements)
+	m.readMeter(k.closure.summary, meter)
 	m.Unit, m.Scope, m.Frame, m.Calls, m.guard, m.flow, k.running = unit, scope, frame, calls, guard, ended, false
 }

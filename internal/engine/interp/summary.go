@@ -17,6 +17,7 @@ import (
 
 // A summary is what is known of a function from all its runs so far.
 type summary struct {
+	habit
 	first    *closure
 	outcomes []outcome
 	runs     int32
@@ -58,6 +59,8 @@ type outcome struct {
 	writes bool
 	// made says that the result is an object made in the run, of which each caller needs a copy.
 	made bool
+	// rough says that it only serves for a settled function.
+	rough bool
 }
 
 // A callEntry is the state in which a running function was entered.
@@ -82,12 +85,12 @@ func (m *Machine) callClosure(c *Call, f *closure) value.Value {
 		m.postponeCall(c, f)
 		return m.passThrough(c, f)
 	}
-	if s.runs > 0 && s.cost <= CheapSteps && f.running == 0 && !m.Spent() {
+	if s.runs > 0 && s.cost <= CheapSteps && f.running == 0 && (m.Frame.isNew || !m.isSettled(s)) && !m.Spent() {
 		return m.runAndLearn(c, f, inputs{})
 	}
 	in := m.inputsOf(c, f)
 	if in.labels&secrets&^m.handedOn.Labels() != 0 {
-		m.handedOn = m.handedOn.Union(c.Taint().Only(secrets))
+		m.noteUnderWay(c.Taint())
 	}
 	if f.running > 0 && !m.mayRecurse(f, in) {
 		return m.passThrough(c, f)
@@ -96,6 +99,9 @@ func (m *Machine) callClosure(c *Call, f *closure) value.Value {
 		return m.replay(c, s, earlier, exactly)
 	}
 	if earlier := m.recallNearest(f, in); earlier != nil {
+		return m.applySummary(c, s, earlier, in)
+	}
+	if earlier := m.recallSettled(c, s, in); earlier != nil {
 		return m.applySummary(c, s, earlier, in)
 	}
 	if s.runs > 0 && m.Spent() {
@@ -134,8 +140,10 @@ func (m *Machine) runAndLearn(c *Call, f *closure, in inputs) value.Value {
 		instance.Born = start
 	}
 	f.running, f.entry = f.running+1, callEntry{m.Doubts, m.discoveries, m.advances, in.shape, in.exact, in.labels}
+	meter := m.startMeter()
 	result := m.runClosure(c, f)
 	f.running, f.entry = f.running-1, outerEntry
+	m.readMeter(s, meter)
 
 	acted := m.acts != before.acts || m.Sources != before.Sources
 	s.cost = int32(min(m.steps-steps, 1<<30))
@@ -149,8 +157,9 @@ func (m *Machine) runAndLearn(c *Call, f *closure, in inputs) value.Value {
 	if s.noteResult(result); m.acts != before.acts {
 		s.noteSinks(m.Result.Effects[effects:], m.lastEffect)
 	}
-	if in.exact != 0 && m.DeadSince == 0 && (m.oldestWritten >= start || m.exploring()) && len(m.postponed) == tasks {
-		o := outcome{inputs: in, result: result, thrown: m.thrown, reads: m.reads, start: start, writes: m.oldestWritten < start}
+	isSure := m.DeadSince == 0 && (m.oldestWritten >= start || m.exploring()) && len(m.postponed) == tasks
+	if in.exact != 0 && (isSure || m.isSettled(s)) {
+		o := outcome{inputs: in, result: result, thrown: m.thrown, reads: m.reads, start: start, writes: m.oldestWritten < start, rough: !isSure}
 		if o.writes {
 			m.clock++ // its own writes are part of what it leaves
 			o.start = m.clock
@@ -187,7 +196,7 @@ func (m *Machine) recall(f *closure, in inputs) (earlier *outcome, exactly bool)
 	decodes := in.known && f.summary.builds && (!m.exploring() || f.summary.isDecoder()) || m.exploring() && f.summary.mayUnpack(in)
 	for i := range f.summary.outcomes {
 		o := &f.summary.outcomes[i]
-		if o.shape != in.shape || o.writes && (!m.exploring() || o.objects != in.objects) {
+		if o.shape != in.shape || o.rough || o.writes && (!m.exploring() || o.objects != in.objects) {
 			continue
 		}
 		if o.exact == in.exact && o.reads.unchangedSince(o.start, &m.changed) {
@@ -211,8 +220,11 @@ func (m *Machine) remember(f *closure, o outcome, serial uint32) {
 		switch {
 		case isContainer && (m.exploring() || !m.losesInOutline(made, 0)):
 			o.result, o.made = m.outline(made, 0).Value().With(o.result.Taint), true
-		case !m.exploring():
+		case m.exploring():
+		case !m.isSettled(f.summary):
 			return
+		default:
+			o.rough = true
 		}
 	}
 	if i := slices.IndexFunc(f.summary.outcomes, func(old outcome) bool {

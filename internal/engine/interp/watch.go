@@ -21,7 +21,7 @@ type watch struct {
 	changed, changedMuch [placeCount]uint32
 	// changedForGood is changedMuch for what is older than the run, which began at runStart. An earlier run read nothing else.
 	changedForGood [placeCount]uint32
-	// changedToSecret is for the stores of secretLabels.
+	// changedToSecret is for the stores of personal.
 	changedToSecret [placeCount]uint32
 	runStart        uint32
 	// callStart is the clock at the start of the innermost call. What was born before is outside it.
@@ -167,7 +167,8 @@ func (m *Machine) noteChange(t *value.Table, name string, old, v value.Value) {
 			weighty = m.labelsThatMatter(v.Carried())&^m.labelsThatMatter(old.Carried()) != 0 || v.IsSpecific() && (!old.IsSpecific() || v.IsKnownText()) && name != "" && v.Carried().Traced() == 0
 		}
 	}
-	if weighty && t.Watch != 0 && (v.Carried().Firm()&secretLabels != 0 || v.IsText()) {
+	if weighty && t.Watch != 0 && (v.Carried().Firm()&personal != 0 || v.IsText()) {
+		m.noteStoredSecret(v.Carried())
 		m.changedToSecret[placeOfName(name)], m.changedToSecret[t.Watch] = m.clock, m.clock
 	}
 	if t.Watch != 0 {
