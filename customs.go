@@ -8,6 +8,7 @@ import (
 	"iter"
 
 	"github.com/customs/customs/internal/engine/rules"
+	"github.com/customs/customs/internal/memory"
 	"github.com/customs/customs/internal/scan"
 	"github.com/customs/customs/report"
 )
@@ -31,6 +32,11 @@ func New(options Options) (*Scanner, error) {
 	}
 	return &Scanner{scanner: scan.New(options.forScan(), parts), rules: parts.Rules}, nil
 }
+
+// LimitMemory bounds the memory of the whole process for the Scanners made after it, and tunes
+// the garbage collector to match. With 0 the bound is what the machine, the cgroup and the
+// resource limits allow. Large packages then take turns, and one that cannot fit is incomplete.
+func LimitMemory(bytes int64) { memory.Limit(max(bytes, 0)) }
 
 // Close releases the files of the cache and the known-malware data. No scan may be under way.
 func (s *Scanner) Close() error {

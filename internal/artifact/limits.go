@@ -22,7 +22,8 @@ func DefaultLimits() Limits {
 	return Limits{MaxBytes: 32 << 30, MaxFileBytes: 128 << 20, MaxFiles: 500_000, MaxDepth: 5}
 }
 
-func (l Limits) withDefaults() Limits {
+// WithDefaults returns the limits that apply.
+func (l Limits) WithDefaults() Limits {
 	defaults := DefaultLimits()
 	// The caps keep sums and products of limits from overflowing.
 	return Limits{

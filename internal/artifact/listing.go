@@ -137,7 +137,7 @@ func (l *loader) shadow(f *File) {
 
 // sameContent errs towards false, which only means that both files are judged.
 func (l *loader) sameContent(x, y *File) bool {
-	if x.Size != y.Size || x.Head() != y.Head() || !l.wants(x) {
+	if x.Size != y.Size || x.Head() != y.Head() || !x.IsReadWhole() {
 		return false
 	}
 	first, err := x.Text()

@@ -125,7 +125,7 @@ func (l *loader) readFile(name string, size int64, in io.Reader) (*File, error) 
 	head := l.head[:min(size, HeadSize)]
 	n, err := readFull(in, head)
 	f.Content = sniff(asString(head[:n]))
-	if err == nil && size > HeadSize && l.wants(f) && l.reserve(size) {
+	if err == nil && size > HeadSize && f.IsReadWhole() && l.reserve(size) {
 		f.data, err = readString(in, asString(head), size)
 	} else {
 		f.data = string(head[:n])
@@ -133,9 +133,9 @@ func (l *loader) readFile(name string, size int64, in io.Reader) (*File, error) 
 	return f, err
 }
 
-// wants reports whether a file is likely enough to be asked for to be read whole.
-func (l *loader) wants(f *File) bool {
-	if f.Size > l.limits.MaxFileBytes {
+// IsReadWhole reports whether a file is likely enough to be asked for to be read whole, memory permitting.
+func (f *File) IsReadWhole() bool {
+	if f.Size > f.owner.reader.limits.MaxFileBytes {
 		return false
 	}
 	return namedLikeSource(f.Path) || f.Content != Native && (f.Content != Binary || f.Size <= smallData)

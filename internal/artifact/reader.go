@@ -41,7 +41,7 @@ func NewReader(limits Limits, memory int64) *Reader {
 	if memory <= 0 {
 		memory = DefaultMemory
 	}
-	return &Reader{limits: limits.withDefaults(), memory: memory}
+	return &Reader{limits: limits.WithDefaults(), memory: memory}
 }
 
 // Open reads the archive, folder or file at path, which may itself be a link.

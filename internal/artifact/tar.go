@@ -163,7 +163,7 @@ func (l *loader) readMembers(list *listing, archive *tarArchive, in *meter, meth
 		f, err := l.readTarFile(name, header.Size, members, in)
 		if !f.whole() {
 			index := len(archive.deferred)
-			archive.deferred = append(archive.deferred, tarMember{file: f, offset: offset, wanted: l.wants(f)})
+			archive.deferred = append(archive.deferred, tarMember{file: f, offset: offset, wanted: f.IsReadWhole()})
 			f.reread = func() (string, error) { return archive.reread(index) }
 			f.stream = func() (io.ReadCloser, error) { return archive.stream(offset) }
 		}

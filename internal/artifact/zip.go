@@ -223,7 +223,7 @@ func (z *zipScan) readContent(name string, e *zipEntry, content io.Reader, hidde
 		f.reread = rereadEntry(z.source, *e)
 	}
 	z.list.add(f, hidden)
-	if err != nil || !z.wants(f) && e.size > HeadSize {
+	if err != nil || !f.IsReadWhole() && e.size > HeadSize {
 		return false, err
 	}
 	// A file is checked even if there was no room for it, or gaps would depend on other workers.

@@ -113,6 +113,7 @@ Every flag can also be set in the environment: --fail-on is CUSTOMS_FAIL_ON.`,
 			if err := cmp.Or(a.applyUserConfig(command.Flags()), a.settings.checkFormat(command)); err != nil {
 				return err
 			}
+			customs.LimitMemory(a.settings.maxMemory)
 			return a.startProfile()
 		},
 		// A script whose command came out empty must not pass for a clean scan.

@@ -21,6 +21,7 @@ type settings struct {
 	scanner                    customs.Options
 	cacheDir, reviewScope      string
 	noCache, offline           bool
+	maxMemory                  int64
 }
 
 func (s *settings) addSharedFlags(root *cobra.Command) {
@@ -52,6 +53,8 @@ func (s *settings) addScannerFlags(flags *pflag.FlagSet) {
 	flags.BoolVar(&options.Exhaustive, "exhaustive", false, "take no shortcuts in the analysis: slower, with the same findings")
 	flags.Var(size{&options.Limits.MaxBytes}, "max-bytes", "unpack at most `SIZE` of a target, such as 50GB")
 	flags.Var(size{&options.Limits.MaxFileBytes}, "max-file-bytes", "read no file larger than `SIZE`, such as 512MiB")
+	flags.Var(size{&s.maxMemory}, "max-memory", "use at most `SIZE` of memory for all targets together (default: what the machine, cgroup or ulimit allows)")
+	flags.Lookup("max-memory").DefValue = ""
 	flags.Var(count{&options.Limits.MaxFiles, 1}, "max-files", "read at most `N` files of a target")
 	flags.Var(count{&options.Limits.MaxDepth, 1}, "max-depth", "open archives within archives `N` deep")
 	flags.Var(count{&options.Limits.MaxNodes, 1}, "max-nodes", "parse at most `N` nodes of code from each target")

@@ -14,6 +14,7 @@ import (
 
 	"github.com/customs/customs"
 	"github.com/customs/customs/internal/config"
+	"github.com/customs/customs/internal/memory"
 	"github.com/customs/customs/internal/server"
 	"github.com/customs/customs/internal/server/isolate"
 	"github.com/customs/customs/report"
@@ -132,11 +133,21 @@ func (s *serveCommand) analyse(ctx context.Context, options customs.Options) err
 	if err := s.complete(&options); err != nil {
 		return err
 	}
+	whole := cmp.Or(s.settings.maxMemory, memory.Available())
+	customs.LimitMemory(whole / int64(cmp.Or(options.Jobs, server.DefaultJobs())))
 	scanner, err := customs.New(options)
 	if err != nil {
 		return err
 	}
-	return isolate.Serve(s.Stdin, s.Stdout, func(request isolate.Request) *report.Report { return request.Run(ctx, scanner) })
+	return isolate.Serve(s.Stdin, s.Stdout, func(request isolate.Request) *report.Report {
+		if request.Alone {
+			customs.LimitMemory(whole)
+			if roomy, err := customs.New(options); err == nil { // otherwise the report says that it did not fit
+				scanner = roomy
+			}
+		}
+		return request.Run(ctx, scanner)
+	})
 }
 
 func (s *serveCommand) logger() *slog.Logger {

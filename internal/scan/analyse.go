@@ -100,6 +100,9 @@ func (s *Scanner) analyseOnce(ctx context.Context, id contentID, wheels *sharedW
 		if wheels != nil && s.panel == nil && s.asked == nil {
 			return wheels.analyse(ctx, s, id.name, open)
 		}
+		if s.cache != nil && id.ecosystem != "" {
+			return s.analyseContent(ctx, id.name, open)
+		}
 		return s.runEngine(ctx, id.name, s.reviewsAllFiles(), open)
 	})
 	r := j.Report

@@ -17,12 +17,10 @@ import (
 	"github.com/customs/customs/internal/engine/ir"
 	"github.com/customs/customs/internal/engine/rules"
 	"github.com/customs/customs/internal/lang/languages"
+	"github.com/customs/customs/internal/memory"
 	"github.com/customs/customs/internal/verdict"
 	"github.com/customs/customs/report"
 )
-
-// fileMemory is how much file content all workers together keep in memory.
-const fileMemory = 384 << 20
 
 // A pipeline leads from an artifact to its report.
 type pipeline struct {
@@ -32,15 +30,19 @@ type pipeline struct {
 	rules   *rules.Set
 	// digest identifies the catalog and the rules.
 	digest string
+	// budget is nil if memory has no bound, and lowered names the flags whose limits it has lowered.
+	budget  *memory.Budget
+	lowered []string
 }
 
-func newPipeline(options Options, set *rules.Set, takesNotes bool) pipeline {
+func newPipeline(options Options, set *rules.Set, takesNotes bool, lowered []string) pipeline {
+	budget := memory.Current()
 	const digestBytes = 6
 	e := engine.New(languages.All, engine.Options{MaxNodes: options.MaxNodes, Exhaustive: options.Exhaustive, TakesNotes: takesNotes})
 	digest := sha256.Sum256(append(e.Digest(), set.Digest...))
 	return pipeline{
-		version: options.Version, reader: artifact.NewReader(options.Limits, fileMemory), engine: e,
-		rules: set, digest: hex.EncodeToString(digest[:digestBytes]),
+		version: options.Version, reader: artifact.NewReader(options.Limits, budget.Cap(fileMemory, filesDivisor)), engine: e,
+		rules: set, digest: hex.EncodeToString(digest[:digestBytes]), budget: budget, lowered: lowered,
 	}
 }
 
@@ -72,12 +74,12 @@ func (p pipeline) judge(ctx context.Context, target string, open func() *artifac
 	a := open()
 	defer a.Close()
 	if a.SHA256 != "" || len(a.Files) > 0 {
-		r.Artifacts = append(r.Artifacts, report.Artifact{Name: a.Name, SHA256: a.SHA256, Files: len(a.Files), UnpackedBytes: a.UnpackedBytes})
+		r.Artifacts = append(r.Artifacts, describe(a))
 	}
 	layout := ecosystems.LayoutOf(a)
 	strays, skipped := coverage.Strays(a, layout.Entries, layout.Resolver)
 	layout.Entries = append(layout.Entries, strays...)
-	found := p.engine.Analyse(ctx, a, layout.Entries, layout.Declarations, layout.Resolver)
+	found := p.analyse(ctx, a, layout)
 	result := layout.Complete(found.Result, found.Lowered)
 	matches := p.rules.Match(result.Effects)
 
@@ -96,6 +98,7 @@ func (p pipeline) judge(ctx context.Context, target string, open func() *artifac
 	if r.Gaps == nil {
 		r.Gaps = []report.Gap{}
 	}
+	p.blameMemory(r.Gaps)
 	evidence.Fill(r, result, matches)
 	if inspect != nil {
 		inspect(r, analysis{a, layout, result, matches, found.FilesRead, found.Lowered})

@@ -14,6 +14,7 @@ import (
 	"github.com/customs/customs/internal/cache"
 	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/engine/rules"
+	"github.com/customs/customs/internal/memory"
 	"github.com/customs/customs/internal/panel"
 	"github.com/customs/customs/internal/registry"
 	"github.com/customs/customs/report"
@@ -69,8 +70,9 @@ type Scanner struct {
 
 // New returns a Scanner, whose Close closes the parts.
 func New(options Options, parts Parts) *Scanner {
+	options, lowered := options.withinBudget(memory.Current())
 	return &Scanner{
-		options: options, pipeline: newPipeline(options, parts.Rules, parts.Panel != nil), panel: parts.Panel,
+		options: options, pipeline: newPipeline(options, parts.Rules, parts.Panel != nil, lowered), panel: parts.Panel,
 		registry: parts.Registry, platform: parts.Platform, cache: parts.Cache, advisories: parts.Advisories,
 		jobs: make(chan struct{}, options.Jobs),
 	}
@@ -113,5 +115,5 @@ func (s *Scanner) ScanAll(ctx context.Context, targets []string) iter.Seq[*repor
 	case s.panel != nil && s.options.HasTokenBudget:
 		return s.scanWithinBudget(ctx, targets)
 	}
-	return inOrder(ctx, targets, s.options.Jobs, s.Scan)
+	return inOrderStarting(ctx, targets, largestFirst(targets, s.options.Jobs), s.options.Jobs, s.Scan)
 }

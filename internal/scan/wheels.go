@@ -58,7 +58,7 @@ func (w *sharedWheels) analyse(ctx context.Context, s *Scanner, name string, ope
 		return &mine
 	}
 	r.Target = name
-	r.Artifacts = []report.Artifact{{Name: a.Name, SHA256: a.SHA256, Files: len(a.Files), UnpackedBytes: a.UnpackedBytes}}
+	r.Artifacts = []report.Artifact{describe(a)}
 	r.Coverage = coverage.Of(a, first().lowered)
 	isNative := func(gap report.Gap) bool { return gap.Cause == report.NativeCode }
 	if at := slices.IndexFunc(r.Gaps, isNative); at >= 0 {
@@ -100,6 +100,5 @@ func codeDigest(a *artifact.Artifact, isRecord func(string) bool) (digest [sha25
 
 // standsInFor reports whether a judgement would be the same whatever some files held.
 func (j *judgement) standsInFor(leftOut []string) bool {
-	wasRead := func(file string) bool { return slices.Contains(j.filesRead, file) }
-	return j.parts == nil && j.Report.Complete && !j.Report.Verdict.AtLeast(report.Suspicious) && !slices.ContainsFunc(leftOut, wasRead)
+	return j.parts == nil && j.Report.Complete && !j.Report.Verdict.AtLeast(report.Suspicious) && !j.readAny(leftOut)
 }

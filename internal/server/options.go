@@ -80,7 +80,7 @@ func (o *Options) complete() error {
 	o.PollInterval, o.Retention = cmp.Or(o.PollInterval, DefaultPollInterval), cmp.Or(o.Retention, DefaultRetention)
 	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
 	// Each process waits for its own downloads, so it takes more than one to keep a core busy.
-	o.Scanner.Jobs = cmp.Or(o.Scanner.Jobs, 2*runtime.GOMAXPROCS(0))
+	o.Scanner.Jobs = cmp.Or(o.Scanner.Jobs, DefaultJobs())
 	o.Scanner.Timeout = cmp.Or(o.Scanner.Timeout, customs.DefaultTimeout)
 	o.Scanner.WholeLayers = true
 	if o.Role.includes(Web) {
@@ -119,3 +119,6 @@ func (o *Options) feeds() map[report.Ecosystem]string {
 	}
 	return feeds
 }
+
+// DefaultJobs is how many packages are scanned at once if Options do not say. Half of them wait for the network.
+func DefaultJobs() int { return 2 * runtime.GOMAXPROCS(0) }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 
+	"github.com/customs/customs/internal/memory"
+
 	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/report"
 )
@@ -162,10 +164,10 @@ func (m *Machine) Allocate(bytes int) bool {
 type interruption struct{ cause error }
 
 func (m *Machine) poll() {
-	const stepsBetweenPolls = 1 << 16
+	const stepsBetweenPolls = 1 << 14
 	if m.steps >= m.nextPoll {
 		m.nextPoll = m.steps + stepsBetweenPolls
-		if err := m.ctx.Err(); err != nil {
+		if err := context.Cause(m.ctx); err != nil {
 			panic(interruption{err})
 		}
 	}
@@ -178,6 +180,8 @@ func (m *Machine) recoverInterruption(recovered any) {
 		panic(recovered)
 	case ok && errors.Is(stop.cause, context.DeadlineExceeded):
 		m.AddGap(report.Interrupted, true, "", "The analysis ran out of time. Raise --timeout to finish it.")
+	case ok && errors.Is(stop.cause, memory.ErrFull):
+		m.AddGap(report.Interrupted, true, "", "The analysis needs more memory than customs may use. Give it more, or raise --max-memory.")
 	case ok:
 		m.AddGap(report.Interrupted, true, "", "The scan was cancelled before it finished. Run it again.")
 	}

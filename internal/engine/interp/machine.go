@@ -29,7 +29,7 @@ type Machine struct {
 	watch
 	settling
 	known
-	memory
+	spares
 	requests
 
 	// OnStore, if set, sees each value that is put in a container or a text.
@@ -90,8 +90,8 @@ type known struct {
 	LastRead PackageFile
 }
 
-// memory is what is used again.
-type memory struct {
+// spares is what is used again.
+type spares struct {
 	heap        heap
 	spareScopes []*scope
 	spareCalls  []*Call

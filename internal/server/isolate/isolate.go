@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -26,6 +27,8 @@ type Request struct {
 	Release customs.Release
 	// File is the one archive that it is about, if that is known.
 	File report.Artifact
+	// Alone says that no other child is running, so that this one may have all of the memory.
+	Alone bool `json:",omitempty"`
 }
 
 // Run judges in this process.
@@ -94,14 +97,35 @@ type Pool struct {
 	// Limit is the time after which a child is taken to have stalled.
 	Limit time.Duration
 
-	mu     sync.Mutex
-	idle   []*child
-	closed bool
+	// running is shared by the requests under way, and held by one that runs alone.
+	running sync.RWMutex
+	mu      sync.Mutex
+	idle    []*child
+	closed  bool
 }
 
 // Judge returns a report even if the package crashes or stalls the child. It
 // fails only if ctx ends or no child can be started.
 func (p *Pool) Judge(ctx context.Context, request Request) (*report.Report, error) {
+	p.running.RLock()
+	result, err := p.judge(ctx, request)
+	p.running.RUnlock()
+	if err != nil || !slices.ContainsFunc(result.Gaps, lacksMemory) {
+		return result, err
+	}
+	p.running.Lock()
+	defer p.running.Unlock()
+	p.stopIdle(false)
+	defer p.stopIdle(false) // it must not keep all of the memory
+	request.Alone = true
+	return p.judge(ctx, request)
+}
+
+func lacksMemory(gap report.Gap) bool {
+	return gap.Blocking && strings.Contains(gap.Detail, "--max-memory")
+}
+
+func (p *Pool) judge(ctx context.Context, request Request) (*report.Report, error) {
 	// One death may be chance, such as the system running short of memory.
 	for isRetry := false; ; isRetry = true {
 		c, err := p.take(ctx, isRetry)
@@ -155,13 +179,15 @@ func (p *Pool) put(c *child) {
 }
 
 // Close ends the idle children, and each other when it has answered.
-func (p *Pool) Close() {
+func (p *Pool) Close() { p.stopIdle(true) }
+
+func (p *Pool) stopIdle(forGood bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, c := range p.idle {
 		c.stop()
 	}
-	p.idle, p.closed = nil, true
+	p.idle, p.closed = nil, p.closed || forGood
 }
 
 type child struct {
