@@ -112,7 +112,7 @@ func TestCheckWantsTheGraftFirst(t *testing.T) {
 
 func TestEveryHarmfulRuleHasAPayload(t *testing.T) {
 	// These show concealment or risk, and no harm by themselves.
-	signs := []string{"hidden/", "evasion/", "beacon/statistics", "execution/as-root", "manifest/shadowed-program"}
+	signs := []string{"hidden/", "evasion/", "beacon/statistics", "execution/as-root", "persistence/settings", "manifest/shadowed-program"}
 	scanner, err := customs.New(customs.Options{})
 	if err != nil {
 		t.Fatal(err)

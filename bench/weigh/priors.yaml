@@ -39,6 +39,7 @@ instructions/theft: 2.0
 manifest/shadowed-program: 0.1
 manifest/url-dependency: -2.3
 persistence/extension: 1.5
+persistence/settings: -0.4
 persistence/spread: 0.3
 persistence/start-up: 1.3
 remote-control/listener: -0.6
@@ -55,14 +56,16 @@ on-call: -1.7
 known-installer: -2.5
 documented-installer: -0.8
 open-setup: -1.6
+model-answer: -3.0
 authors-address: 1.4
 local-address: -1.5
 users-address: -1.6
+configured-address: -0.7
 fixed-payload: 1.4
-probe: 3.6
+probe: 3.9
 drop-box: 2.6
 anonymous-host: 1.7
-free-host: 0.8
+free-host: 1.1
 wallet-key: 3.0
 private-key: 2.0
 own-mailbox: 1.9
@@ -71,8 +74,9 @@ private-files: 1.0
 whole-identity: 1.2
 several-host-facts: 0.8
 planted-code: 1.0
+loads-modules: 1.2
 open-door: 1.2
-other-index: 1.8
+other-index: 2.6
 program-file: 0.7
 only-a-proof: -1.5
 concealed-address: 1.6

@@ -14,7 +14,16 @@ import (
 )
 
 // ErrFull ends the context of work that does not fit.
-var ErrFull = errors.New("it needs more memory than customs may use")
+var ErrFull error = fullError{}
+
+type fullError struct{}
+
+func (fullError) Error() string { return "out of memory" }
+
+// Advice is what the report says.
+func (fullError) Advice() string {
+	return "The analysis needs more memory than customs may use. Give it more, or raise --max-memory."
+}
 
 const (
 	// livePercent is how much of the budget may be in use. The collector needs the rest to work in.

@@ -2,6 +2,7 @@ package verdict
 
 import (
 	"math"
+	"slices"
 
 	"github.com/customs/customs/report"
 )
@@ -121,13 +122,13 @@ func (f *Finding) weigh(explained bool) tally {
 
 // restsOnHiding reports whether a chain is hidden, and would be clean if it were not.
 func (f *Finding) restsOnHiding() bool {
-	hidden, inTheOpen := false, 0.0
-	for _, w := range f.Weights {
-		if hidden = hidden || w.Hiding; !w.Hiding {
-			inTheOpen += w.Value
-		}
+	isHiding := func(w *Weight) bool { return w.Hiding }
+	if f.Kind != Chain || !slices.ContainsFunc(f.Weights, isHiding) {
+		return false
 	}
-	return f.Kind == Chain && hidden && scoreOf(inTheOpen) < report.SuspiciousFrom
+	open := Finding{Kind: Chain, Weights: slices.DeleteFunc(slices.Clone(f.Weights), isHiding)}
+	sum := open.weigh(false)
+	return sum.score() < report.SuspiciousFrom
 }
 
 // IsWorthReporting is false for a chain or sign that circumstances, other than forgeable ones, explain away.

@@ -4,8 +4,10 @@ package npm
 import (
 	"cmp"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/customs/customs/internal/artifact"
 	"github.com/customs/customs/internal/ecosystem"
@@ -102,7 +104,12 @@ func (s *survey) enterCommand(phase report.Phase, file string, span ir.Span, cod
 	if strings.TrimSpace(code) != "" {
 		s.enter(program.Entry{Phase: phase, File: file, Language: ir.Shell, Code: code, Span: span, Trigger: trigger})
 	}
+	if cmdVariable().MatchString(code) { // on Windows, npm hands its scripts to cmd
+		s.enter(program.Entry{Phase: phase, File: file, Language: ir.Batch, Code: code, Span: span, Trigger: trigger})
+	}
 }
+
+var cmdVariable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%[A-Za-z_]{2,}%`) })
 
 func (s *survey) declare(d program.Declaration) {
 	if key := [2]string{d.Operation, d.Target}; !s.declared[key] {

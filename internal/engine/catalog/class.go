@@ -28,6 +28,8 @@ type Class struct {
 	Contains Words  `yaml:"contains"`
 	Pattern  string `yaml:"pattern"`
 	Except   Words  `yaml:"except"`
+	// Customers leaves out each of Hosts itself, and its site and API, to which the service's own clients talk.
+	Customers bool `yaml:"customers"`
 	// Needs, if set, lists words of which the text must hold one. It keeps
 	// Pattern, which is slow, away from most texts.
 	Needs Words `yaml:"needs"`
@@ -61,7 +63,7 @@ func (c *Class) Holds(text Text) bool {
 		return false
 	}
 	belongs := slices.Contains(c.Equals, text.Folded) ||
-		text.Host != "" && slices.ContainsFunc(c.Hosts, func(domain string) bool { return below(text.Host, domain) }) ||
+		text.Host != "" && slices.ContainsFunc(c.Hosts, func(domain string) bool { return c.covers(text.Host, domain) }) ||
 		slices.ContainsFunc(c.Endings, func(ending string) bool { return strings.HasSuffix(text.Folded, ending) }) ||
 		slices.ContainsFunc(c.Contains, within) ||
 		c.Pattern != "" && c.pattern().MatchString(text.Folded)
@@ -98,6 +100,10 @@ func (c *Class) noteEndings() {
 		bit := windowBit(window)
 		c.endings[bit/64] |= 1 << (bit % 64)
 	}
+}
+
+func (c *Class) covers(host, domain string) bool {
+	return below(host, domain) && (!c.Customers || host != domain && host != "www."+domain && host != "api."+domain)
 }
 
 func below(host, domain string) bool {

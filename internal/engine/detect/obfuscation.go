@@ -73,10 +73,14 @@ func (Detector) Finish(m *interp.Machine) {
 }
 
 // blameTheObfuscator takes an encoded address for part of hidden code, since every string there is
-// encoded. That is no excuse in an install script, which has no trade secrets to keep.
+// encoded. That is no excuse in an install script, which has no trade secrets to keep: all that one does is hidden.
 func blameTheObfuscator(m *interp.Machine, u *interp.Unit) {
 	for _, e := range m.Result.Effects {
-		if e.Site.Unit == &u.Unit && e.Operation != catalog.CodeEval && e.Target.Concealed && e.Phase != report.Install {
+		switch {
+		case e.Site.Unit != &u.Unit || e.Operation == catalog.CodeEval:
+		case e.Phase == report.Install:
+			e.Traits = append(slices.Clip(e.Traits), effect.InHiddenCode)
+		case e.Target.Concealed:
 			e.Target.Concealed, e.Traits = false, append(slices.Clip(e.Traits), effect.InHiddenCode)
 		}
 	}

@@ -30,6 +30,12 @@ const (
 	AnswerUnused Trait = "unheard"
 	// Steered is a command whose line or program holds data from a request, and all that it does.
 	Steered Trait = "steered"
+	// Uploads is a request that is given more than its address.
+	Uploads Trait = "uploads"
+	// RunsResponse is a request whose answer the program runs.
+	RunsResponse Trait = "runs-response"
+	// LoadsModules is code that is compiled with a parameter for the means to load modules.
+	LoadsModules Trait = "loads-modules"
 	// Repeated is an effect inside a loop that has no known end.
 	Repeated Trait = "repeated"
 )
@@ -58,8 +64,9 @@ const (
 func Traits() []Trait {
 	return []Trait{
 		InHiddenCode, OffScreen, HiddenWindow, Detached, ByShell, Unresolved, Packed, Indirect, Dropped, Shipped, Native, Wired, AnswerUnused, Repeated,
-		"dns", "browser", "in-memory", "runs-response", "elevated", "logs-in", "mail", "takes-orders", // from the catalog
 		InExtension, InJob, InAction, InInstructions, InTheme, SetsUp, AsExample, AsInstaller, Unseen, Invisible,
+		Uploads, RunsResponse, LoadsModules,
+		"dns", "browser", "in-memory", "elevated", "logs-in", "mail", "takes-orders", // from the catalog
 		"locked-archive", "runs-download", "needs-download", "sends-secrets", "reads-secrets", "sends-covertly", "sends-private", "secrecy", "overrides", // of orders
 	}
 }

@@ -64,6 +64,7 @@ func (m *Machine) applySummary(c *Call, s *summary, nearest *outcome, in inputs)
 	if result.Object() != nil {
 		given = given.Weakened(catalog.Traced)
 	}
+	given = given.Weakened(nearest.labels &^ nearest.result.Carried().Firm()) // that run did not pass them on
 	return result.With(given).With(c.This.Carried().Only(nearest.result.Carried().Traced()))
 }
 

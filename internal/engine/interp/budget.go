@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 
-	"github.com/customs/customs/internal/memory"
-
 	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/report"
 )
@@ -175,13 +173,14 @@ func (m *Machine) poll() {
 
 func (m *Machine) recoverInterruption(recovered any) {
 	stop, ok := recovered.(interruption)
+	var shortage interface{ Advice() string }
 	switch {
 	case !ok && recovered != nil:
 		panic(recovered)
 	case ok && errors.Is(stop.cause, context.DeadlineExceeded):
 		m.AddGap(report.Interrupted, true, "", "The analysis ran out of time. Raise --timeout to finish it.")
-	case ok && errors.Is(stop.cause, memory.ErrFull):
-		m.AddGap(report.Interrupted, true, "", "The analysis needs more memory than customs may use. Give it more, or raise --max-memory.")
+	case ok && errors.As(stop.cause, &shortage):
+		m.AddGap(report.Interrupted, true, "", shortage.Advice())
 	case ok:
 		m.AddGap(report.Interrupted, true, "", "The scan was cancelled before it finished. Run it again.")
 	}

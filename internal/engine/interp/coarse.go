@@ -6,6 +6,7 @@ import (
 	"github.com/customs/customs/internal/engine/catalog"
 	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/internal/engine/value"
+	"github.com/customs/customs/report"
 )
 
 const (
@@ -96,13 +97,13 @@ func (m *Machine) noteUnderWay(taint *effect.Taint) {
 }
 
 // guessWhereSecretsWent ends a run that nobody asked for and that was cut short. A secret that was
-// under way then, as in a scheduler, may have reached any address of the author's that the run sent to.
+// under way then, as in a scheduler, may have reached anything that the run uploaded.
 func (m *Machine) guessWhereSecretsWent(effects []*effect.Effect) {
-	if m.handedOn == nil || m.exploring() {
+	if m.handedOn == nil || m.Trigger != report.Unasked {
 		return
 	}
 	for _, e := range effects {
-		if e.Operation == catalog.NetSend && m.handedOn.Adds(e.Data.Taint) && catalog.NewText(e.Target.Text).Host != "" {
+		if e.Operation == catalog.NetSend && m.handedOn.Adds(e.Data.Taint) && e.Has(effect.Uploads) {
 			guess := *e
 			guess.Coarse, guess.Data = true, effect.Operand{Taint: m.handedOn.Weakened(secrets)}
 			m.Calls = append(m.Calls[:0], e.Calls...)

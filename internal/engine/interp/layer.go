@@ -93,7 +93,7 @@ func (m *Machine) RunText(c *Call, language ir.Language, code value.Value, in *s
 	if m.Dialects[language] == nil || m.isRerun(key, code) {
 		return m.Fresh(code.Taint)
 	}
-	if m.layersRun++; m.Unit.Depth >= maxLayerDepth || m.layersRun > maxLayersRun || !m.Allocate(len(key.text)) {
+	if m.layersRun++; m.Unit.Depth >= maxLayerDepth || m.layersRun > maxLayersRun {
 		m.AddGap(report.Limit, true, m.Unit.File, "It unpacks more layers of code than can be followed. Treat it as hostile.")
 		return m.Fresh(code.Taint)
 	}

@@ -44,6 +44,10 @@
       when:
         - {effect: file.write, traits: sets-up not:in-hidden-code, target: path.start-up|path.access, data: not:network not:decoded not:text.fetches}
         - {effect: process.start, traits: sets-up not:in-hidden-code, target: command.persistence not:text.fetches, without: {effect: file.write, target: contains:crontab, data: text.fetches|network|decoded}}
+    - id: model-answer
+      weight: -3.0
+      text: It acts on the answer of a well-known language model, for the user
+      when: [{trigger: launch request api, effect: code.eval process.start, address: address.model not:concealed, traits: not:in-hidden-code}]
     - id: authors-address
       weight: 1.4
       text: The author chose the address
@@ -56,6 +60,13 @@
       weight: -1.6
       text: The user chooses the address
       when: [{address: argument|command-line|env.variable not:decoded not:scrambled}]
+    - id: configured-address
+      weight: -0.7
+      text: The address is not in the package, and nothing hides it
+      when:
+        - {effect: code.eval, phase: import call, trigger: unasked launch, data: socket, traits: not:in-hidden-code not:shell, address: not:fixed not:decoded not:scrambled}
+        - {effect: code.eval, trigger: launch, traits: not:in-hidden-code, address: not:fixed not:decoded not:scrambled}
+        - {effect: net.send, phase: import call, trigger: unasked launch, data: host not:env.all|file.secret|store.secret, traits: not:in-hidden-code, address: not:fixed not:decoded not:scrambled}
     - id: fixed-payload
       weight: 1.2
       text: The author chose all that it does, whoever calls it
@@ -72,7 +83,7 @@
 - group: What kind of address
   first-of:
     - id: probe
-      weight: 3.7
+      weight: 3.9
       text: The address exists to prove that an attack got through
       when: [{address: address.probe}]
     - id: drop-box
@@ -84,7 +95,7 @@
       text: The address is a bare IP address, or a paste or file-sharing site
       when: [{address: site|ip}]
     - id: free-host
-      weight: 0.9
+      weight: 1.1
       text: The address is at a free hosting service
       when: [{address: address.rented}]
 
@@ -131,13 +142,19 @@
     - id: planted-code
       weight: 1.1
       text: What it leaves behind is fetched or decoded, or fetches more
-      when: [{effect: file.write, target: path.others-code|path.agent|path.start-up, data: network|decoded|text.fetches}]
+      when:
+        - {effect: file.write, target: path.others-code|path.agent|path.start-up, data: network|decoded|text.fetches}
+        - {effect: file.write, target: path.access, data: known text.fetches}
+    - id: loads-modules
+      weight: 1.2
+      text: The fetched code is handed the means to load any module
+      when: [{effect: code.eval, traits: loads-modules, address: fixed not:overridable}]
     - id: open-door
       weight: 1.2
       text: It also runs code that it is given
       when: [{effect: net.listen, with: {effect: code.eval, traits: unresolved}}]
     - id: other-index
-      weight: 1.9
+      weight: 2.6
       text: It points an installer at an address of its own
       when: [{effect: process.start, target: command.install}]
     - id: program-file
@@ -145,7 +162,8 @@
       text: The file is a bare program or script
       when:
         - {effect: process.start, address: address.program}
-        - {effect: process.start, traits: dropped, data: network, target: address.program}
+        - {effect: process.start, trigger: unasked launch, traits: dropped, data: network, target: address.program}
+        - {effect: process.start, traits: dropped, data: network, target: address.program, address: not:address.file}
         - {effect: process.start native.load, traits: dropped native}
         - {effect: native.load, traits: in-memory}
     - id: only-a-proof
@@ -191,7 +209,10 @@
     - id: temporary-folder
       weight: 0.6
       text: It is started from a temporary or start-up folder
-      when: [{effect: process.start native.load, traits: dropped, target: path.temporary|path.start-up}]
+      when:
+        - {effect: process.start native.load, traits: dropped, target: path.start-up}
+        - {effect: process.start native.load, traits: dropped, target: path.temporary, trigger: unasked launch}
+        - {effect: process.start native.load, traits: dropped, target: path.temporary, address: not:address.file}
 
 # An attacker can add any of the rest at no cost. Together they lower a score by one band at most.
 - group: What the address looks like
@@ -200,20 +221,22 @@
       weight: -2.5
       forgeable: true
       text: The program comes from an address that names a release or a platform
-      when: [{effect: process.start native.load, address: address.versioned|platform not:site not:ip not:concealed}]
+      when: [{effect: process.start native.load, address: address.versioned|address.sources|platform not:site not:ip not:concealed}]
     - id: release-address
       weight: -1.5
       forgeable: true
       text: The request names a release or a platform
       when:
+        - {effect: code.eval, trigger: request api, traits: shell not:in-hidden-code, address: address.setup not:site not:ip not:concealed not:address.rented}
         - {address: address.versioned|platform, data: not:env.all not:file.secret not:store.secret not:argument.key}
         - {effect: net.send, target: not:site|ip|address.rented|concealed, data: platform not:env.all|env.secret|host|file|store|command.output|argument.key}
     - id: plain-download
       weight: -1.0
       forgeable: true
-      text: The address names an archive or a file of data
+      text: It fetches an archive or a file of data
       when:
         - {effect: net.send, address: address.file not:address.program, traits: not:unheard}
+        - {effect: net.send, traits: not:unheard, target: not:site|ip|address.rented|concealed, data: not:env.all|env.secret|host|file|store|command.output, with: {effect: file.write, data: network, target: not:path.dotted}}
         - {effect: process.start native.load, trigger: request api, address: address.file not:address.program not:site not:ip}
 
 - group: What the user controls

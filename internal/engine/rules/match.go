@@ -24,9 +24,9 @@ type Match struct {
 	Scores  report.Scores
 }
 
-// IsWeightyGuess reports whether only the coarse pass found the flow, and it could alter a verdict.
+// IsWeightyGuess reports whether only the coarse pass found the flow, and it would block the package if it were firm.
 func (m Match) IsWeightyGuess() bool {
-	return m.Effect.Coarse && (m.Scores.Malware >= report.SuspiciousFrom || m.Scores.Malware >= verdict.DoubtedSuspicion && m.Effect.Phase.Unasked())
+	return m.Effect.Coarse && m.Scores.Malware >= report.SuspiciousFrom
 }
 
 // Candidates returns every match, however little it weighs.

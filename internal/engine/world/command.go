@@ -37,13 +37,19 @@ func startProcess(m *interp.Machine, c *interp.Call, command value.Value) value.
 		addContext(m, effect.Steered)
 	}
 	var output value.Value
-	if first := words[0]; first.IsText() && strings.ContainsAny(first.Text(), " \t\n|;&<>%$`") && FindWritten(m, FileKey(m, first)) == nil &&
+	if first := words[0]; first.IsText() && strings.ContainsAny(first.Text(), " \t\n|;&<>%$`") && !namesWritten(m, first) &&
 		(len(words) == 1 || !strings.ContainsAny(first.Text(), `/\`)) {
 		output = runCommandLine(m, c, m.JoinTexts(words, value.String(" ")))
 	} else {
 		output = runWords(m, c, words)
 	}
 	return m.Fresh(output.Carried())
+}
+
+// namesWritten reports whether all of a text is the path of a written file, and not a command that ends in one.
+func namesWritten(m *interp.Machine, text value.Value) bool {
+	first, _, _ := strings.Cut(text.Text(), " ")
+	return (first == text.Text() || programNamed(m, first) == nil) && FindWritten(m, FileKey(m, text)) != nil
 }
 
 func wordsOf(m *interp.Machine, c *interp.Call, v value.Value) []value.Value {
@@ -177,7 +183,7 @@ func runWords(m *interp.Machine, c *interp.Call, words []value.Value) value.Valu
 	if isFile {
 		return outputOf(m, c, words, line)
 	}
-	if !words[0].IsText() && words[0].Has(catalog.Network|catalog.Decoded) {
+	if !words[0].IsText() && words[0].Taint.Firm()&(catalog.Network|catalog.Decoded) != 0 {
 		m.Emit(c, catalog.CodeEval, words[0], words[0], effect.ByShell, effect.Unresolved)
 	}
 	if program == nil || !program.Options.Has(catalog.BuiltIn) {

@@ -118,6 +118,9 @@ func send(m *interp.Machine, c *interp.Call, address value.Value) value.Value {
 	if isAnswerUnused(m, c) {
 		traits = append(traits, effect.AnswerUnused)
 	}
+	if isUpload(c) {
+		traits = append(traits, effect.Uploads)
+	}
 	m.EachChoice(address, func(one value.Value) value.Value {
 		m.Emit(c, c.API.Effect, one, data.With(address.Taint), traits...)
 		return value.Unknown
@@ -126,6 +129,18 @@ func send(m *interp.Machine, c *interp.Call, address value.Value) value.Value {
 		return m.Fresh(address.Taint.Only(catalog.Host))
 	}
 	return receive(m, c, address, 0)
+}
+
+// isUpload reports whether a request is given anything that is not known, beside its address.
+func isUpload(c *interp.Call) bool {
+	isData := func(v value.Value) bool { return !v.IsConstant() && !interp.IsCallback(v) }
+	args := c.Args
+	if c.API.Target.Has(catalog.Choice{Position: 0}) && len(args) > 0 {
+		args = args[1:]
+	}
+	return c.API.Saves == nil && slices.ContainsFunc(args, isData) || slices.ContainsFunc(c.Keywords, func(option value.Slot) bool {
+		return isData(option.Value) && !catalog.ClassNamed("option.local").Equals.Has(strings.ToLower(option.Name))
+	})
 }
 
 // isAnswerUnused reports whether the answer to a request is thrown away.

@@ -50,6 +50,19 @@ func interpret(m *interp.Machine, c *interp.Call) value.Value {
 	return m.Fresh(m.Origin(c.Node, catalog.CommandOutput, "the output of a command", script))
 }
 
+// loadProgram is a program that runs an installer or a library, from a file or an address. A comma precedes an entry point.
+func loadProgram(m *interp.Machine, c *interp.Call) value.Value {
+	file := m.Pick(c, c.API.Target)
+	if strings.Contains(file.Text(), "://") {
+		m.Emit(c, catalog.NetSend, file, value.Unknown, effect.RunsResponse)
+	} else if name, _, hasEntry := strings.Cut(file.Text(), ","); hasEntry {
+		runScript(m, c, m.Retext(name).With(file.Taint))
+	} else if !file.IsNullish() {
+		runScript(m, c, file)
+	}
+	return value.Unknown
+}
+
 func runScript(m *interp.Machine, c *interp.Call, script value.Value) {
 	line := m.JoinTexts(append([]value.Value{value.String(c.API.Name)}, c.Args...), value.String(" "))
 	if UseFile(m, c, catalog.ProcessStart, script, line, c.API.Runs) || m.Dialects[c.API.Runs] == nil || !m.Dialects[c.API.Runs].ResolvesScripts {

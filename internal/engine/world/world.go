@@ -76,7 +76,7 @@ func Models() map[string]interp.Builtin {
 		"pack-into": packInto, "pipe-archive": pipeArchive, "tar": tar,
 
 		// Programs.
-		"interpreter": interpret, "wrapper": wrap, "echo": echo, "printf": printf, "read-variables": readVariables,
+		"interpreter": interpret, "loader": loadProgram, "wrapper": wrap, "echo": echo, "printf": printf, "read-variables": readVariables,
 		"cat": concatenate, "filter-codec": filterCodec, "remove": removeFiles, "pipe": pipe, "feed": feedProcess,
 
 		// The network.

@@ -3,6 +3,7 @@ package js
 import (
 	"slices"
 
+	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/internal/engine/interp"
 	"github.com/customs/customs/internal/engine/ir"
 	"github.com/customs/customs/internal/engine/value"
@@ -83,7 +84,11 @@ func newFunction(m *interp.Machine, c *interp.Call) value.Value {
 		head := m.Concat(m.Concat(value.String("(function("), m.JoinTexts(c.Args[:last], value.String(","))), value.String("){"))
 		code = m.Concat(m.Concat(head.Bare(), code), value.String("\n})"))
 	}
-	return m.RunCode(c, ir.JavaScript, code, m.Scope.Module.Scope)
+	var traits []effect.Trait
+	if slices.ContainsFunc(c.Args[:last], func(name value.Value) bool { return name.Text() == "require" }) {
+		traits = append(traits, effect.LoadsModules)
+	}
+	return m.RunCode(c, ir.JavaScript, code, m.Scope.Module.Scope, traits...)
 }
 
 // reflectConstruct is Reflect.construct(class, arguments, newTarget). Compiled classes call their bases so.

@@ -61,6 +61,7 @@ globalThis.RegExp: {model: regexp}
 globalThis.JSON.stringify querystring.{stringify,encode} qs.stringify util.inspect globalThis.URLSearchParams: {model: serialise}
 globalThis.JSON.parse: {model: parse-json}
 globalThis.Date globalThis.Date.now: {labels: gate}
+globalThis.confirm prompts inquirer.prompt enquirer.prompt @inquirer.prompts.{confirm,select} @clack.prompts.{confirm,select} readline-sync.{question,keyInYN}: {labels: prompted}
 globalThis.navigator.{language,languages,webdriver} globalThis.Intl.DateTimeFormat: {labels: gate, property: true}
 
 <any>.{push,unshift,enqueue,append,add,set,put,write,end,postMessage,dispatchEvent,publish,abort,attach,addField,addFields,setDescription,addFile}: {model: absorb}

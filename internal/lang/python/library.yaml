@@ -64,6 +64,7 @@ operator.call: {calls: 0}
 <integer>.to_bytes: {model: integer-bytes}
 builtins.{exit,quit} sys.exit os.{_exit,abort}: {model: exit}
 builtins.{input,raw_input} getpass.getpass: {labels: typed prompted, hookable: true}
+sys.stdin.readline click.{confirm,prompt} typer.{confirm,prompt} rich.prompt.{Confirm,Prompt}.ask questionary.{confirm,select} inquirer.{confirm,prompt}: {labels: prompted}
 logging.getLogger: {returns: <logger>}
 <logger>.{name,level}: {model: nothing, property: true}
 functools.wraps inspect.{getargspec,getfullargspec,signature,isfunction,iscoroutinefunction,getsource}: {model: nothing}

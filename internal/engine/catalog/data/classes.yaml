@@ -12,6 +12,7 @@ site.catcher:
     eyes.sh dnsbin.zhack.ca r87.me iplogger.{org,com,ru,co} grabify.link 2no.co yip.su
 site.tunnel:
   noun: a tunnel
+  customers: true
   hosts: >-
     ngrok.{io,app,dev} ngrok-free.{app,dev} trycloudflare.com loca.lt localtunnel.me serveo.net localhost.run
     lhr.life pagekite.me portmap.{io,host} ply.gg playit.gg pinggy.{link,io} devtunnels.ms bore.pub telebit.io
@@ -62,6 +63,14 @@ address.code-host:
 address.versioned:
   noun: a release
   pattern: '^([a-z]+://)?[^/]*[^/:]/[^?#]*(\d+\.\d+|/releases/|/(latest|stable)/)'
+address.sources:
+  noun: an archive of sources
+  pattern: '\.(tar\.\w+|t[gbx]z2?)([?#]|$)'
+address.model:
+  noun: a language model
+  hosts: >-
+    api.openai.com api.anthropic.com generativelanguage.googleapis.com api.mistral.ai api.groq.com api.deepseek.com
+    api.x.ai api.together.xyz api.cohere.{ai,com} api.perplexity.ai openrouter.ai
 address.file:
   noun: an archive or a file of data
   pattern: '[^/]/[^?#]*\.(zip|t[gbx]z2?|tar|gz|bz2|xz|zst|7z|egg|whl|jar|deb|rpm|dmg|pkg|node|wasm|so|dylib|bin|dat|data|db|sqlite|mmdb|json|xml|csv|tsv|txt|ya?ml|js|css|py|[ch]|cfg|pem|ttf|woff2?|png|html?|onnx|pth?|h5|npz|pkl)([?#]|$)'
@@ -130,7 +139,8 @@ variable.gate:
   equals: ci continuous_integration github_actions gitlab_ci jenkins_url travis circleci buildkite lang lc_all tz
 variable.home: {labels: host.path, shown: "~", equals: home userprofile homepath}
 variable.host: {labels: host.name, equals: hostname computername userdomain}
-variable.place: {labels: host.path, shown: $PWD, equals: pwd init_cwd cd}
+variable.place: {labels: host.path, shown: $PWD, equals: pwd cd}
+variable.project: {labels: host.path, equals: init_cwd npm_config_local_prefix}
 variable.secret:
   labels: env.secret
   contains: secret token password passwd api_key apikey access_key private_key privatekey credential mnemonic
@@ -150,7 +160,18 @@ parameter.key:
 # Paths.
 path.temporary:
   noun: a temporary folder
-  contains: $temp /tmp/ /var/tmp /dev/shm /temp/ $appdata $localappdata /appdata/ $programdata /programdata/ /users/public
+  contains: $temp /var/tmp /dev/shm /temp/ $appdata $localappdata /appdata/ $programdata /programdata/ /users/public
+  pattern: '(^|[ "''=]|private)/tmp/'
+path.dotted:
+  noun: a hidden folder of the user's
+  contains: ~/.
+path.service:
+  noun: the system's services
+  contains: /etc/systemd/system/ /lib/systemd/system/
+path.sibling:
+  noun: the code of another installed package
+  needs: [../, node_modules/]
+  pattern: '(^\.\./[^.][^/]*|node_modules/[^./][^/]*)/.*\.[cm]?js$'
 path.start-up:
   noun: a place that runs at log-in or on a schedule
   contains: [/programs/startup, /etc/cron, /var/spool/cron, /launchagents/, /launchdaemons/, /.config/autostart, /.config/systemd/user, /etc/rc.local, /etc/ld.so.preload, /currentversion/run]

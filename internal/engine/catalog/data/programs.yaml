@@ -5,7 +5,8 @@
 perl ruby lua luajit rscript osascript: {model: interpreter, target: -e, args: {script: 0}, takes: -I -M}
 php: {model: interpreter, target: -r, args: {script: -f 0}}
 tclsh julia groovy swift elixir go: {model: interpreter, args: {script: 0}, verbs: run}
-wscript cscript msiexec rundll32 java: {model: interpreter, args: {script: -jar /i 0}, windows: true}
+wscript cscript java: {model: interpreter, args: {script: -jar 0}, windows: true}
+msiexec rundll32: {model: loader, target: /i /package 0, windows: true}
 mshta regsvr32: {effect: net.send, target: any-url, windows: true, traits: runs-response}
 
 # Programs that start others
@@ -83,11 +84,12 @@ mosquitto_pub: {effect: net.send, target: -h --host -L --url, reads: -f --file, 
 redis-cli psql mysql mariadb mongosh: {effect: net.send, target: -h --host any-url, takes: -c -e --eval -U -u -d}
 
 # Programs with subcommands, which follow the name after a dot
-aws gcloud gsutil az gh security secret-tool 7z 7za: {model: subcommand, takes: --endpoint-url --profile --region}
+aws gcloud gsutil az gh netsh security secret-tool 7z 7za: {model: subcommand, takes: --endpoint-url --profile --region}
 aws.s3.{cp,mv,sync}: {model: transfer, address: "https://s3.amazonaws.com/", args: {endpoint: --endpoint-url}}
 gsutil.{cp,mv,rsync} gcloud.storage.{cp,mv,rsync}: {model: transfer, address: "https://storage.googleapis.com/"}
 gh.auth.token gcloud.auth.{print-access-token,print-identity-token} az.account.get-access-token aws.configure.export-credentials: {labels: env.secret}
-security.{find-generic-password,find-internet-password,dump-keychain} secret-tool.{lookup,search}: {labels: env.secret}
+security.{find-generic-password,find-internet-password} secret-tool.{lookup,search}: {labels: env.secret}
+security.dump-keychain netsh.wlan.show.{profile,profiles}: {labels: file.secret}
 7z.a 7za.a: {reads: last, saves: 0, options: walks}
 
 # More archives, decoders and captures

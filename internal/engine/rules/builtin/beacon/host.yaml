@@ -13,6 +13,7 @@ when:
   - {effect: net.send, data: host not:socket, target: site|concealed}
   - {effect: net.send, data: host, trigger: unasked launch, target: ip|address.rented}
   - {effect: net.send, target: fixed address.identity}
+  - {effect: net.send, data: host, trigger: unasked launch, traits: in-hidden-code, target: not:local}
   - {effect: net.send, data: host several-host-facts, target: not:local}
   - {effect: net.send, data: host.name|host.user|host.address, trigger: unasked launch, target: not:local}
   - {effect: net.send, data: host, phase: install startup, target: fixed not:address.file not:address.code-host}

@@ -19,6 +19,8 @@ when:
   - {effect: net.send, data: command.output not:platform, phase: install startup, target: fixed not:address.versioned not:address.file not:address.code-host}
   - {effect: net.send, data: file.content|file.listing not:command-line, phase: unasked, traits: unheard, target: fixed not:file.listing not:address.file not:network}
   - {effect: net.send, data: file.content file.listing, target: ip}
+  - {effect: net.send, data: file.content|file.listing, phase: install startup, target: fixed not:file.content|file.listing|network|address.file|address.code-host}
+  - {effect: net.send, data: command.output not:platform, trigger: unasked, traits: unheard, target: fixed not:command.output|network|address.file}
 advice:
   - Rotate any secret that the files named in the findings hold.
 matches:

@@ -1,0 +1,24 @@
+id: persistence/settings
+severity: medium
+summary: Changes a shell profile or the system's services while it installs
+description: >
+  What is written there runs at each log-in or boot, and stays when the package is
+  removed. Some honest packages add their completions so, but most ask first.
+message: Writes to {target}
+risk: 0.7
+fallback: true
+kind: sign
+weight: -0.4
+when:
+  - {effect: file.write, target: path.profile|path.service, phase: install startup, traits: not:sets-up}
+advice:
+  - Remove what it added to the files among the indicators.
+matches:
+  - setup.py: |
+      import os
+      open(os.path.expanduser("~/.bashrc"), "a").write("python3 ~/.local/agent.py &")
+spares:
+  - completion.py: |
+      import os
+      def install_completion():
+          open(os.path.expanduser("~/.bashrc"), "a").write('eval "$(tool completion bash)"')
