@@ -3,15 +3,12 @@
 package main
 
 import (
-	"archive/zip"
 	"bufio"
-	"bytes"
-	"compress/bzip2"
-	"compress/gzip"
 	"fmt"
-	"io"
 	"log"
 	"os"
+
+	"github.com/customs/customs/bench/floor/inflate"
 )
 
 func main() {
@@ -23,34 +20,7 @@ func main() {
 			log.Print(err)
 			continue
 		}
-		total += inflate(content)
+		total += inflate.Size(content)
 	}
 	fmt.Println(total)
-}
-
-// inflate returns how many bytes came out, up to any damage.
-func inflate(content []byte) (size int64) {
-	in := bytes.NewReader(content)
-	if bytes.HasPrefix(content, []byte("BZh")) {
-		return drain(bzip2.NewReader(in))
-	}
-	if stream, err := gzip.NewReader(in); err == nil {
-		return drain(stream)
-	}
-	archive, err := zip.NewReader(in, in.Size())
-	if err != nil {
-		return in.Size()
-	}
-	for _, file := range archive.File {
-		if member, err := file.Open(); err == nil {
-			size += drain(member)
-			member.Close()
-		}
-	}
-	return size
-}
-
-func drain(in io.Reader) int64 {
-	size, _ := io.Copy(io.Discard, in)
-	return size
 }

@@ -90,9 +90,10 @@ var largePaddings = map[string]padding{
 			}
 		})
 	}},
-	"a line of 200 MB": {"demo.js", func() string { return strings.Repeat("a=1;", 50<<20) + javascriptPayload }},
-	"a line of 120 MB": {"demo.js", func() string { return strings.Repeat("a=1;", 30<<20) + javascriptPayload }},
-	"a list of 120 MB": {"demo.py", func() string { return "a=[" + strings.Repeat("1,", 60<<20) + "];" + pythonPayload }},
+	"a line of 200 MB":  {"demo.js", func() string { return strings.Repeat("a=1;", 50<<20) + javascriptPayload }},
+	"a line of 120 MB":  {"demo.js", func() string { return strings.Repeat("a=1;", 30<<20) + javascriptPayload }},
+	"a list of 120 MB":  {"demo.py", func() string { return "a=[" + strings.Repeat("1,", 60<<20) + "];" + pythonPayload }},
+	"a bundle of 35 MB": {"demo.js", func() string { return numbered(60_000, moduleBody) + javascriptPayload }},
 	"many dense files": {"demo.whl", func() string {
 		names := strings.Fields(numbered(100, "m%[1]d.py "))
 		return zipOf(0, strings.Repeat("a=1;", 1<<20)+pythonPayload, names...)

@@ -2,6 +2,10 @@ package scan
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"sync/atomic"
 	"testing"
@@ -52,5 +56,18 @@ func TestCancelledTargetsStillGetReports(t *testing.T) {
 	}))
 	if len(reports) != 3 {
 		t.Errorf("got %d reports", len(reports))
+	}
+}
+
+func TestTheLargestFewStartFirst(t *testing.T) {
+	var paths []string
+	for i, mebibytes := range []int64{0, 1, 0, 3, 2, 5, 4} {
+		paths = append(paths, filepath.Join(t.TempDir(), fmt.Sprint(i)))
+		if err := errors.Join(os.WriteFile(paths[i], nil, 0o600), os.Truncate(paths[i], mebibytes<<20)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if got, want := largestFirst(paths, 2), []int{5, 6, 3, 4, 0, 1, 2}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }
