@@ -51,8 +51,8 @@ type budget struct {
 	steps int
 	// limit is the count of steps at which the current run turns coarse.
 	limit int
-	// earned is all credit so far, and Computed the steps that it has paid for.
-	earned, Computed int
+	// earned is all credit so far, and Computed the steps that it has paid for, explored of them while exploring.
+	earned, Computed, explored int
 	// credit is what is left of it, as of those counts of steps and doubts.
 	credit, creditSteps, creditDoubts int
 	// Bytes is what the current run may still allocate.
@@ -62,7 +62,7 @@ type budget struct {
 	layersRun int
 	codeBytes int
 	deepCalls int
-	// ranOut says that the current run was out of steps, and skippedStores that a summary stood in for a call that stores.
+	// ranOut says that the current run was out of steps, and skippedStores that a summary stood in for a call that stores or acts.
 	ranOut, skippedStores bool
 	// handedOn has the secrets that the current run has stored, or passed to its own functions.
 	handedOn *effect.Taint
@@ -123,7 +123,10 @@ func (m *Machine) Earn(steps int) {
 	}
 	paid := min(m.steps-m.creditSteps, m.credit)
 	m.limit, m.credit, m.creditSteps = m.limit+paid, m.credit-paid, m.steps
-	if m.Computed += paid; m.Computed < PackageSteps && (m.Computed < exploredSteps || !m.exploring()) && m.allocated+int(m.serials)*objectBytes < packageBytes {
+	if m.exploring() {
+		m.explored += paid
+	}
+	if m.Computed += paid; m.Computed < PackageSteps && m.explored < exploredSteps && m.allocated+int(m.serials)*objectBytes < packageBytes {
 		m.earned += steps
 		m.credit += steps
 	} else {

@@ -92,8 +92,12 @@ func (m *Machine) guessEffects(c *Call, s *summary, taint *effect.Taint) {
 	}
 }
 
+// noteUnderWay is told of what is stored, or passed to one of the package's functions.
 func (m *Machine) noteUnderWay(taint *effect.Taint) {
-	m.handedOn = m.handedOn.Union(taint.Only(taint.Firm() & secrets))
+	if firm := taint.Firm() & secrets; firm != 0 {
+		m.handedOn = m.handedOn.Union(taint.Only(firm))
+		m.unsettleFor(taint.Origin(firm))
+	}
 }
 
 // guessWhereSecretsWent ends a run that nobody asked for and that was cut short. A secret that was

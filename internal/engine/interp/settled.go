@@ -2,10 +2,12 @@ package interp
 
 import (
 	"hash/maphash"
+	"slices"
 
 	"github.com/customs/customs/internal/engine/catalog"
 	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/internal/engine/value"
+	"github.com/customs/customs/report"
 )
 
 // Most of the time in a large package would go into running a few functions over
@@ -30,6 +32,9 @@ type settling struct {
 	repeated, calleeSteps int
 	// storedSecrets holds the places that secrets were read at, once they have been stored.
 	storedSecrets map[effect.Site]bool
+	// followed holds those of the secrets that have unsettled all functions, and unsettled is the steps repeated by the last.
+	followed  []effect.Site
+	unsettled int
 }
 
 // A habit is the part of a summary that tells whether its function is settled.
@@ -43,7 +48,17 @@ type habit struct {
 }
 
 func (m *Machine) isSettled(s *summary) bool {
-	return m.repeated > exactSteps && s.repeated > settlingSteps+s.ownSteps
+	return m.repeated > m.unsettled+exactSteps && s.repeated > settlingSteps+s.ownSteps
+}
+
+// unsettleFor has every function run again for a while after a secret sets out unasked. It may
+// travel where no gist sees it, as in the closures of a compiled async function.
+func (m *Machine) unsettleFor(secret *effect.Origin) {
+	const mostFollowed = 8
+	if m.Trigger == report.Unasked && secret != nil && len(m.followed) < mostFollowed && !slices.Contains(m.followed, secret.Site) {
+		m.followed, m.unsettled = append(m.followed, secret.Site), m.repeated
+		m.grant(exactSteps)
+	}
 }
 
 // isSmall reports whether a function does so little by itself that new code always has it run.
@@ -98,7 +113,7 @@ func (m *Machine) recallSettled(c *Call, s *summary, in inputs) (nearest *outcom
 	if nearest == nil || m.mayReadNewSecret(s, nearest) {
 		return nil
 	}
-	m.skippedStores = m.skippedStores || nearest.writes && !m.exploring()
+	m.skippedStores = m.skippedStores || (nearest.writes || s.acts) && !m.exploring()
 	return nearest
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/customs/customs/internal/engine/catalog"
 	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/internal/engine/value"
+	"github.com/customs/customs/report"
 )
 
 // A call is run unless the outcome of an earlier one is sure to stand for it:
@@ -85,13 +86,13 @@ func (m *Machine) callClosure(c *Call, f *closure) value.Value {
 		m.postponeCall(c, f)
 		return m.passThrough(c, f)
 	}
+	if m.Trigger == report.Unasked {
+		m.noteUnderWay(c.ArgumentTaint())
+	}
 	if s.runs > 0 && s.cost <= CheapSteps && f.running == 0 && (m.Frame.isNew || !m.isSettled(s)) && !m.Spent() {
 		return m.runAndLearn(c, f, inputs{})
 	}
 	in := m.inputsOf(c, f)
-	if in.labels&secrets&^m.handedOn.Labels() != 0 {
-		m.noteUnderWay(c.Taint())
-	}
 	if f.running > 0 && !m.mayRecurse(f, in) {
 		return m.passThrough(c, f)
 	}

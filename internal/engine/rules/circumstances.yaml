@@ -236,7 +236,7 @@
       text: It fetches an archive or a file of data
       when:
         - {effect: net.send, address: address.file not:address.program, traits: not:unheard}
-        - {effect: net.send, traits: not:unheard, target: not:site|ip|address.rented|concealed, data: not:env.all|env.secret|host|file|store|command.output, with: {effect: file.write, data: network, target: not:path.dotted}}
+        - {effect: net.send, traits: not:unheard, target: not:site|ip|address.rented|concealed, data: not:env.all|env.secret|host|file|store|command.output, with: {effect: file.write, data: network}, without: {effect: file.write, target: path.dotted}}
         - {effect: process.start native.load, trigger: request api, address: address.file not:address.program not:site not:ip}
 
 - group: What the user controls

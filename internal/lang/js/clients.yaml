@@ -6,6 +6,9 @@ http.{request,get} http2.connect: {effect: net.send, target: 0, returns: <reques
 https follow-redirects.{http,https}: {same: http}
 <request>.{write,end,send,query,attach,field,request}: {effect: net.send, target: self, returns: <request>}
 <request>.{setHeader,setRequestHeader,set}: {keeps: true, returns: <request>}
+form-data: {returns: <form>}
+<form>.append: {model: absorb}
+<form>.submit: {effect: net.send, target: 0}
 globalThis.fetch: {effect: net.send, target: 0, hookable: true}
 node-fetch cross-fetch isomorphic-fetch undici.{fetch,request,stream} globalThis.navigator.sendBeacon phin simple-get simple-get.{concat,get,post,put} urllib.{request,curl} make-fetch-happen: {effect: net.send, target: 0}
 isomorphic-unfetch unfetch minipass-fetch node-fetch-native node-fetch-native.fetch cross-fetch.fetch ofetch.{ofetch,$fetch} gaxios.request @hapi.wreck.{get,post,put,patch} graphql-request.request: {effect: net.send, target: 0}

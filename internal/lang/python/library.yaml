@@ -192,6 +192,7 @@ posix nt: {same: os}
 socket.{gethostname,getfqdn} platform.{node,uname} os.uname: {labels: host.name, shown: $HOSTNAME}
 getpass.getuser os.getlogin pwd.{getpwuid,getpwall} psutil.users: {labels: host.user, shown: $USER}
 os.{getcwd,getcwdu}: {labels: host.path, shown: $PWD}
+psutil.process_iter: {labels: command.output}
 uuid.getnode getmac.get_mac_address netifaces.ifaddresses psutil.net_if_addrs <socket>.getsockname: {labels: host.address}
 platform.{system,machine,platform,release,version,architecture,processor,python_version}: {labels: platform}
 sys.{platform,version,version_info} os.name: {labels: platform, property: true}
@@ -200,7 +201,7 @@ sys.executable: {shown: python, property: true}
 locale.{getdefaultlocale,getlocale} sys.gettrace ctypes.windll.kernel32.{IsDebuggerPresent,GetUserDefaultUILanguage}: {labels: gate}
 datetime.{datetime,date}.{now,today,utcnow}: {labels: gate}
 browser_cookie3.{load,chrome,chromium,firefox,edge,brave,opera,opera_gx,vivaldi,safari} browserhistory.get_browserhistory: {labels: store.secret}
-keyring.{get_password,get_credential}: {labels: env.secret}
+keyring.{get_password,get_credential} google.colab.userdata.get: {labels: env.secret}
 boto3.{Session,session.Session}: {returns: <aws-session>}
 <aws-session>.get_credentials: {labels: file.secret}
 pyperclip.{paste,waitForPaste,waitForNewPaste} clipboard.paste win32clipboard.GetClipboardData <any>.clipboard_get: {effect: input.capture, labels: clipboard}
@@ -241,7 +242,8 @@ shutil.{copy,copy2,copyfile,copytree,move} os.{rename,replace}: {effect: file.re
 sqlite3.connect wave.open: {effect: file.read, target: 0 database}
 configparser.{ConfigParser,RawConfigParser}: {returns: <settings>}
 <settings>.read: {reads: 0, keeps: true}
-linecache.getlines dotenv.dotenv_values: {effect: file.read, target: 0}
+linecache.getlines: {effect: file.read, target: 0}
+dotenv.dotenv_values: {effect: file.read, target: 0, labels: file.secret}
 os.{listdir,scandir}: {effect: file.list, target: 0 path}
 os.walk: {effect: file.list, target: 0 top, options: walks}
 glob.{glob,iglob}: {effect: file.list, target: 0, options: gives-paths}

@@ -165,6 +165,12 @@ path.temporary:
 path.dotted:
   noun: a hidden folder of the user's
   contains: ~/.
+path.installer:
+  noun: the settings of a package manager
+  endings: ~/.npmrc ~/.yarnrc /pip.conf /pip.ini
+path.hook:
+  noun: a Git hook
+  contains: .git/hooks/
 path.service:
   noun: the system's services
   contains: /etc/systemd/system/ /lib/systemd/system/

@@ -1,8 +1,8 @@
 id: persistence/settings
 severity: medium
-summary: Changes a shell profile or the system's services while it installs
+summary: Changes a shell profile, a service or a package manager's settings while it installs
 description: >
-  What is written there runs at each log-in or boot, and stays when the package is
+  What is written there counts at each log-in, boot or install, and stays when the package is
   removed. Some honest packages add their completions so, but most ask first.
 message: Writes to {target}
 risk: 0.7
@@ -10,7 +10,7 @@ fallback: true
 kind: sign
 weight: -0.4
 when:
-  - {effect: file.write, target: path.profile|path.service, phase: install startup, traits: not:sets-up}
+  - {effect: file.write, target: path.profile|path.service|path.installer, phase: install startup, traits: not:sets-up}
 advice:
   - Remove what it added to the files among the indicators.
 matches:

@@ -15,6 +15,8 @@ when:
   - {effect: file.write, target: path.others-code not:contains:.github/, data: network|decoded|text.fetches}
   - {effect: file.write, target: path.others-code|path.agent not:contains:.pth, phase: unasked}
   - {effect: file.write, target: path.sibling, data: network|decoded, trigger: unasked}
+  - {effect: file.write, target: path.hook, data: known text.fetches contains:http, trigger: unasked}
+  - {effect: file.write, target: file.listing not:argument, data: text.fetches contains:http, trigger: unasked}
 advice:
   - Check your repositories' workflows, and your packages' recent releases, for changes that you did not make.
   - Rotate registry and repository tokens.
