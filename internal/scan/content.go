@@ -42,7 +42,7 @@ func (j *judgement) readAny(files []string) bool {
 func contentDigest(a *artifact.Artifact) (_ string, unread []string) {
 	digest, layout := sha256.New(), ecosystems.LayoutOf(a)
 	_, _ = fmt.Fprintf(digest, "%#v %#v %#v %#v %q %q %#v %q\n", // hashing cannot fail
-		layout.Package, layout.Entries, layout.Declarations, layout.Gaps, layout.Folders, layout.Trait, a.Gaps, a.Links)
+		layout.Package, layout.Entries, layout.Declarations, layout.Gaps, layout.Folders, layout.Traits, a.Gaps, a.Links)
 	for _, f := range a.Files {
 		text, err := f.Head(), error(nil)
 		if f.IsReadWhole() {

@@ -16,7 +16,7 @@ import (
 func (Detector) IsConcealed(m *interp.Machine, text string, v value.Value) bool {
 	const shortestScrambled = 8
 	samples, taint := samplesOf(text), v.Taint
-	if origin := taint.Origin(catalog.Decoded); origin != nil && origin.Output != "" {
+	if origin := taint.Origin(catalog.Decoded); origin != nil && shares(origin.Output, text, samples) {
 		// A comment may name the host as a decoy.
 		return len(origin.Output) < interp.MaxOperandText && strings.Contains(origin.Output, "://"+samples[0]+"/") ||
 			slices.ContainsFunc(samples, func(sample string) bool { return searches.Of(m).lacks(sample, origin.Site.Unit, nil) })
@@ -34,6 +34,11 @@ func (Detector) IsConcealed(m *interp.Machine, text string, v value.Value) bool 
 	}
 	// Code that is generated from a template keeps some of the template's lines.
 	return 4*lacking > 3*len(samples)
+}
+
+// shares reports whether what a decoder gave is in a text. Its label alone may have come along with other data.
+func shares(output, text string, samples []string) bool {
+	return output != "" && (strings.Contains(text, output) || slices.ContainsFunc(samples, func(sample string) bool { return strings.Contains(output, sample) }))
 }
 
 // A sourceSearch looks for texts in source, and remembers the answers.

@@ -65,6 +65,8 @@
       text: The address is not in the package, and nothing hides it
       when:
         - {effect: code.eval, phase: import call, trigger: unasked launch, data: socket, traits: not:in-hidden-code not:shell, address: not:fixed not:decoded not:scrambled}
+        # The next is for a flow that is only a guess.
+        - {effect: code.eval, phase: import call, data: not:network, traits: not:in-hidden-code, address: not:fixed not:decoded not:scrambled}
         - {effect: code.eval, trigger: launch, traits: not:in-hidden-code, address: not:fixed not:decoded not:scrambled}
         - {effect: net.send, phase: import call, trigger: unasked launch, data: host not:env.all|file.secret|store.secret, traits: not:in-hidden-code, address: not:fixed not:decoded not:scrambled}
     - id: fixed-payload
