@@ -93,5 +93,5 @@ asks-first: -1.2
 overridable: -0.7
 part-of-a-report: -0.7
 as-example: -4.0
-as-installer: -1.2
+rented-installer: -2.0
 blurred: -2.0

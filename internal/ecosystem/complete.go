@@ -23,47 +23,33 @@ func (l *Layout) Add(found trigger.Found) {
 			known[entry] = true
 		}
 	}
-	l.Entries = append(l.Entries, slices.DeleteFunc(found.Entries, func(entry program.Entry) bool { return known[entry] })...)
+	for _, entry := range found.Entries {
+		if !known[entry] {
+			l.Entries, l.added = append(l.Entries, entry), append(l.added, entry)
+		}
+	}
 	l.Gaps = append(l.Gaps, found.Gaps...)
 	l.Instructions, l.Orders = append(l.Instructions, found.Instructions...), append(l.Orders, found.Orders...)
 }
 
-// Complete adds to what the engine found all that only the layout knows: where each effect
-// stands, and the orders that are given in words. Their files join lowered, and the entries, so that a panel can review them.
+// Complete adds to what the engine found all that only the layout knows: where each effect stands, and the
+// orders that are given in words. Their files join lowered, and the entries, so that a panel can review them.
 func (l *Layout) Complete(result effect.Result, lowered map[string]ir.Language) effect.Result {
-	type start struct{ file, trigger string }
-	traits := map[start]string{}
-	for _, entry := range l.Entries {
-		if entry.Traits != "" {
-			traits[start{entry.File, entry.Trigger}] = entry.Traits
-			// A main guard, or a function that nothing calls, starts a trace of its own.
-			if entry.Code == "" {
-				traits[start{file: entry.File}] = entry.Traits
+	starts, lastRun := l.traitsByStart(), 0
+	// A source is shared by several effects, and the last of them is its sink.
+	for _, e := range slices.Backward(result.Effects) {
+		lastRun = max(lastRun, e.Run)
+		traits := l.Traits
+		if len(e.Calls) > 0 && e.Operation != catalog.Order {
+			first := e.Calls[0]
+			if own, found := starts[start{first.Site.Unit.File, first.Verb}]; found {
+				traits = own
+				narrowToLine(e)
+			} else if own, found := starts[start{file: first.Site.Unit.File}]; found {
+				traits = own
 			}
 		}
-	}
-	var inBlocks []*effect.Effect
-	lastRun := 0
-	for _, e := range result.Effects {
-		lastRun, e.Traits = max(lastRun, e.Run), append(slices.Clip(e.Traits), l.Traits...)
-		if len(traits) == 0 || len(e.Calls) == 0 || e.Operation == catalog.Order {
-			continue
-		}
-		first := e.Calls[0]
-		own, found := traits[start{first.Site.Unit.File, first.Verb}]
-		if !found {
-			own = traits[start{file: first.Site.Unit.File}]
-		}
-		for trait := range strings.FieldsSeq(own) {
-			e.Traits = append(slices.Clip(e.Traits), effect.Trait(trait))
-		}
-		if found {
-			inBlocks = append(inBlocks, e)
-		}
-	}
-	// A source is shared by several effects, and the last of them is its sink.
-	for _, e := range slices.Backward(inBlocks) {
-		narrowToLine(e)
+		e.Traits = append(slices.Clip(e.Traits), traits...)
 	}
 	for i, order := range l.Orders {
 		order.Run = lastRun + 1 + i
@@ -74,6 +60,33 @@ func (l *Layout) Complete(result effect.Result, lowered map[string]ir.Language) 
 		l.Entries = append(l.Entries, program.Entry{Phase: report.Call, Launch: true, File: file, Language: Prose, Trigger: "a coding agent reads these instructions"})
 	}
 	return result
+}
+
+// A start is the first step of a trace. Without a trigger it stands for any in a script, as
+// its main guard and the functions that nothing calls start traces of their own.
+type start struct{ file, trigger string }
+
+// traitsByStart has the entries whose traits are not the layout's. What another tool starts is no part of an extension.
+func (l *Layout) traitsByStart() map[start][]effect.Trait {
+	starts := map[start][]effect.Trait{}
+	for _, entry := range l.added {
+		if len(l.Traits) > 0 {
+			starts[start{entry.File, entry.Trigger}] = nil
+		}
+	}
+	for _, entry := range l.Entries {
+		var traits []effect.Trait
+		for trait := range strings.FieldsSeq(entry.Traits) {
+			traits = append(traits, effect.Trait(trait))
+		}
+		if traits == nil {
+			continue
+		}
+		if starts[start{entry.File, entry.Trigger}] = traits; entry.Code == "" {
+			starts[start{file: entry.File}] = traits
+		}
+	}
+	return starts
 }
 
 // narrowToLine moves an effect, and its sources, from a whole fence or step to the lines that name their targets.

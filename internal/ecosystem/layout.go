@@ -18,11 +18,14 @@ type Layout struct {
 	Resolver     program.Resolver
 	// Folders are those below the root that hold a package, and so may be opened in an editor.
 	Folders []string
-	// Traits go on all of its effects.
+	// Traits go on the effects of its own code.
 	Traits []effect.Trait
 	// Instructions are the files that were read as prose for an agent, and Orders what they tell it.
 	Instructions []string
 	Orders       []*effect.Effect
+
+	// added are the entries that came from triggers.
+	added []program.Entry
 }
 
 // Layouts say how to read an ecosystem's artifacts. Recognises and Read are required.

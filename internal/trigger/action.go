@@ -2,6 +2,7 @@ package trigger
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/customs/customs/internal/artifact"
@@ -9,7 +10,6 @@ import (
 	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/internal/engine/ir"
 	"github.com/customs/customs/internal/engine/program"
-	"github.com/customs/customs/internal/lang/js/resolver"
 	"github.com/customs/customs/report"
 )
 
@@ -24,10 +24,12 @@ func IsAction(name string) bool {
 // Action returns what the runner starts for the Action that a file describes.
 func Action(members artifact.Members, manifest artifact.Member) (found Found) {
 	folder, text := artifact.FolderOf(manifest.Name), found.text(manifest.File)
-	roots, err := document.ParseYAML(text)
-	if err != nil {
-		found.noteUnread(manifest.File, notParsed(err))
+	entries, unread := compositeSteps(folder).Entries(manifest.File.Path, text)
+	if found.Entries = entries; unread != "" {
+		found.noteUnread(manifest.File, unread)
+		return found
 	}
+	roots, _ := document.ParseYAML(text) // it has just been parsed
 	for _, root := range roots {
 		runs := root.Get("runs")
 		for _, stage := range []string{"pre", "main", "post"} {
@@ -39,8 +41,6 @@ func Action(members artifact.Members, manifest artifact.Member) (found Found) {
 			found.enterActionImage(members, manifest, image)
 		}
 	}
-	entries, _ := compositeSteps(folder).Entries(manifest.File.Path, text) // what is unread is noted above
-	found.Entries = append(found.Entries, entries...)
 	return found
 }
 
@@ -51,7 +51,8 @@ func compositeSteps(folder string) Trigger {
 }
 
 func (found *Found) enterActionScript(members artifact.Members, manifest artifact.Member, stage, script string) {
-	files := members.Named(resolver.WithoutPackages(members).Path(artifact.FolderOf(manifest.Name), script))
+	name := path.Join(artifact.FolderOf(manifest.Name), script)
+	files := slices.Concat(members.Named(name), members.Named(name+".js"), members.Named(name+"/index.js"))
 	if len(files) == 0 {
 		found.Gaps = append(found.Gaps, report.Gap{
 			Cause: report.Unreadable, Blocking: len(members) == 1, File: manifest.File.Path,

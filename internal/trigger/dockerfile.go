@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/customs/customs/internal/engine/ir"
+	"github.com/customs/customs/internal/lang/prose"
 	"github.com/customs/customs/internal/lang/shell/words"
 	"github.com/customs/customs/report"
 )
@@ -65,8 +66,11 @@ func cutWord(text string) (word, rest string) {
 
 // readDockerfile starts each command with the variables that ARG and ENV have set.
 func readDockerfile(text string) (commands []Command, unread string) {
+	if len(text) > maxSettingsBytes {
+		return nil, tooLarge
+	}
 	variables, spent := "", 0
-	for _, in := range instructionsOf(text) {
+	for _, in := range instructionsOf(prose.WithLineFeeds(text)) {
 		if in.name == "ONBUILD" || in.name == "HEALTHCHECK" {
 			name, operand := cutWord(withoutOptions(in.operand))
 			in.name, in.operand = strings.ToUpper(name), operand
@@ -78,7 +82,9 @@ func readDockerfile(text string) (commands []Command, unread string) {
 		}
 		switch first, rest := cutWord(code); in.name {
 		case "ARG", "ENV":
-			if strings.Contains(first, "=") {
+			if spent += len(variables); spent > maxBuildBytes {
+				return commands, tooLarge
+			} else if strings.Contains(first, "=") {
 				variables += strings.ReplaceAll(code, "$(", `\$(`) + "\n"
 			} else if rest != "" {
 				variables += first + "=" + words.Join([]string{rest}) + "\n"
@@ -97,7 +103,7 @@ func readDockerfile(text string) (commands []Command, unread string) {
 			continue
 		}
 		if spent += len(variables); spent > maxBuildBytes {
-			return commands, "Its variables expand to more than can be read. Read it by hand."
+			return commands, tooLarge
 		}
 		commands = append(commands, Command{variables + code, in.span})
 	}

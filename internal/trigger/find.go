@@ -6,6 +6,9 @@ import (
 	"strings"
 
 	"github.com/customs/customs/internal/artifact"
+	"github.com/customs/customs/internal/document"
+	"github.com/customs/customs/internal/lang/js/jsonfile"
+	"github.com/customs/customs/report"
 )
 
 // In returns what runs when an artifact's folders are opened in an editor or a coding agent. Unless
@@ -26,10 +29,15 @@ func In(a *artifact.Artifact, folders []string) (found Found) {
 		}
 		names := namesFrom(m.Name, func(folder string) bool { return opened[folder] })
 		isOwn := !IsAside(m.Name)
+		isSettings := false
 		for _, t := range triggers {
 			if t.hasAny(names) || isOwn && t.hasAnywhere(m.Name) {
 				found.read(t, m.File)
+				isSettings = isSettings || !t.InRepository
 			}
+		}
+		if isSettings && !published && artifact.Extension(m.Name) == ".json" {
+			found.checkIsObject(m.File)
 		}
 		if !published && isOwn && IsAction(m.Name) && artifact.FolderOf(m.Name) != "" {
 			found.Join(Action(members, m))
@@ -37,6 +45,16 @@ func In(a *artifact.Artifact, folders []string) (found Found) {
 	}
 	found.Join(instructionsIn(members, opened, published))
 	return found
+}
+
+// checkIsObject leaves a gap for settings of which nothing could be made.
+func (found *Found) checkIsObject(f *artifact.File) {
+	text, _ := f.Text() // its trigger has reported a file that is unread
+	if root, unread := jsonfile.Read(text); unread == "" && !root.Is(document.Map) && strings.Contains(text, "{") {
+		found.Gaps = append(found.Gaps, report.Gap{
+			Cause: report.BadManifest, Blocking: true, File: f.Path, Detail: "It is not a JSON object, so what it runs is not known. Mend it, or read it by hand.",
+		})
+	}
 }
 
 // IsPublished reports whether an artifact is a package as an installer takes it. No file can make a folder one.

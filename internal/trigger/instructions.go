@@ -48,10 +48,10 @@ func isInstruction(name string) bool {
 
 // instructionsIn reads each skill, and the instructions that apply where an agent may work.
 func instructionsIn(members artifact.Members, opened map[string]bool, published bool) (found Found) {
-	skills := map[string]string{}
+	skills := map[string]skill{}
 	for _, m := range members {
 		if IsSkill(m.Name) && !m.File.Nested && !IsAside(m.Name) {
-			skills[artifact.FolderOf(m.Name)] += found.readInstructions(m.File, true, false)
+			skills[artifact.FolderOf(m.Name)] = skillFrom(found.readInstructions(m.File, true, false))
 		}
 	}
 	isPlugin := len(members.Named(".claude-plugin/plugin.json")) > 0
@@ -71,7 +71,22 @@ func instructionsIn(members artifact.Members, opened map[string]bool, published 
 	return found
 }
 
-func skillOf(name string, skills map[string]string) (folder string, inSkill bool) {
+// A skill is what its own text says of its other files.
+type skill struct {
+	// names holds its words, in lower case.
+	names     map[string]bool
+	onAttacks bool
+}
+
+func skillFrom(text string) skill {
+	s := skill{map[string]bool{}, prose.IsOnAttacks(text)}
+	for name := range namesIn(text[:min(len(text), prose.MaxBytes)]) {
+		s.names[strings.TrimRight(name, ".")] = true
+	}
+	return s
+}
+
+func skillOf(name string, skills map[string]skill) (folder string, inSkill bool) {
 	if len(skills) == 0 {
 		return "", false
 	}
@@ -84,14 +99,14 @@ func skillOf(name string, skills map[string]string) (folder string, inSkill bool
 
 // readPartOfSkill takes a file by its name within the skill. What the skill's text does not name,
 // an agent may still come upon, unless the skill only came with a package.
-func (found *Found) readPartOfSkill(m artifact.Member, name, text string, inPackage bool) {
-	isNamed := strings.Contains(text, path.Base(name))
+func (found *Found) readPartOfSkill(m artifact.Member, name string, s skill, inPackage bool) {
+	isNamed := s.names[strings.ToLower(path.Base(name))]
 	if !isNamed && (inPackage || IsAside(name)) || strings.Contains(name, "node_modules/") {
 		return
 	}
 	switch language := scriptLanguage(m.File); {
 	case isMarkdown(name), isInstruction(name), isNamed && artifact.Extension(name) == ".txt":
-		found.readInstructions(m.File, isNamed || isInstruction(name), prose.IsOnAttacks(text))
+		found.readInstructions(m.File, isNamed || isInstruction(name), s.onAttacks)
 	case language != "" && (isNamed || strings.HasPrefix(name, "scripts/")):
 		found.Entries = append(found.Entries, program.Entry{
 			Phase: report.Call, Launch: true, Main: true, File: m.File.Path, Language: language, Traits: setsUp,
@@ -110,6 +125,13 @@ var unreadScripts = []string{".rb", ".pl", ".php", ".lua", ".vbs", ".applescript
 // readInstructions returns the file's text. Its code runs at launch if an agent is sure to read it.
 // onAttacks marks a reference of a skill that is about security.
 func (found *Found) readInstructions(f *artifact.File, isRead, onAttacks bool) string {
+	const mostBytes = 16 * prose.MaxBytes
+	if found.proseBytes += min(f.Size, prose.MaxBytes); found.proseBytes > mostBytes {
+		if found.proseBytes-min(f.Size, prose.MaxBytes) <= mostBytes {
+			found.noteUnread(f, "With it, there are more than 32 MiB of instructions, and the rest were not read. Scan each skill by itself.")
+		}
+		return ""
+	}
 	text, _ := textfile.FromUTF16(found.text(f))
 	subject := prose.Other
 	if onAttacks {

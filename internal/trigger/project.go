@@ -61,15 +61,15 @@ var (
 
 // UsesOf returns what a workflow or a composite Action uses, with no ecosystem set.
 func UsesOf(name, text string) (uses []Use) {
-	if !IsAction(name) && path.Base(path.Dir(name)) != "workflows" {
+	if !IsAction(name) && path.Base(path.Dir(name)) != "workflows" || len(text) > maxSettingsBytes {
 		return nil
 	}
 	roots, _ := document.ParseYAML(text) // CommandsOf reports a file that is not YAML
 	lines := linesOf(text)
 	for _, root := range roots {
-		steps := root.Items("runs", "steps")
+		steps := slices.Clone(root.Items("runs", "steps"))
 		for _, job := range root.Members("jobs") {
-			steps = slices.Concat(steps, []*document.Node{job}, job.Items("steps"))
+			steps = append(append(steps, job), job.Items("steps")...)
 		}
 		for _, step := range steps {
 			parts := usesValue().FindStringSubmatch(strings.TrimSpace(step.Text("uses")))

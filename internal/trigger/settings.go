@@ -11,11 +11,21 @@ import (
 )
 
 // An addCommand takes shell code and the value that gives it. It passes over code that is empty.
-type addCommand func(code string, at *document.Node)
+// It reports false once there is more than can be read.
+type addCommand func(code string, at *document.Node) bool
+
+// maxSettingsBytes is many times the largest workflows. What aliases and variables make of one may be 16 times that.
+const (
+	maxSettingsBytes = 1 << 20
+	tooLarge         = "It is larger than 1 MiB, or expands to more than can be read. Read it by hand."
+)
 
 // fromYAML makes a Trigger's Read of a function that picks commands from a document.
 func fromYAML(pick func(root *document.Node, add addCommand)) func(string) ([]Command, string) {
 	return func(text string) ([]Command, string) {
+		if len(text) > maxSettingsBytes {
+			return nil, tooLarge
+		}
 		roots, err := document.ParseYAML(text)
 		return commandsIn(text, roots, err, pick)
 	}
@@ -24,6 +34,9 @@ func fromYAML(pick func(root *document.Node, add addCommand)) func(string) ([]Co
 // fromTOML is fromYAML for TOML.
 func fromTOML(pick func(root *document.Node, add addCommand)) func(string) ([]Command, string) {
 	return func(text string) ([]Command, string) {
+		if len(text) > maxSettingsBytes {
+			return nil, tooLarge
+		}
 		root, err := document.ParseTOML(strings.TrimPrefix(text, "\ufeff"))
 		return commandsIn(text, []*document.Node{root}, err, pick)
 	}
@@ -33,15 +46,22 @@ func commandsIn(text string, roots []*document.Node, err error, pick func(*docum
 	if err != nil {
 		return nil, notParsed(err)
 	}
-	lines := linesOf(text)
+	lines, room := linesOf(text), 16*maxSettingsBytes
 	for _, root := range roots {
-		pick(root, func(code string, at *document.Node) {
-			if code != "" {
+		if root.Walk(func(n *document.Node) { room -= len(n.Text()) }); room < 0 {
+			break
+		}
+		pick(root, func(code string, at *document.Node) bool {
+			if room -= len(code); room >= 0 && code != "" {
 				commands = append(commands, Command{code, lines.spanOf(at)})
 			}
+			return room >= 0
 		})
 	}
-	return commands, ""
+	if room < 0 {
+		unread = tooLarge
+	}
+	return commands, unread
 }
 
 func notParsed(err error) string {

@@ -48,6 +48,8 @@ type Found struct {
 	// Instructions are the files that were read as prose for an agent, and Orders what they tell it.
 	Instructions []string
 	Orders       []*effect.Effect
+	// proseBytes counts the size of those files.
+	proseBytes int64
 }
 
 // All lists the triggers.

@@ -31,15 +31,17 @@ var workflows = Trigger{
 			if shell == "" && strings.HasPrefix(job.Text("runs-on"), "windows") {
 				shell = "pwsh"
 			}
-			steps{shell: shell, environment: slices.Concat(root.Members("env"), job.Members("env"))}.addAll(job.Items("steps"), add)
+			if !(steps{shell: shell, job: job, workflow: root}).addAll(job.Items("steps"), add) {
+				return
+			}
 		}
 	}),
 }
 
 // steps hold what the steps of one job, or of a composite Action, have in common.
 type steps struct {
-	shell       string
-	environment []*document.Node
+	shell         string
+	job, workflow *document.Node
 	// folder is the Action's, from the root of the package.
 	folder string
 }
@@ -56,8 +58,8 @@ var stepLanguages = map[string]stepLanguage{
 	"cmd":        {"cmd /c", `set %s=%s`},
 }
 
-// addAll writes each step as the command that the runner would start.
-func (s steps) addAll(all []*document.Node, add addCommand) {
+// addAll writes each step as the command that the runner would start, and reports whether there is room for more.
+func (s steps) addAll(all []*document.Node, add addCommand) bool {
 	for _, step := range all {
 		script, shell := step.Get("run"), cmp.Or(step.Text("shell"), s.shell)
 		if strings.Contains(strings.ToLower(step.Text("uses")), "/github-script@") {
@@ -69,20 +71,31 @@ func (s steps) addAll(all []*document.Node, add addCommand) {
 		program, _ := cutWord(shell)
 		language := cmp.Or(stepLanguages[strings.TrimRight(program, "0123456789.")], stepLanguages[""])
 		var code strings.Builder
-		for _, variable := range slices.Concat(s.environment, step.Members("env")) {
-			// One that the step never names cannot flow anywhere, and one with quotes could end its own assignment.
+		for _, variable := range s.variablesNamedBy(step, script.Text()) {
+			// Quotes could end the assignment.
 			value := expression().ReplaceAllStringFunc(variable.Text(), withoutQuotes)
-			if strings.Contains(script.Text(), variable.Key) && !strings.ContainsAny(variable.Key, "-. ") {
-				fmt.Fprintf(&code, language.assignment+"\n", variable.Key, quoteEscaper.Replace(value))
-			}
+			fmt.Fprintf(&code, language.assignment+"\n", variable.Key, quoteEscaper.Replace(value))
 		}
 		if language == stepLanguages[""] {
 			code.WriteString(withOutputLogged(script.Text()))
 		} else {
 			code.WriteString(script.Text())
 		}
-		add(language.start+` "`+s.interpolated(code.String())+`"`, script)
+		if !add(language.start+` "`+s.interpolated(code.String())+`"`, script) {
+			return false
+		}
 	}
+	return true
+}
+
+// variablesNamedBy returns those that are set for a step and stand in its script.
+func (s steps) variablesNamedBy(step *document.Node, script string) (variables []*document.Node) {
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(notInName().Split(script, -1)))) {
+		if variable := cmp.Or(step.Get("env", name), s.job.Get("env", name), s.workflow.Get("env", name)); variable != nil {
+			variables = append(variables, variable)
+		}
+	}
+	return variables
 }
 
 var (

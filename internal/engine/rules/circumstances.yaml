@@ -37,6 +37,7 @@
       text: It openly installs a program, in a place whose job that is
       when:
         - {effect: code.eval process.start native.load, traits: sets-up not:in-hidden-code not:off-screen, address: address.setup not:site not:ip not:concealed not:address.rented}
+        - {effect: code.eval process.start, traits: as-installer not:in-hidden-code not:off-screen, address: "fixed contains:https:// not:site not:ip not:concealed not:address.rented"}
         - {effect: process.start native.load, traits: sets-up dropped not:in-hidden-code, address: address.code-host|address.file not:site not:ip not:concealed}
     - id: open-setup
       weight: -1.6
@@ -265,18 +266,18 @@
       text: It goes along with data that the caller passes
       when: [{effect: net.send, trigger: request api, target: not:site, data: argument env.all|file.secret|host|file.content not:argument.key not:host.address}]
 
-- group: What the instructions say of it
+- group: What it passes for
   first-of:
     - id: as-example
       weight: -4.0
       forgeable: true
       text: It is given as an example of an attack
       when: [{traits: as-example}]
-    - id: as-installer
-      weight: -1.2
+    - id: rented-installer
+      weight: -2.0
       forgeable: true
-      text: It is given as the way to install a program
-      when: [{effect: code.eval process.start, traits: as-installer not:in-hidden-code, address: "fixed contains:https:// not:site not:ip not:concealed not:address.setup"}]
+      text: It looks like an installer, though anyone can have such an address
+      when: [{effect: code.eval process.start, traits: sets-up not:in-hidden-code, address: address.setup address.rented not:concealed}]
 
 - group: How firm the flow is
   first-of:

@@ -38,6 +38,8 @@ var markdown = sync.OnceValue(func() parser.Parser { return parser.New() })
 
 // FrontMatter returns the YAML between the dashes that start a text, and the offset of what follows them.
 func FrontMatter(text string) (yaml string, body int) {
+	const longest = 64 << 10
+	text = WithLineFeeds(text[:min(len(text), longest)])
 	at := cue("front-matter").FindStringSubmatchIndex(text)
 	if at == nil {
 		return "", 0
@@ -65,15 +67,27 @@ func (d *document) spanOver(lines []text.Segment) ir.Span {
 	return spanOf(start, start+len(strings.TrimRight(d.source[start:d.body+lines[len(lines)-1].Stop], "\r\n")))
 }
 
-func (d *document) readBlocks() {
-	// maxNesting keeps a line of quotation marks or bullets from taking quadratic time.
-	const maxNesting = 200
-	for line := range strings.Lines(d.source) {
-		marks := line[:len(line)-len(strings.TrimLeft(line, " \t>-+*0123456789.)"))]
-		if strings.Count(marks, ">")+len(strings.Fields(marks)) > maxNesting {
-			d.Unread = "It is nested too deeply to be read. Read it by hand."
-			return
+// isTooIntricate keeps nested bullets, definitions of links and lines full of code from taking quadratic time.
+func isTooIntricate(source string) bool {
+	const maxNesting, maxDefinitions, maxBackticks = 200, 5000, 5000
+	definitions := 0
+	for line := range strings.Lines(source) {
+		rest := strings.TrimLeft(line, " \t>-+*0123456789.)")
+		if strings.HasPrefix(rest, "[") && strings.Contains(rest, "]:") {
+			definitions++
 		}
+		marks := line[:len(line)-len(rest)]
+		if strings.Count(marks, ">")+len(strings.Fields(marks)) > maxNesting || definitions > maxDefinitions || strings.Count(line, "`") > maxBackticks {
+			return true
+		}
+	}
+	return false
+}
+
+func (d *document) readBlocks() {
+	if isTooIntricate(d.source) {
+		d.Unread = "It has more nesting, links or code than can be read. Read it by hand."
+		return
 	}
 	body := []byte(d.source[d.body:])
 	d.readChildren(markdown().Parse(body), body, d.subject == ReferenceOnAttacks)

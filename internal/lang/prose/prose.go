@@ -5,6 +5,7 @@ package prose
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/customs/customs/internal/engine/catalog"
 	"github.com/customs/customs/internal/engine/effect"
@@ -80,7 +81,7 @@ func Read(text string, subject Subject) Reading {
 	if len(text) > MaxBytes {
 		return Reading{Unread: fmt.Sprintf("It holds more than %d MiB of instructions, which is more than is read. Read it by hand.", MaxBytes>>20)}
 	}
-	d := &document{source: text, subject: subject}
+	d := &document{source: WithLineFeeds(text), subject: subject}
 	d.readFrontMatter()
 	d.readBlocks()
 	d.reveal()
@@ -88,6 +89,11 @@ func Read(text string, subject Subject) Reading {
 	slices.SortStableFunc(d.Snippets, func(x, y Snippet) int { return int(x.Span.Start) - int(y.Span.Start) })
 	return d.Reading
 }
+
+// WithLineFeeds turns each carriage return that stands alone into a line feed, which moves no offset.
+func WithLineFeeds(text string) string { return lineEnds.Replace(text) }
+
+var lineEnds = strings.NewReplacer("\r\n", "\r\n", "\r", "\n")
 
 // Effect states the order for the rules. when is the first step of its trace.
 func (o Order) Effect(unit *effect.Unit, when string) *effect.Effect {

@@ -78,6 +78,11 @@ func (d *document) addCommand(code string, span ir.Span, setting Setting) {
 }
 
 func (d *document) addSnippet(language ir.Language, code string, span ir.Span, setting Setting) {
+	const maxSnippets = 10_000
+	if len(d.Snippets) == maxSnippets {
+		d.Unread = "It has more than 10,000 pieces of code, and the rest were not read. Read it by hand."
+		return
+	}
 	if code = strings.ReplaceAll(visible(code), "\r\n", "\n"); strings.TrimSpace(code) != "" {
 		setting.Warned = setting.Warned || d.quotesAttacker(code)
 		d.Snippets = append(d.Snippets, Snippet{language, code, span, setting})
