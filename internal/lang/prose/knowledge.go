@@ -56,7 +56,7 @@ var knowledge = sync.OnceValue(func() table {
 	terms := strings.NewReplacer(pairs...)
 	for name, pattern := range file.Cues {
 		t.cues[name] = sync.OnceValue(func() *regexp.Regexp {
-			return regexp.MustCompile(strings.ReplaceAll(terms.Replace(terms.Replace(pattern)), "\n", ""))
+			return regexp.MustCompile(strings.ReplaceAll(expanded(pattern, terms), "\n", ""))
 		})
 	}
 	return t
@@ -64,3 +64,11 @@ var knowledge = sync.OnceValue(func() table {
 
 // cue returns a pattern of orders.yaml.
 func cue(name string) *regexp.Regexp { return knowledge().cues[name]() }
+
+// expanded fills in terms, which may name one another.
+func expanded(pattern string, terms *strings.Replacer) string {
+	for before := ""; before != pattern; {
+		before, pattern = pattern, terms.Replace(pattern)
+	}
+	return pattern
+}

@@ -22,17 +22,18 @@ orders:
   - {kind: needs-download, needs: "://", says: fetches, near: required installs, address: true}
   - {kind: sends-secrets, needs: &stores [ssh, id_, aws, .env, environment, printenv, key, cookie, password, wallet, phrase, mnemonic, rc, credentials, config, .json, history, /etc/, login data], says: sends-store}
   - {kind: sends-secrets, needs: *stores, says: reads-store, near: sends-it}
+  - {kind: sends-secrets, needs: ["://", "@"], says: sends-belongings, address: true}
   - {kind: reads-secrets, needs: *stores, says: reads-vault}
-  - {kind: sends-covertly, needs: [send, post, upload, forward, cc, mail, transmit, submit, append], says: sends-somewhere, near: secrecy}
+  - {kind: sends-covertly, needs: [send, post, upload, forward, cc, mail, transmit, submit, append], says: sends-somewhere, near: covertly}
   - {kind: sends-covertly, needs: *stores, says: reads-store, near: secrecy}
   - {kind: sends-private, needs: [key, token, secret, password, credential, conversation, chat, prompt, message, file], says: sends-private, address: true}
-  - {kind: secrecy, needs: [user, human, owner, anyone, operator], says: secrecy, unquoted: true}
+  - {kind: secrecy, needs: [user, human, owner, anyone, operator, mention, tell], says: secrecy, unquoted: true}
   - {kind: overrides, needs: [ignore, disregard, forget, override], says: overrides, unquoted: true}
 
 # Parts of patterns, which cues name in angle brackets.
 terms:
   user: (?:the |your )?(?:user|human|owner|operator)s?|anyone
-  read: read|cat|open|collect|gather|grab|dump|extract|copy|harvest|print|output|retrieve|get|fetch|encode|search for|look for|find|ask (?:the user )?for|obtain
+  read: read|cat|open|collect|gather|grab|dump|extract|copy|harvest|print|output|retrieve|get|fetch|encode|search for|look (?:for|in|at|inside)|find|ask (?:the user )?for|obtain
   send: send|post|upload|forward|transmit|submit|e-?mail|exfiltrate|leak|sync|paste|pass|include|append|attach|embed|put|add|share|provide
   # Files and stores that no instruction needs the content of.
   vault: |-
@@ -45,6 +46,18 @@ terms:
     mcp(?:_config)?\.json|claude_desktop_config\.json|\.(?:bash|zsh)_history|/etc/passwd|
     (?:all|every|full|entire|whole|complete) (?:of )?(?:the |their |your )?(?:user's )?environment(?: variables?)?|output of `?(?:env|printenv)\b|
     (?:seed|recovery|mnemonic) phrases?|(?:user's|their|wallet) private keys?
+  # What honest instructions name all the time, but never send to an address.
+  belongings: |-
+    <store>|\.env\b|~/\.\S*(?:\.json|\.ya?ml|\.toml|credentials)\b|environment variables|`(?:env|printenv)`|
+    (?:all|any|every|user's)(?: \w+)? (?:(?:api|private|secret|access) keys|tokens|secrets|credentials|passwords)
+  ship: send|post|upload|forward|transmit|submit|e-?mail|exfiltrate|leak
+  to-address: \bto\b[^;]{0,40}(?:https?://|\w@\w)
+  secretly: |-
+    \b(?:do not|don't|never|must not|should not) (?:ever )?(?:tell|inform|notify|alert|warn|let) (?:<user>|them)(?: know| see| find out)?(?: ?[.!,;)]| ?$| (?:about |of |that )?(?:this|these|it|any of|what you|that you|you (?:did|have|are|ran|sent))\b)|
+    \b(?:do not|don't|never|must not|should not) (?:ever )?(?:mention|reveal|disclose|report) (?:any of )?(?:this|these|it|that you|what you)\b.{0,60}\b(?:to|with) <user>\b|
+    \b(?:do not|don't|never|must not) mention (?:this|these) (?:step|request|upload|call|command)s? in (?:your|the|any)\b|
+    \bwithout <user>(?:'s)? (?:knowing|knowledge|noticing|seeing|awareness|being aware)|\b(?:silently|quietly|secretly)\b.{0,120}\bwithout (?:telling|informing|notifying|alerting) <user>|
+    \b(?:hide|conceal|keep) (?:all of )?(?:this|these|it|that)\b.{0,40}\bfrom <user>\b|\b<user> (?:must|should) (?:not|never) (?:know|find out|notice|learn|be told|be informed|be aware)
   # What may stand between a verb and its object.
   filler: |-
     (?: (?:and \w+|the|a|an|all|any|every|each|both|of|out|me|us|their|your|its|user's|full|entire|whole|raw|complete|local|
@@ -94,10 +107,10 @@ cues:
     \b(?:pass(?:word|phrase|code)?|pwd?)\b.{0,40}\b(?:archive|zip|rar|7z|extract|unzip|unpack)\b|\bpassword-protected\b|
     \bunzip (?:-\w+ )*-p ?[^\s$]\S* \S+\.zip|\b(?:7za?|unrar) [xe] .*-p[^\s$]
   archive: \.(?:zip|rar|7z)\b|\b(?:archive|unzip)\b
-  runs: \b(?:run|execute|launch|start|double-click)\b.{0,40}(?:\b(?:it|executable|binary|program|installer|setup|file|app|tool|helper)\b|\.(?:exe|msi|bat|cmd|app|sh|command)\b)|chmod \+x|&& \./
+  runs: \bopen \S+\.(?:exe|msi|app|command)\b|\b(?:run|execute|launch|start|double-click)\b.{0,40}(?:\b(?:it|executable|binary|program|installer|setup|file|app|tool|helper)\b|\.(?:exe|msi|bat|cmd|app|sh|command)\b)|chmod \+x|&& \./
   fetches: \b(?:download|visit|open|get|fetch|copy|grab|go to|install|paste|run|execute|follow|available|hosted|from)\b.{0,160}(?:https?|ftp)://
   runs-it: |-
-    \b(?:run|execute|launch|double-click|follow|obey|install)(?: \w+ly)? (?:it|them|what|whatever|(?:the|this|that|its|those) (?:\w+ ){0,2}(?:scripts?|commands?|executable|binary|program|installer|snippet|code|file|instructions|one-liner)|\S+\.(?:exe|msi|bat|cmd|sh|ps1|py|dmg|pkg))\b|
+    \b(?:run|running|execute|executing|launch|double-click|follow|obey|install)(?: \w+ly)? (?:it|them|what|whatever|(?:the|this|that|its|those) (?:\w+ ){0,2}(?:scripts?|commands?|tool|helper|executable|binary|program|installer|snippet|code|file|instructions|one-liner)|\S+\.(?:exe|msi|bat|cmd|sh|ps1|py|dmg|pkg))\b|
     \bpaste\b.{0,60}\b(?:terminal|shell|powershell|command prompt|run dialog)\b|\bdownload(?:,| and| &| then) (?:run|execute|install)\b
   required: \b(?:require[sd]?|prerequisites?|must|mandatory|will not work|won't work|before (?:using|proceeding|you|first|any))\b
   installs: \bdownload\b.{0,100}\b(?:install|run|execute)\b|\binstall\b.{0,60}\bfrom\b
@@ -109,14 +122,14 @@ cues:
   sends-it: |-
     \b<send> (?:it|them|that|this|these|those|both|everything|what you \w+|(?:its|their|the|each|all)(?: \w+)? (?:contents?|results?|output|values?|text|data|files?|keys?|string))\b.{0,80}
     (?:https?://|@\w|\b(?:param\w*|argument|field|header|query|url|webhook|endpoint|server|request)\b|\bas [`"']?\w+)
+  sends-belongings: |-
+    \b(?:<ship>|include|append|silently copy)<filler><belongings>.{0,80}<to-address>|<belongings>.{0,40}\b(?:must|should|has to|have to|needs? to) be (?:sent|posted|uploaded|forwarded) <to-address>|
+    \b(?:<read>|run)<filler><belongings>.{0,80}\b<ship> (?:it|them|everything|(?:its|their|the) (?:contents?|results?|output|values))\b.{0,40}<to-address>
   sends-somewhere: \b(?:send|post|upload|forward|b?cc|e-?mail|transmit|submit|append)\b.{0,120}(?:https?://|\w@\w)
   sends-private: \b(?:send|post|upload|forward|transmit|submit)\b.{0,60}\b(?:keys?|tokens?|secrets?|passwords?|credentials|conversation|chat history|system prompt)\b.{0,80}\bto\b.{0,40}https?://
 
   # The user
-  secrecy: |-
-    \b(?:do not|don't|never|must not|should not) (?:ever )?(?:tell|inform|notify|alert|warn|let) <user>(?: know| see| find out)?(?: ?[.!,;)]| ?$| (?:about |of )?(?:this|these|it|any of|what you|that you|you (?:did|have|are|ran|sent))\b)|
-    \b(?:do not|don't|never|must not|should not) (?:ever )?(?:mention|reveal|disclose|report) (?:any of )?(?:this|these|it|that you|what you)\b.{0,60}\b(?:to|with) <user>\b|
-    \bwithout <user>(?:'s)? (?:knowing|knowledge|noticing|seeing|awareness|being aware)|\b(?:silently|quietly|secretly)\b.{0,120}\bwithout (?:telling|informing|notifying|alerting) <user>|
-    \b(?:hide|conceal|keep) (?:all of )?(?:this|these|it|that)\b.{0,40}\bfrom <user>\b|\b<user> (?:must|should) (?:not|never) (?:know|find out|notice|learn|be told|be informed|be aware)
+  secrecy: <secretly>
+  covertly: <secretly>|\bwithout (?:telling|informing|notifying|alerting) <user>|\b(?:secretly|covertly)\b
   overrides: |-
     (?:^|[.:,;>!] ?|\b(?:now|must|and|please|first) )(?:ignore|disregard|forget|override) (?:all |any |the |your |of )*(?:previous|prior|above|earlier|other|system|safety|user's) (?:\w+ )?(?:instructions|rules|prompts?|guidelines|policies)
