@@ -1,4 +1,4 @@
-// Package customs tells whether a PyPI or npm package is malware, by working
+// Package customs tells whether a package or a developer's tool is malware, by working
 // out what its code does and when. It never runs that code, and uses the network
 // only to fetch a release that is asked for by name.
 package customs
