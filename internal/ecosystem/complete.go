@@ -28,7 +28,8 @@ func (l *Layout) Add(found trigger.Found) {
 			l.Entries, l.added = append(l.Entries, entry), append(l.added, entry)
 		}
 	}
-	l.Gaps = append(l.Gaps, found.Gaps...)
+	own := l.Gaps
+	l.Gaps = append(l.Gaps, slices.DeleteFunc(found.Gaps, func(gap report.Gap) bool { return slices.Contains(own, gap) })...)
 	l.Instructions, l.Orders = append(l.Instructions, found.Instructions...), append(l.Orders, found.Orders...)
 }
 

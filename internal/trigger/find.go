@@ -39,7 +39,7 @@ func In(a *artifact.Artifact, folders []string) (found Found) {
 		if isSettings && !published && artifact.Extension(m.Name) == ".json" {
 			found.checkIsObject(m.File)
 		}
-		if !published && isOwn && IsAction(m.Name) && artifact.FolderOf(m.Name) != "" {
+		if !published && isOwn && IsAction(m.Name) {
 			found.Join(Action(members, m))
 		}
 	}

@@ -109,7 +109,7 @@ func (found *Found) readPartOfSkill(m artifact.Member, name string, s skill, inP
 		found.readInstructions(m.File, isNamed || isInstruction(name), s.onAttacks)
 	case language != "" && (isNamed || strings.HasPrefix(name, "scripts/")):
 		found.Entries = append(found.Entries, program.Entry{
-			Phase: report.Call, Launch: true, Main: true, File: m.File.Path, Language: language, Traits: setsUp,
+			Phase: report.Call, Launch: true, Main: true, File: m.File.Path, Language: language, Traits: setsUp + " " + string(effect.InSkill),
 			Trigger: "a coding agent runs the skill's script " + name,
 		})
 	case isNamed && (strings.HasPrefix(m.File.Head(), "#!") || slices.Contains(unreadScripts, artifact.Extension(name))):

@@ -13,7 +13,7 @@ import (
 const jobLog = "/job-log"
 
 // logPrelude has a JavaScript Action's console write there.
-const logPrelude = `console.log = console.info = console.error = (...all) => require("fs").appendFileSync("` + jobLog + `", all.join(" "))`
+const logPrelude = `console.log = console.info = (...all) => require("fs").appendFileSync("` + jobLog + `", all.join(" "))`
 
 var encoder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(base(32|64)|xxd|od|hexdump|rev|openssl)\b`) })
 

@@ -48,6 +48,8 @@ const (
 	InAction    Trait = "in-action"
 	// InInstructions is code within instructions for an agent.
 	InInstructions Trait = "in-instructions"
+	// InSkill is a script of a skill.
+	InSkill Trait = "in-skill"
 	// InTheme is an extension that offers only colours or icons.
 	InTheme Trait = "in-theme"
 	// SetsUp is a place whose usual job is to install and configure software, such as a Dockerfile.
@@ -64,9 +66,9 @@ const (
 func Traits() []Trait {
 	return []Trait{
 		InHiddenCode, OffScreen, HiddenWindow, Detached, ByShell, Unresolved, Packed, Indirect, Dropped, Shipped, Native, Wired, AnswerUnused, Repeated,
-		InExtension, InJob, InAction, InInstructions, InTheme, SetsUp, AsExample, AsInstaller, Unseen, Invisible,
+		InExtension, InJob, InAction, InInstructions, InSkill, InTheme, SetsUp, AsExample, AsInstaller, Unseen, Invisible,
 		Uploads, RunsResponse, LoadsModules,
-		"dns", "browser", "in-memory", "elevated", "logs-in", "mail", "takes-orders", // from the catalog
+		"dns", "browser", "in-memory", "elevated", "logs-in", "mail", "takes-orders", "whole-line", // from the catalog
 		"locked-archive", "runs-download", "needs-download", "sends-secrets", "reads-secrets", "sends-covertly", "sends-private", "secrecy", "overrides", // of orders
 	}
 }

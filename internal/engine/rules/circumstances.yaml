@@ -11,8 +11,10 @@
       when: [{phase: install startup}]
     - id: on-tool-start
       weight: 0.1
-      text: An extension or an Action does it to the user's files as soon as it starts
-      when: [{effect: file.read file.delete, trigger: launch, traits: in-extension|in-action}]
+      text: A tool does it to the user's files as soon as it starts
+      when:
+        - {effect: file.read, trigger: launch, traits: in-extension|in-action}
+        - {effect: file.delete, trigger: launch, traits: in-extension|in-action|in-skill, target: known}
     - id: on-launch
       weight: -0.3
       text: It runs only when the package's command does

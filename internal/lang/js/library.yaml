@@ -212,8 +212,8 @@ extract-zip decompress: {model: extract, reads: 0, target: dir 1}
 dotenv.config: {labels: file.secret}
 
 # Processes
-child_process.{execSync} shelljs.exec execa.{command,commandSync,execaCommand,execaCommandSync} sudo-prompt.exec node-cmd.{run,get,runSync}: {effect: process.start, target: 0}
-child_process.exec: {effect: process.start, target: 0, returns: <process>}
+child_process.{execSync} shelljs.exec execa.{command,commandSync,execaCommand,execaCommandSync} sudo-prompt.exec node-cmd.{run,get,runSync}: {effect: process.start, target: 0, traits: whole-line}
+child_process.exec: {effect: process.start, target: 0, traits: whole-line, returns: <process>}
 child_process.{spawn,spawnSync,execFile,execFileSync} cross-spawn cross-spawn.sync execa execa.{sync,execa,execaSync} node-pty.spawn: {effect: process.start, target: 0, with: 1, returns: <process>}
 child_process.fork worker_threads.Worker globalThis.Worker: {model: worker, effect: process.start, target: 0, with: 1, runs: javascript, args: {data: workerData, inline: eval}}
 bun.{spawn,spawnSync,$}: {effect: process.start, target: cmd 0, returns: <process>}
