@@ -62,6 +62,8 @@ type Use struct {
 	Workspace string `json:"workspace"`
 	// Chain is a shortest way from a direct dependency to the package, each as name@version.
 	Chain []string `json:"chain"`
+	// Kind, in a sweep, says in a word or two what kind of place File is, such as "npm's cache" or "extension".
+	Kind string `json:"kind,omitempty"`
 }
 
 // A Commit is one that added a package to a file, or removed it.

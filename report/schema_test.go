@@ -148,7 +148,7 @@ func (g generator) addFields(s *schema, t reflect.Type) {
 			g.addFields(s, field.Type)
 		}
 		name, option, _ := strings.Cut(field.Tag.Get("json"), ",")
-		if name == "" {
+		if name == "" || name == "-" {
 			continue
 		}
 		property := g.of(field.Type)

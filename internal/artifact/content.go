@@ -25,7 +25,8 @@ const (
 	Binary Content = "binary"
 )
 
-func sniff(head string) Content {
+// Sniff goes by the first HeadSize bytes.
+func Sniff(head string) Content {
 	hasNUL := strings.IndexByte(head, 0) >= 0
 	switch {
 	case isNative(head, hasNUL):
@@ -89,7 +90,8 @@ func namedLikeBundle(name string) bool {
 	return slices.Contains([]string{".whl", ".egg", ".pyz"}, extension(name))
 }
 
-func namedLikeArchive(name string) bool {
+// NamedLikeArchive reports whether a name ends as those of the archives that can be read do.
+func NamedLikeArchive(name string) bool {
 	switch ext := extension(name); ext {
 	case ".zip", ".tar", ".tgz", ".tbz", ".tbz2", ".txz", ".tlz", ".tzst":
 		return true

@@ -81,6 +81,9 @@ func (t *tarArchive) stream(offset int64) (io.ReadCloser, error) {
 	return io.NopCloser(members), nil
 }
 
+// Limits returns those that it reads under, with the defaults filled in.
+func (r *Reader) Limits() Limits { return r.limits }
+
 // Limits returns those that it was read under.
 func (a *Artifact) Limits() Limits { return a.reader.limits }
 
@@ -89,7 +92,7 @@ func (a *Artifact) Limits() Limits { return a.reader.limits }
 func (l Limits) Excerpt(name string, size int64, in io.Reader) (string, error) {
 	const largeData = 16 << 20
 	head, err := readString(in, "", min(size, HeadSize))
-	content := sniff(head)
+	content := Sniff(head)
 	mayHoldCode := namedLikeSource(name) || NamedLikePackage(name) || namedLikeBundle(name) || strings.HasPrefix(head, "#!")
 	switch {
 	case err != nil || size <= HeadSize:

@@ -120,7 +120,7 @@ func (l *loader) placeFile(f *File, root rootRule) {
 			Cause: report.Limit, Blocking: true, File: f.Path, Detail: tooLarge(f.Size, l.limits.MaxFileBytes),
 		})
 	}
-	if f.Content == Packed || namedLikeArchive(f.Path) && a.Kind != Single {
+	if f.Content == Packed || NamedLikeArchive(f.Path) && a.Kind != Single {
 		l.pending = append(l.pending, nestedArchive{file: f, depth: l.depth + 1})
 	}
 }

@@ -124,7 +124,7 @@ func (l *loader) readFile(name string, size int64, in io.Reader) (*File, error) 
 	f := &File{Path: name, Size: size, owner: l.artifact}
 	head := l.head[:min(size, HeadSize)]
 	n, err := readFull(in, head)
-	f.Content = sniff(asString(head[:n]))
+	f.Content = Sniff(asString(head[:n]))
 	if err == nil && size > HeadSize && f.IsReadWhole() && l.reserve(size) {
 		f.data, err = readString(in, asString(head), size)
 	} else {

@@ -37,7 +37,7 @@ func (l *loader) openNested() {
 }
 
 func (l *loader) skipLargeArchive(f *File, loose bool) {
-	if isZip(f.Head()) || namedLikeArchive(f.Path) {
+	if isZip(f.Head()) || NamedLikeArchive(f.Path) {
 		// Models and data sets come as large zips; inside a package, only a wheel or egg is sure to hold code.
 		l.artifact.Gaps = append(l.artifact.Gaps, report.Gap{
 			Cause: report.Limit, Blocking: loose || namedLikeBundle(f.Path), File: f.Path,
@@ -67,7 +67,7 @@ func (l *loader) readNested(list *listing, f *File) {
 		}
 	case zipped:
 		l.readZip(list, source)
-	case !l.readTar(list, source) && namedLikeArchive(f.Path):
+	case !l.readTar(list, source) && NamedLikeArchive(f.Path):
 		list.note(report.Corrupt, "", "it is named like an archive but is no readable zip or tar")
 	}
 }

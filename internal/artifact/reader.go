@@ -78,7 +78,7 @@ func (r *Reader) OpenFiles(ctx context.Context, name string, installedAs report.
 		for _, name := range slices.Sorted(maps.Keys(files)) {
 			text := files[name]
 			f := &File{Path: list.normalise(name), Size: int64(len(text)), owner: l.artifact, data: text}
-			f.Content = sniff(f.Head())
+			f.Content = Sniff(f.Head())
 			l.artifact.UnpackedBytes += f.Size
 			list.files = append(list.files, f)
 		}
@@ -166,7 +166,7 @@ func (l *loader) readTarget(data *io.SectionReader) {
 		l.readZip(&list, source)
 		l.placeArchive(&list, zipRoot(&list, name))
 	case l.interrupted():
-	case namedLikeArchive(name):
+	case NamedLikeArchive(name):
 		l.artifact.Kind = Archive
 		l.fail(report.Corrupt, "it is named like an archive but is no readable zip or tar; fetch it again")
 	case compressionOf(head) != uncompressed:

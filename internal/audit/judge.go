@@ -176,7 +176,7 @@ func (plan *Plan) judgeAll(ctx context.Context, options customs.Options, failOn 
 		var r *report.Report
 		switch {
 		case it.problem != nil:
-			r = problemReport(it.problem)
+			r = ProblemReport(it.problem)
 		case it.pkg.Origin == project.Repository:
 			r = gapReport(it.pkg, report.Unsupported, "it comes from the repository "+project.WithoutCredentials(it.pkg.Location)+
 				", which customs does not clone: check it out at that revision, and scan the folder")

@@ -43,14 +43,14 @@ func (plan *Plan) requireCode() {
 
 // lookUp returns a result for each of a file's packages that is known malware or denied, and then one for the file.
 func (it *item) lookUp(data *advisory.Store, blockNamesakes bool, failOn report.Verdict) (results []Result) {
-	whole, outcome := problemReport(it.problem), "there is no known-malware data to look them up in: run customs db update"
+	whole, outcome := ProblemReport(it.problem), "there is no known-malware data to look them up in: run customs db update"
 	var titles []string
 	for _, pkg := range it.listed {
 		titles = append(titles, ecosystems.Naming(pkg.Ecosystem).Title)
 		own := &item{project: it.project, pkg: pkg, uses: []report.Use{useOf(pkg)}}
 		matches, updated, err := data.Match(subjectOf(pkg))
 		if err != nil {
-			whole = problemReport(new(project.NewProblem(report.Unreadable, pkg.File, 0, err.Error())))
+			whole = ProblemReport(new(project.NewProblem(report.Unreadable, pkg.File, 0, err.Error())))
 			return append(results, it.decide(whole, failOn))
 		} else if !updated.IsZero() {
 			whole.Advisories, outcome = &report.Advisories{Updated: updated, Matches: []report.Advisory{}}, "they were only looked up in the known-malware data"

@@ -17,7 +17,7 @@ func (s Search) FindInLog(stateDir string) (results []Result, entries int) {
 		if err != nil {
 			problem := project.NewProblem(report.Corrupt, entry.File, entry.Line, "this part of guard's log cannot be read: look at it by hand")
 			it := &item{project: machine, problem: &problem, uses: []report.Use{{File: entry.File, Line: entry.Line, Chain: []string{}}}}
-			results = append(results, it.decide(problemReport(&problem), s.FailOn))
+			results = append(results, it.decide(ProblemReport(&problem), s.FailOn))
 			continue
 		}
 		entries++

@@ -3,7 +3,6 @@ package audit
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"io"
 	"os"
@@ -15,7 +14,6 @@ import (
 	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/project"
 	"github.com/customs/customs/internal/release"
-	"github.com/customs/customs/internal/verdict"
 	"github.com/customs/customs/report"
 )
 
@@ -84,7 +82,7 @@ func (s Search) Find(ctx context.Context, projects Projects) []Result {
 		plan := &Plan{}
 		plan.add(p, &project.Inventory{Problems: problems})
 		for _, it := range plan.items {
-			results = append(results, it.decide(problemReport(it.problem), s.FailOn))
+			results = append(results, it.decide(ProblemReport(it.problem), s.FailOn))
 		}
 		for _, h := range found.list {
 			result := h.decide(h.report(), s.FailOn)
@@ -216,25 +214,13 @@ func (s Search) versionInRange(pkg *project.Package) string {
 }
 
 func (h *hit) report() *report.Report {
-	r := newReport(targetOf(h.pkg))
-	r.Package = report.Package{Ecosystem: h.pkg.Ecosystem, Name: h.pkg.Name, Version: h.pkg.Version}
-	verdict.FromAdvisoryAlone(r)
 	message := "It is listed as malware in " + strings.Join(h.records, ", ") + "."
 	if h.file != "" {
 		message = fmt.Sprintf("The hash of its file %s is listed as malware in %s.", h.file, strings.Join(h.records, ", "))
 	}
-	fingerprint := sha256.Sum256([]byte(report.AdvisoryRule + "\x00" + r.Package.Name + "\x00" + r.Package.Version))
-	r.Findings = []report.Finding{{
-		Rule: report.AdvisoryRule, Severity: report.Critical, Phase: report.Install, Fingerprint: fmt.Sprintf("%x", fingerprint[:8]),
-		Message: message, Location: report.Location{File: h.file}, Scores: r.Scores, Trace: []report.Step{},
-	}}
-	if r.Summary = message; h.uses == nil {
+	r := listedReport(targetOf(h.pkg), subjectOf(h.pkg).Package, message, true)
+	if r.Findings[0].File = h.file; h.uses == nil {
 		r.Summary += " The project no longer has it, but it ran wherever those commits were installed."
-	}
-	r.Recommendations = []string{
-		"Take each machine that installed it, build machines included, off the network.",
-		"Remove the package, and clear it from caches, lockfiles and built images.",
-		"Rotate every secret that those machines could read.",
 	}
 	return r
 }

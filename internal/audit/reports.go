@@ -2,12 +2,15 @@ package audit
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"strings"
 
 	"github.com/customs/customs"
+	"github.com/customs/customs/internal/advisory"
 	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/project"
+	"github.com/customs/customs/internal/release"
 	"github.com/customs/customs/internal/verdict"
 	"github.com/customs/customs/report"
 )
@@ -64,8 +67,8 @@ func newReport(target string) *report.Report {
 	return verdict.NewReport(target, report.Engine{Version: customs.Version()})
 }
 
-// problemReport is about a file of the project itself, and so names no package.
-func problemReport(problem *project.Problem) *report.Report {
+// ProblemReport is about a file of the project itself, and so names no package.
+func ProblemReport(problem *project.Problem) *report.Report {
 	r := newReport(problem.File)
 	r.Gaps = []report.Gap{problem.Gap}
 	verdict.FromGaps(r)
@@ -82,5 +85,37 @@ func gapReport(pkg *project.Package, cause report.Cause, detail string) *report.
 	r.Gaps = []report.Gap{{Cause: cause, Blocking: true, Detail: detail}}
 	verdict.FromGaps(r)
 	r.Summary = "It was not judged."
+	return r
+}
+
+// ListedPackage returns the report on a package that was matched by name or hash, and not analysed.
+func ListedPackage(p report.Package, matches []advisory.Match) *report.Report {
+	return listedReport(release.Spec{Package: p}.String(), p, "It is listed as malware in "+strings.Join(idsOf(matches), ", ")+".", true)
+}
+
+// ListedFile returns the report on a hash, a name or an address of a list that some files fit.
+func ListedFile(indicator, message string, isCertain bool) *report.Report {
+	return listedReport(indicator, report.Package{}, message, isCertain)
+}
+
+func listedReport(target string, p report.Package, message string, isCertain bool) *report.Report {
+	r, severity := newReport(target), report.Critical
+	r.Package, r.Summary = p, message
+	r.Recommendations = []string{
+		"Take each machine that installed it, build machines included, off the network.",
+		"Remove the package, and clear it from caches, lockfiles and built images.",
+		"Rotate every secret that those machines could read.",
+	}
+	if isCertain {
+		verdict.FromAdvisoryAlone(r)
+	} else {
+		verdict.FromIndicatorAlone(r)
+		severity, r.Recommendations = report.High, []string{"Read each file. If it is the one in the write-up, take the machine off the network and rotate its secrets."}
+	}
+	fingerprint := sha256.Sum256([]byte(report.AdvisoryRule + "\x00" + cmp.Or(p.Name, target) + "\x00" + p.Version))
+	r.Findings = []report.Finding{{
+		Rule: report.AdvisoryRule, Severity: severity, Phase: report.Install, Fingerprint: fmt.Sprintf("%x", fingerprint[:8]),
+		Message: message, Scores: r.Scores, Trace: []report.Step{},
+	}}
 	return r
 }

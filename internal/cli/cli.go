@@ -131,7 +131,7 @@ Every flag can also be set in the environment: --fail-on is CUSTOMS_FAIL_ON.`,
 	root.SetFlagErrorFunc(suggestFlag)
 	a.settings.addSharedFlags(root)
 	root.AddCommand(
-		a.scanCommand(), a.reviewCommand(), a.auditCommand(), a.diffCommand(), a.guardCommand(), a.serveCommand(),
+		a.scanCommand(), a.reviewCommand(), a.auditCommand(), a.sweepCommand(), a.diffCommand(), a.guardCommand(), a.serveCommand(),
 		a.evalCommand(), a.rulesCommand(), a.dbCommand(), a.doctorCommand(), a.mcpCommand(), a.versionCommand(),
 	)
 	addHelpAndCompletion(root)

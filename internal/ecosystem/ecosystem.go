@@ -5,6 +5,7 @@ package ecosystem
 import (
 	"github.com/customs/customs/internal/gate"
 	"github.com/customs/customs/internal/guard/manager"
+	"github.com/customs/customs/internal/ondisk"
 	"github.com/customs/customs/internal/project"
 	"github.com/customs/customs/internal/registry"
 	"github.com/customs/customs/internal/release"
@@ -26,6 +27,8 @@ type Ecosystem struct {
 	// Managers are those that guard can cover. They need Projects and Gate.
 	Managers *manager.Family
 
+	// OnDisk is how to find its packages on a machine.
+	OnDisk *ondisk.Conventions
 	// OSVName is what OSV's records and archives call it.
 	OSVName string
 	// Popular has a name on each line, the most downloaded first.

@@ -8,6 +8,7 @@ import (
 
 	"deps.dev/util/semver"
 
+	"github.com/customs/customs/internal/ondisk"
 	"github.com/customs/customs/internal/project"
 	"github.com/customs/customs/internal/release"
 	"github.com/customs/customs/report"
@@ -27,6 +28,8 @@ type Listed struct {
 	Formats     func() []*project.Format
 	NameEndings []string
 	IsRedundant func(name string, beside func(name string) bool) bool
+	// Cache, if set, is where its manager keeps what it has fetched.
+	Cache *ondisk.Cache
 }
 
 // Ecosystem returns it with no Layouts.
@@ -40,9 +43,13 @@ func (l Listed) Ecosystem() *Ecosystem {
 	if l.Normalise == nil {
 		naming.Normalise = strings.ToLower
 	}
-	return &Ecosystem{Naming: naming, OSVName: l.OSVName, Projects: &project.Conventions{
+	e := &Ecosystem{Naming: naming, OSVName: l.OSVName, Projects: &project.Conventions{
 		Naming: naming, ListedOnly: true, Formats: sync.OnceValue(l.Formats), NameEndings: l.NameEndings, IsRedundant: l.IsRedundant,
 	}}
+	if l.Cache != nil {
+		e.OnDisk = l.Cache.Of(l.Name)
+	}
+	return e
 }
 
 func isPlainVersion(version string) bool {

@@ -111,9 +111,6 @@ func (f *finder) search(folder string, given bool) {
 	if err != nil {
 		f.report(ProblemOf(folder, err))
 	}
-	has := func(name string) bool {
-		return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), name) })
-	}
 	tree, conventions := f.reader.treeAt(folder, entries)
 	isRead := tree != nil && (!f.SkipInstalled || given && !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ".git" || f.reader.IsListing(e.Name()) }))
 	if isRead {
@@ -133,8 +130,7 @@ func (f *finder) search(folder string, given bool) {
 			if !slices.Contains(ToolFolders, lower) {
 				folders = append(folders, name)
 			}
-		case strings.HasPrefix(lower, "._"):
-		case f.reader.anyHas(func(c *Conventions) bool { return c.IsRedundant != nil && c.IsRedundant(lower, has) }):
+		case f.reader.passesOver(lower, entries):
 		default:
 			if format := f.reader.formatNamed(name); format != nil {
 				f.readFile(name, format)

@@ -1,8 +1,10 @@
 package project
 
 import (
+	"io/fs"
 	"path"
 	"regexp"
+	"regexp/syntax"
 	"slices"
 	"strings"
 	"sync"
@@ -25,6 +27,8 @@ const (
 type Format struct {
 	// name matches a file's folder and name, in lower case.
 	name *regexp.Regexp
+	// hasWords is a quick test that each such name passes.
+	hasWords func(string) bool
 	// content recognises a file that was named by the user, whatever it is called.
 	content *regexp.Regexp
 	// extensions are those of OrEnding.
@@ -38,6 +42,8 @@ type Format struct {
 // A nil read marks a format as known and not supported.
 func NewFormat(name, content string, role Role, read func(*Source) error) *Format {
 	f := &Format{name: regexp.MustCompile(`(^|/)(` + name + `)$`), role: role, read: read}
+	tree, _ := syntax.Parse(name, syntax.Perl) // it has just been compiled
+	f.hasWords = literalsTest(tree)
 	if content != "" {
 		f.content = regexp.MustCompile(`(?m)` + content)
 	}
@@ -91,7 +97,7 @@ func (r Reader) formatNamed(file string) *known {
 	if !ends(".json") && !r.anyHas(func(c *Conventions) bool { return slices.ContainsFunc(c.NameEndings, ends) }) {
 		return nil
 	}
-	return r.format(func(f *Format) bool { return f.name.MatchString(file) })
+	return r.format(func(f *Format) bool { return f.hasWords(file) && f.name.MatchString(file) })
 }
 
 // formatOf returns the format that text looks like, or nil.
@@ -104,3 +110,22 @@ func (r Reader) formatOf(file, text string) *known {
 
 // IsListing reports whether a file of that name is one that Read looks for.
 func (r Reader) IsListing(file string) bool { return r.formatNamed(file) != nil }
+
+// ListingsIn returns the paths of those among a folder's entries that Read would take.
+func (r Reader) ListingsIn(folder string, entries []fs.DirEntry) (files []string) {
+	for _, entry := range entries {
+		if name := path.Join(folder, entry.Name()); !entry.IsDir() && r.IsListing(name) && !r.passesOver(entry.Name(), entries) {
+			files = append(files, name)
+		}
+	}
+	return files
+}
+
+// passesOver reports whether a search has no need of a file, given what lies beside it.
+func (r Reader) passesOver(name string, beside []fs.DirEntry) bool {
+	has := func(name string) bool {
+		return slices.ContainsFunc(beside, func(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), name) })
+	}
+	name = strings.ToLower(name)
+	return strings.HasPrefix(name, "._") || r.anyHas(func(c *Conventions) bool { return c.IsRedundant != nil && c.IsRedundant(name, has) })
+}

@@ -2,6 +2,8 @@ package project
 
 import (
 	"path"
+	"regexp/syntax"
+	"slices"
 	"strings"
 )
 
@@ -23,4 +25,27 @@ func MatchPath(pattern, name string) bool {
 		matched = next
 	}
 	return matched[len(parts)]
+}
+
+// literalsTest returns whether a text has the literal parts that a match of the pattern needs. That
+// is many times faster than the pattern, which a search of a machine would try on every file.
+func literalsTest(pattern *syntax.Regexp) func(text string) bool {
+	var parts []func(string) bool
+	for _, part := range pattern.Sub {
+		parts = append(parts, literalsTest(part))
+	}
+	switch {
+	case pattern.Op == syntax.OpLiteral && pattern.Flags&syntax.FoldCase == 0:
+		literal := string(pattern.Rune)
+		return func(text string) bool { return strings.Contains(text, literal) }
+	case pattern.Op == syntax.OpConcat, pattern.Op == syntax.OpCapture:
+		return func(text string) bool {
+			return !slices.ContainsFunc(parts, func(has func(string) bool) bool { return !has(text) })
+		}
+	case pattern.Op == syntax.OpAlternate:
+		return func(text string) bool {
+			return slices.ContainsFunc(parts, func(has func(string) bool) bool { return has(text) })
+		}
+	}
+	return func(string) bool { return true }
 }

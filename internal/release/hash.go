@@ -70,6 +70,13 @@ func ParseHashes(texts ...string) ([]Hash, error) {
 // SHA256 returns the Hash for a digest in hexadecimal.
 func SHA256(digits string) Hash { return Hash("sha256:" + digits) }
 
+// Sum returns the hash of data by the algorithm of an example.
+func Sum(example Hash, data []byte) Hash {
+	digest := algorithms[example.strength()].new()
+	digest.Write(data)
+	return Hash(example.Algorithm() + ":" + hex.EncodeToString(digest.Sum(nil)))
+}
+
 // Algorithm returns a name such as sha256.
 func (h Hash) Algorithm() string {
 	name, _, _ := strings.Cut(string(h), ":")

@@ -59,6 +59,10 @@ func (w *textWriter) writeGroups() (err error) {
 	}
 	p := &page{Style: w.style}
 	for _, g := range lines {
+		if w.style.NamesAll {
+			p.eachOf(g)
+			continue
+		}
 		example := g.reports[0]
 		gap, _ := leadingGap(example)
 		p.Defanger = escape.NewDefanger(addresses(example))
@@ -68,6 +72,15 @@ func (w *textWriter) writeGroups() (err error) {
 	return cmp.Or(err, w.writeBlock(p))
 }
 
+func (p *page) eachOf(g gapGroup) {
+	p.line(fmt.Sprintf("%s: %s, %s:", g.standing, Count(len(g.reports), "target"), g.cause))
+	for _, r := range g.reports {
+		gap, _ := leadingGap(r)
+		p.Defanger = escape.NewDefanger(addresses(r))
+		p.line("  ", p.safe(r.Target), ": ", p.safe(gap.Detail))
+	}
+}
+
 // outbreak prints the listed packages as one table, a row for each place that has or had one.
 func (p *page) outbreak(hits []*report.Report) {
 	if hits == nil {
@@ -75,8 +88,12 @@ func (p *page) outbreak(hits []*report.Report) {
 	}
 	var rows []string
 	var notes []fact
+	var indicators []report.Indicator
+	heading := "PROJECT\tPACKAGE"
 	for _, r := range hits {
 		name := r.Target
+		indicators = append(indicators, r.Indicators...)
+		p.Defanger = escape.NewDefanger(indicators)
 		// An installed package is shown by its folder if it calls itself something else.
 		if r.Package.Version != "" && strings.HasSuffix(r.Target, "/"+r.Package.Name) {
 			name = fmt.Sprintf("%s:%s@%s", r.Package.Ecosystem, r.Package.Name, r.Package.Version)
@@ -92,7 +109,10 @@ func (p *page) outbreak(hits []*report.Report) {
 			if len(use.Chain) > 1 {
 				where += ", through " + strings.Join(use.Chain, " → ")
 			}
-			if r.Project.Installs == nil {
+			if use.Kind != "" {
+				heading = "PLACE\tFOUND"
+				row(use.Kind, where)
+			} else if r.Project.Installs == nil {
 				row(path.Join(projectOf(use.File), use.Workspace), where)
 			}
 		}
@@ -105,7 +125,7 @@ func (p *page) outbreak(hits []*report.Report) {
 	}
 	slices.SortStableFunc(rows, func(a, b string) int { return strings.Compare(a[:strings.Index(a, "\t")], b[:strings.Index(b, "\t")]) })
 	table := tabwriter.NewWriter(&p.text, 0, 0, 2, ' ', 0)
-	_, _ = fmt.Fprintf(table, "PROJECT\tPACKAGE\tVERDICT\tWHERE\n%s\n", strings.Join(rows, "\n")) // a builder takes all
+	_, _ = fmt.Fprintf(table, "%s\tVERDICT\tWHERE\n%s\n", heading, strings.Join(rows, "\n")) // a builder takes all
 	_ = table.Flush()
 	p.line()
 	for _, note := range notes {

@@ -82,6 +82,9 @@ func projectFacts(r *report.Report) []fact {
 	var facts []fact
 	for _, use := range first(r.Project.Uses, maxListed) {
 		if use.File == r.Target {
+			if use.Kind != "" {
+				facts = append(facts, fact{"place", use.Kind})
+			}
 			if use.Line > 0 {
 				facts = append(facts, fact{"at", fileAndLine(use.File, use.Line)})
 			}

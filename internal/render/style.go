@@ -13,7 +13,9 @@ import (
 type Style struct {
 	// Ungrouped prints each of a project's reports as it comes, and Outbreak the listed packages as one table.
 	Ungrouped, Outbreak bool
-	Colour              bool
+	// NamesAll gives a line to each of the reports that are otherwise only counted for sharing a gap's cause.
+	NamesAll bool
+	Colour   bool
 	// Width is the columns to wrap prose at; 0 means not to wrap.
 	Width int
 }

@@ -47,7 +47,7 @@ func (w *textWriter) Write(r *report.Report) error {
 		w.advisories = r.Advisories.Updated
 	}
 	switch w.inProject = r.Project != nil; {
-	case w.inProject && w.style.Outbreak && r.Verdict == report.Malicious:
+	case w.inProject && w.style.Outbreak && r.Verdict.AtLeast(report.Suspicious):
 		w.hits = append(w.hits, r)
 		return nil
 	case isRoutine(r), !w.style.Ungrouped && w.hold(r):

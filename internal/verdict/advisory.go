@@ -26,3 +26,9 @@ func FromAdvisoryAlone(r *report.Report) {
 	r.Complete = isComplete(r)
 	FromAdvisory(r)
 }
+
+// FromIndicatorAlone is for a file that has a listed name or names a listed address, as an honest one can.
+func FromIndicatorAlone(r *report.Report) {
+	r.Complete, r.Scores = isComplete(r), report.Scores{Malware: 0.6, SecurityRisk: 0.6, Confidence: 0.5}
+	r.Verdict, r.DecidedBy = report.Suspicious, report.ByAdvisory
+}

@@ -2,6 +2,7 @@ package ecosystems
 
 import (
 	"github.com/customs/customs/internal/ecosystem"
+	"github.com/customs/customs/internal/ondisk"
 	"github.com/customs/customs/internal/project"
 )
 
@@ -12,4 +13,14 @@ func Projects() project.Reader {
 		reader = append(reader, e.Projects)
 	}
 	return reader
+}
+
+// OnDisk returns the ways to find each ecosystem's packages on a machine.
+func OnDisk() (all []*ondisk.Conventions) {
+	for _, e := range WithListed() {
+		if e.OnDisk != nil {
+			all = append(all, e.OnDisk)
+		}
+	}
+	return all
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/customs/customs/internal/document"
 	"github.com/customs/customs/internal/ecosystem"
+	"github.com/customs/customs/internal/ondisk"
 	"github.com/customs/customs/internal/project"
 )
 
@@ -22,6 +23,10 @@ var Ecosystem = ecosystem.Listed{
 	Name: "golang", Title: "Go", OSVName: "Go", NamePattern: `[\w-]+(\.[\w-]+)+(/[\w.~-]+)*`, Versions: semver.Go,
 	NameEndings: []string{"go.mod", "go.sum"},
 	IsRedundant: func(name string, beside func(string) bool) bool { return name == "go.sum" && beside("go.mod") },
+	Cache: &ondisk.Cache{
+		Top: "/pkg/mod", Title: "Go's cache", Pattern: `^cache/download/(.+)/@v/(.+)\.zip$`,
+		Name: func(escaped string) string { return strings.ReplaceAll(escaped, "!", "") }, // which marks a capital
+	},
 	Formats: func() []*project.Format {
 		return []*project.Format{
 			project.NewFormat(`go\.mod`, `^module \S+[\s\S]*^(go \d|require\b)`, project.Lockfile, readModule),

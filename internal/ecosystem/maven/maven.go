@@ -2,11 +2,13 @@
 package maven
 
 import (
+	"path"
 	"strings"
 
 	"deps.dev/util/semver"
 
 	"github.com/customs/customs/internal/ecosystem"
+	"github.com/customs/customs/internal/ondisk"
 	"github.com/customs/customs/internal/project"
 )
 
@@ -14,6 +16,12 @@ import (
 var Ecosystem = ecosystem.Listed{
 	Name: "maven", Title: "Maven", OSVName: "Maven", NamePattern: `[\w.-]+:[\w.-]*[A-Za-z][\w.-]*`, Separator: ":", Versions: semver.Maven,
 	NameEndings: []string{".lockfile", "pom.xml"},
+	Cache: &ondisk.Cache{
+		Top: "/.m2/repository", Title: "Maven's cache", Pattern: `^(.+/[^/]+)/([^/]+)/[^/]+\.[ajw]ar$`,
+		Name: func(folder string) string {
+			return strings.ReplaceAll(path.Dir(folder), "/", ".") + ":" + path.Base(folder)
+		},
+	},
 	Formats: func() []*project.Format {
 		return []*project.Format{
 			project.NewFormat(`([^/]+-)?gradle\.lockfile|dependency-locks/[^/]+\.lockfile`, `^# This is a Gradle generated file`, project.Lockfile, readGradleLock),

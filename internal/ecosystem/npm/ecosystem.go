@@ -11,6 +11,7 @@ import (
 	"github.com/customs/customs/internal/ecosystem/npm/managers"
 	"github.com/customs/customs/internal/ecosystem/npm/naming"
 	"github.com/customs/customs/internal/ecosystem/npm/protocol"
+	"github.com/customs/customs/internal/ecosystem/npm/stored"
 	"github.com/customs/customs/internal/engine/program"
 	"github.com/customs/customs/report"
 )
@@ -30,6 +31,7 @@ var Ecosystem = &ecosystem.Ecosystem{
 	Gate:     protocol.Gate,
 	Feed:     protocol.Feed,
 	Managers: managers.Family,
+	OnDisk:   stored.Conventions,
 	OSVName:  "npm",
 	Popular:  popular,
 }

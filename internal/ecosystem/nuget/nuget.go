@@ -8,6 +8,7 @@ import (
 
 	"github.com/customs/customs/internal/document"
 	"github.com/customs/customs/internal/ecosystem"
+	"github.com/customs/customs/internal/ondisk"
 	"github.com/customs/customs/internal/project"
 )
 
@@ -15,6 +16,9 @@ import (
 var Ecosystem = ecosystem.Listed{
 	Name: "nuget", Title: "NuGet", OSVName: "NuGet", NamePattern: `[\pL\d_.-]*\pL[\pL\d_.-]*`, Versions: semver.NuGet,
 	NameEndings: []string{".json", "packages.config"},
+	Cache: &ondisk.Cache{
+		Top: "/.nuget/packages", Title: "NuGet's cache", Pattern: `^([^/]+)/([^/]+)/[^/]+\.nupkg$`,
+	},
 	Formats: func() []*project.Format {
 		return []*project.Format{
 			project.NewFormat(`packages(\.[^/]+)?\.lock\.json`, `"type"\s*:\s*"(Direct|Transitive)"`, project.Lockfile, readLock),

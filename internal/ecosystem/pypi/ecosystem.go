@@ -10,6 +10,7 @@ import (
 	"github.com/customs/customs/internal/ecosystem/pypi/managers"
 	"github.com/customs/customs/internal/ecosystem/pypi/naming"
 	"github.com/customs/customs/internal/ecosystem/pypi/protocol"
+	"github.com/customs/customs/internal/ecosystem/pypi/stored"
 )
 
 //go:embed popular.txt
@@ -27,6 +28,7 @@ var Ecosystem = &ecosystem.Ecosystem{
 	Gate:     protocol.Gate,
 	Feed:     protocol.Feed,
 	Managers: managers.Family,
+	OnDisk:   stored.Conventions,
 	OSVName:  "PyPI",
 	Popular:  popular,
 }

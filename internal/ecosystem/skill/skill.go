@@ -18,6 +18,7 @@ import (
 // Ecosystem describes skills: a folder with a SKILL.md, or an archive of one.
 var Ecosystem = &ecosystem.Ecosystem{
 	Naming:  ecosystem.PlainNaming(report.Skill, "Skills", `^[A-Za-z0-9][\w.-]*$`),
+	OnDisk:  stored,
 	Layouts: ecosystem.Layouts{Recognises: recognises, Read: read, Turn: ecosystem.Early},
 }
 
@@ -45,10 +46,16 @@ func read(a *artifact.Artifact) *ecosystem.Layout {
 	layout.Package = report.Package{Ecosystem: report.Skill}
 	if manifest := manifestOf(a); manifest != nil {
 		text, _ := manifest.Text() // the trigger reports a file that is unread
-		yaml, _ := prose.FrontMatter(text)
-		if fields, err := document.ParseYAML(yaml); err == nil && len(fields) > 0 {
-			layout.Package.Name, layout.Package.Version = fields[0].Text("name"), cmp.Or(fields[0].Text("version"), fields[0].Text("metadata", "version"))
-		}
+		layout.Package = describedBy(text)
 	}
 	return layout
+}
+
+func describedBy(manifest string) report.Package {
+	p := report.Package{Ecosystem: report.Skill}
+	yaml, _ := prose.FrontMatter(manifest)
+	if fields, err := document.ParseYAML(yaml); err == nil && len(fields) > 0 {
+		p.Name, p.Version = fields[0].Text("name"), cmp.Or(fields[0].Text("version"), fields[0].Text("metadata", "version"))
+	}
+	return p
 }

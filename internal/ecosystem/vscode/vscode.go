@@ -27,6 +27,7 @@ import (
 // Ecosystem describes extensions, as a .vsix file or as the folder that the editor made of one.
 var Ecosystem = &ecosystem.Ecosystem{
 	Naming:  names(),
+	OnDisk:  stored,
 	Layouts: ecosystem.Layouts{Recognises: recognises, Read: read, Turn: ecosystem.Early, Dependencies: dependencies},
 }
 
