@@ -1,7 +1,6 @@
 package trigger
 
 import (
-	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -9,9 +8,7 @@ import (
 	"github.com/customs/customs/internal/artifact"
 	"github.com/customs/customs/internal/document"
 	"github.com/customs/customs/internal/engine/effect"
-	"github.com/customs/customs/internal/engine/ir"
 	"github.com/customs/customs/internal/engine/program"
-	"github.com/customs/customs/internal/lang/js/jsonfile"
 	"github.com/customs/customs/internal/lang/prose"
 	"github.com/customs/customs/internal/textfile"
 	"github.com/customs/customs/report"
@@ -25,8 +22,6 @@ var (
 		".claude", ".cursor", ".windsurf", ".clinerules", ".roo", ".kiro", ".gemini", ".codex", ".agents", ".continue", ".opencode",
 		".github/instructions", ".github/prompts", ".github/agents", ".github/chatmodes",
 	}
-	// toolLists can hold an MCP server's tools, as its bundle or its answer lists them.
-	toolLists = []string{"manifest.json", "server.json", "tools.json"}
 )
 
 // IsSkill reports whether a file is named like the one that makes its folder a skill.
@@ -70,57 +65,6 @@ func instructionsIn(members artifact.Members, opened map[string]bool, published 
 	}
 	return found
 }
-
-// A skill is what its own text says of its other files.
-type skill struct {
-	// names holds its words, in lower case.
-	names     map[string]bool
-	onAttacks bool
-}
-
-func skillFrom(text string) skill {
-	s := skill{map[string]bool{}, prose.IsOnAttacks(text)}
-	for name := range namesIn(text[:min(len(text), prose.MaxBytes)]) {
-		s.names[strings.TrimRight(name, ".")] = true
-	}
-	return s
-}
-
-func skillOf(name string, skills map[string]skill) (folder string, inSkill bool) {
-	if len(skills) == 0 {
-		return "", false
-	}
-	for folder = artifact.FolderOf(name); ; folder = artifact.ParentOf(folder) {
-		if _, inSkill = skills[folder]; inSkill || folder == "" {
-			return folder, inSkill
-		}
-	}
-}
-
-// readPartOfSkill takes a file by its name within the skill. What the skill's text does not name,
-// an agent may still come upon, unless the skill only came with a package.
-func (found *Found) readPartOfSkill(m artifact.Member, name string, s skill, inPackage bool) {
-	isNamed := s.names[strings.ToLower(path.Base(name))]
-	if !isNamed && (inPackage || IsAside(name)) || strings.Contains(name, "node_modules/") {
-		return
-	}
-	switch language := scriptLanguage(m.File); {
-	case isMarkdown(name), isInstruction(name), isNamed && artifact.Extension(name) == ".txt":
-		found.readInstructions(m.File, isNamed || isInstruction(name), s.onAttacks)
-	case language != "" && (isNamed || strings.HasPrefix(name, "scripts/")):
-		found.Entries = append(found.Entries, program.Entry{
-			Phase: report.Call, Launch: true, Main: true, File: m.File.Path, Language: language, Traits: setsUp + " " + string(effect.InSkill),
-			Trigger: "a coding agent runs the skill's script " + name,
-		})
-	case isNamed && (strings.HasPrefix(m.File.Head(), "#!") || slices.Contains(unreadScripts, artifact.Extension(name))):
-		found.Gaps = append(found.Gaps, report.Gap{
-			Cause: report.Unsupported, Blocking: true, File: m.File.Path,
-			Detail: "The skill names this script, which is in a language that customs cannot read. Read it by hand.",
-		})
-	}
-}
-
-var unreadScripts = []string{".rb", ".pl", ".php", ".lua", ".vbs", ".applescript", ".scpt"}
 
 // readInstructions returns the file's text. Its code runs at launch if an agent is sure to read it.
 // onAttacks marks a reference of a skill that is about security.
@@ -195,25 +139,4 @@ func (found *Found) readFrontMatterHooks(f *artifact.File, text string) {
 	})}
 	entries, _ := hooks.Entries(f.Path, text[:strings.LastIndex(text[:body], "---")])
 	found.Entries = append(found.Entries, entries...)
-}
-
-// readToolList reports whether a file lists tools.
-func (found *Found) readToolList(f *artifact.File) bool {
-	text, _ := f.Text() // a file of that name is seldom such a list, so one that is unread leaves no gap
-	if !strings.Contains(text, `"tools"`) {
-		return false
-	}
-	root, _ := jsonfile.Read(text)
-	tools := cmp.Or(root.Get("tools"), root.Get("result", "tools"))
-	var orders []prose.Order
-	tools.Walk(func(n *document.Node) {
-		if n.Key == "description" {
-			orders = append(orders, prose.InDescription(n.Quoted(), ir.Span(n.Span))...)
-		}
-	})
-	found.addOrders(f, text, orders, "a coding agent reads the description of this tool")
-	if len(tools.Items()) > 0 {
-		found.Instructions = append(found.Instructions, f.Path)
-	}
-	return len(tools.Items()) > 0
 }
