@@ -44,7 +44,10 @@ func (l *Layout) Complete(result effect.Result, lowered map[string]ir.Language) 
 		if len(e.Calls) > 0 && e.Operation != catalog.Order {
 			first := e.Calls[0]
 			if own, found := starts[start{first.Site.Unit.File, first.Verb}]; found {
-				traits = own
+				// A script keeps its own traits when a fence or a step starts it.
+				if traits = own; e.Site.Unit.File != first.Site.Unit.File {
+					traits = slices.Concat(own, starts[start{file: e.Site.Unit.File}])
+				}
 				narrowToLine(e)
 			} else if own, found := starts[start{file: first.Site.Unit.File}]; found {
 				traits = own
