@@ -57,7 +57,7 @@ func TestLargeWorkTakesTurns(t *testing.T) {
 
 func TestSoftLimitFollowsWhatIsKept(t *testing.T) {
 	const mebibyte = 1 << 20
-	for _, test := range []struct{ total, live, want int64 }{{16000, 10, 750}, {16000, 3000, 5000}, {1000, 500, 750}, {400, 10, 300}} {
+	for _, test := range []struct{ total, live, want int64 }{{16000, 10, 600}, {16000, 3000, 5000}, {1000, 500, 750}, {400, 10, 300}} {
 		if got := softLimit(test.total*mebibyte, test.live*mebibyte) / mebibyte; got != test.want {
 			t.Errorf("with %d of %d MiB: got %d, want %d", test.live, test.total, got, test.want)
 		}

@@ -25,6 +25,6 @@ func followLiveBytes() {
 }
 
 func softLimit(total, live int64) int64 {
-	const least, heapPercent = 750 << 20, 75
+	const least, heapPercent = 600 << 20, 75
 	return min(max(least, live+live*2/3), total/100*heapPercent)
 }
