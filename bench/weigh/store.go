@@ -69,7 +69,9 @@ func (s *store) analyse(ctx context.Context, a *artifact.Artifact) []*effect.Eff
 	defer a.Close()
 	layout := ecosystems.LayoutOf(a)
 	strays, _ := coverage.Strays(a, layout.Entries, layout.Resolver)
-	effects := s.engine.Analyse(ctx, a, append(layout.Entries, strays...), layout.Declarations, layout.Resolver).Effects
+	layout.Entries = append(layout.Entries, strays...)
+	found := s.engine.Analyse(ctx, a, layout.Entries, layout.Declarations, layout.Resolver)
+	effects := layout.Complete(found.Result, found.Lowered).Effects
 	for _, file := range a.Packages {
 		effects = append(effects, s.analyse(ctx, s.reader.OpenPackage(ctx, file))...)
 	}
