@@ -112,6 +112,7 @@ func TestReportsAsPeopleSaveThem(t *testing.T) {
 		"files run together":  tidy + "\ufeff" + flat,
 		"from a chat":         "```json\n" + tidy + "\n```\n\n```\n" + flat + "\n```\n",
 		"output of review":    `{"reports": [` + tidy + "," + flat + `], "critiques": []}`,
+		"under a comment":     "# exported\n" + tidy + "\n" + strings.ReplaceAll(flat, " ", "\u00a0"),
 		"with commas":         tidy + ",\n" + flat + ",",
 		"amid words":          "Here is one:\n```json\n" + tidy + "\n```\nAnd another:\n```\n" + flat + "\n```\nAnything else?",
 		"wrapped":             `{"report": ` + tidy + `}{"report_number": 2, "report": ` + flat + `}`,

@@ -67,6 +67,8 @@ func (f *facts) behavioursIn(words string, hedged bool) (found []claim) {
 		switch denied := isDenied(words, at) != strings.HasSuffix(words[at[0]:at[1]], "offline"); {
 		case b.Excuse && (denied || f.lead() == nil || isDisowned(words)):
 			continue
+		case denied && english().exception.MatchString(words):
+			continue // it is about some of the code, and does not say which
 		case denied:
 			c = c.denied()
 		case hedged && c.status != confirmed && !b.Excuse:

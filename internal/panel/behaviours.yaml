@@ -55,6 +55,10 @@
   shown: [execution/download-and-run, execution/remote-code]
   possible: [[net.send, process.start], [net.send, code.eval], [net.connect, process.start], [net.connect, code.eval], [execution]]
   absent: nothing that comes from the network is run
+- name: running what it fetched
+  words: '(never|not|n.t) (\w+ )?(run|execut|launch|start)\w* (it|them|the (file|download|payload|program|binary|executable))\b'
+  shown: [execution/download-and-run, execution/remote-code]
+  possible: [[any]]
 - name: downloading
   words: '\bdownload'
   shown: [execution/download-and-run, execution/remote-code, execution/download-program, "reads:network"]
@@ -110,7 +114,7 @@
   shown: [hidden, layer]
   possible: [[decoded], [text.obfuscation]]
   absent: nothing in it is decoded or disguised
-- name: base64
+- name: the use of base64
   words: 'base-?64'
   written: 'base64|b64|atob|btoa|-enc'
   absent: nothing in it is written in base64

@@ -106,6 +106,10 @@ func TestHowClaimsAreRead(t *testing.T) {
 		{writeFile(t, "tool.py", mild), "It opens a port on import.", "Refuted (report 1): running at import"},
 		{stealer, "It sends them to a Telegram bot.", "Refuted (report 1): the use of Telegram"},
 		{stealer, "It uses the network. There is no network activity.", "contradicts itself on network access"},
+		{stealer, "Users are not told that it uploads the environment.", "Confirmed (report 1): sending the environment"},
+		{stealer, "There is no reason for it to send the environment.", "Confirmed (report 1): sending the environment"},
+		{framework, "Apart from line 28 it has no network access.", "could not check: “Apart from line 28"},
+		{framework, "It downloads a program but never runs it.", "Refuted (report 1): the absence of running what it fetched"},
 		{plain, "It steals browser cookies.", "Refuted (report 1): theft of stored secrets"},
 		{opaque, "It opens a reverse shell.", "Could not check (report 1): a reverse shell"},
 	} {

@@ -110,7 +110,7 @@ func (f *facts) readClause(r *reading, clause string) {
 	for _, c := range found {
 		r.add(c)
 	}
-	switch sentence := "“" + shorten(strings.Trim(oneLine(clause), "-*#: "), 140) + "”"; {
+	switch sentence := "“" + shorten(strings.Trim(oneLine(strings.ReplaceAll(clause, "**", "")), "-*#: "), 140) + "”"; {
 	case hedged && !slices.ContainsFunc(found, claim.isExcuse):
 		r.guesses = append(r.guesses, sentence)
 	case len(found) == 0 && len(strings.Fields(clause)) >= shortestSentence && !g.innocent.MatchString(words) && !g.guilty.MatchString(words) &&

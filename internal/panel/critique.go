@@ -25,13 +25,13 @@ type audit struct {
 	*facts
 	// points are gathered before they are written, so that reports which share one share its sentence.
 	points [checkCount][]*point
-	// given holds the reasons that have been given, as each is given once.
+	// given holds the reasons and the quoted sentences so far, as each is given once.
 	given map[string]bool
 }
 
 // A point is made of one or more reports.
 type point struct {
-	// status is set for a claim. Otherwise the text starts with a verb, in the singular, whose plural is in verbs.
+	// status is set for a claim. Otherwise the text starts with a verb, in the singular, that plurals knows.
 	status       status
 	text, reason string
 	reports      []int
@@ -94,7 +94,7 @@ func (b *behaviour) isShownBy(finding report.Finding) bool {
 	return slices.Contains(b.Shown, finding.Rule) || slices.Contains(b.Shown, family)
 }
 
-func (a *audit) make(check int, r reviewed, p point) {
+func (a *audit) note(check int, r reviewed, p point) {
 	i := slices.IndexFunc(a.points[check], func(other *point) bool { return other.status == p.status && other.text == p.text })
 	if i < 0 {
 		i, a.points[check] = len(a.points[check]), append(a.points[check], &p)
@@ -103,10 +103,10 @@ func (a *audit) make(check int, r reviewed, p point) {
 }
 
 func (a *audit) say(check int, r reviewed, text, reason string) {
-	a.make(check, r, point{text: text, reason: reason})
+	a.note(check, r, point{text: text, reason: reason})
 }
 
-var plurals = strings.NewReplacer("gives", "give", "agrees", "agree", "scores", "score", "calls", "call", "has", "have", "builds", "build",
+var plurals = strings.NewReplacer("gives", "give", "scores", "score", "calls", "call", "has", "have", "builds", "build",
 	"assumes", "assume", "says", "say", "explains", "explain", "contradicts", "contradict")
 
 func (a *audit) sentences(check int) (sentences []string) {
@@ -198,7 +198,7 @@ func (a *audit) checkClaims(r *reviewed) {
 		r.add(c)
 	}
 	for _, c := range r.claims {
-		a.make(checkBehaviours, *r, point{status: c.status, text: c.what, reason: c.why})
+		a.note(checkBehaviours, *r, point{status: c.status, text: c.what, reason: c.why})
 	}
 }
 
@@ -278,11 +278,21 @@ func (a *audit) checkHighRisk(r reviewed) {
 }
 
 func (a *audit) checkAssumptions(r reviewed) {
-	if len(r.guesses) > 0 {
-		a.say(checkAssumptions, r, "assumes rather than shows: "+series(r.guesses, ", ", ""), "")
-	}
-	if len(r.passedOver) > 0 {
-		a.say(checkAssumptions, r, "says what the built-in reviewer could not check: "+series(r.passedOver, ", ", ""), "")
+	for _, part := range []struct {
+		opening   string
+		sentences []string
+	}{{"assumes rather than shows: ", r.guesses}, {"says what the built-in reviewer could not check: ", r.passedOver}} {
+		// Reports that say just the same share a point, and of the others each sentence is quoted once.
+		whole := part.opening + series(part.sentences, ", ", "")
+		if !slices.ContainsFunc(a.points[checkAssumptions], func(p *point) bool { return p.text == whole }) {
+			part.sentences = slices.DeleteFunc(slices.Clone(part.sentences), func(sentence string) bool { return a.given[sentence] })
+		}
+		for _, sentence := range part.sentences {
+			a.given[sentence] = true
+		}
+		if len(part.sentences) > 0 {
+			a.say(checkAssumptions, r, part.opening+series(part.sentences, ", ", ""), "")
+		}
 	}
 }
 

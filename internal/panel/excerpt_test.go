@@ -33,7 +33,7 @@ func TestTheInnermostLayerComesFirstAndWrappersAreFolded(t *testing.T) {
 		if !strings.HasPrefix(first, "layer 13") || !strings.Contains(prompt, sendsEnvironment) || strings.Count(prompt, "\n== layer") > 3 {
 			t.Error(prompt)
 		}
-		checkHolds(t, prompt, "more bytes of data»", "only unpack the next")
+		checkHolds(t, prompt, "more bytes of data»", "only unpack the next", "and so on to line 2 of layer 12")
 	}
 }
 

@@ -175,19 +175,39 @@ func (s *subject) lineOf(site effect.Site) string { return s.where(s.spanOf(site
 // path retells a finding's trace.
 func (s *subject) path(finding report.Finding) string { return s.retrace(finding.Trace) }
 
+// retrace folds a run of steps that do the same, as a packer's layers do.
 func (s *subject) retrace(trace []report.Step) string {
 	var steps []string
-	for _, step := range trace {
-		switch {
-		case step.Line == 0:
-			steps = append(steps, step.Label)
-		case strings.HasPrefix(step.Label, "when "):
-			steps = append(steps, fmt.Sprintf("%s (%s)", step.Label, s.where(step.Location)))
-		default:
-			steps = append(steps, s.where(step.Location)+" "+step.Label)
+	for i := 0; i < len(trace); {
+		step, run := trace[i], 1
+		for i+run < len(trace) && trace[i+run].Label == step.Label {
+			run++
 		}
+		text := s.where(step.Location) + " " + step.Label
+		if step.Line == 0 {
+			text = step.Label
+		} else if strings.HasPrefix(step.Label, "when ") {
+			text = fmt.Sprintf("%s (%s)", step.Label, s.where(step.Location))
+		}
+		if i += run; run > 1 {
+			text += ", and so on to " + s.where(trace[i-1].Location)
+		}
+		steps = append(steps, text)
 	}
 	return strings.Join(steps, "; ")
+}
+
+// effectOf returns the effect behind a finding, or nil for one that the panel added.
+func (s *subject) effectOf(finding report.Finding) *effect.Effect {
+	if i := slices.IndexFunc(s.suspects, func(e *effect.Effect) bool { return isAt(e.Site, finding.Location) && e.Phase == finding.Phase }); i >= 0 {
+		return s.suspects[i]
+	}
+	return nil
+}
+
+func isAt(site effect.Site, at report.Location) bool {
+	site = site.Shown()
+	return site.Unit != nil && site.Unit.File == at.File && site.Unit.Layer == at.Layer && int(site.Span.Start) == at.Offset
 }
 
 func lowerFirst(sentence string) string {

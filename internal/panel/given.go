@@ -19,13 +19,16 @@ import (
 // an array, run together or listed under "reports"; or else prose or Markdown.
 func ReadReports(in io.Reader) ([]report.Assessment, error) {
 	text, err := textfile.Read(in)
+	text = strings.ReplaceAll(text, "\u00a0", " ") // as text that was copied from a page has
+	// The lines stay, so that an error names the right one.
+	body := openingRemarks().ReplaceAllStringFunc(text, func(lines string) string { return strings.Repeat("\n", strings.Count(lines, "\n")) })
 	switch {
 	case err != nil:
 		return nil, err
 	case strings.TrimSpace(text) == "":
 		return nil, errNoReport
-	case startsAsJSON().MatchString(withoutFences(text)):
-		return reportsInJSON(withoutFences(withBreaksEscaped(text)))
+	case startsAsJSON().MatchString(withoutFences(body)) && (body == text || !strings.Contains(body, "\n```")):
+		return reportsInJSON(withoutFences(withBreaksEscaped(body)))
 	case looksLikeCode(text):
 		return nil, errors.New("it is not valid JSON near line 1, and looks like code, not prose: name the file that holds the reports")
 	}
@@ -41,9 +44,10 @@ func ReadReports(in io.Reader) ([]report.Assessment, error) {
 }
 
 var (
-	errNoReport  = errors.New("it holds no report: give prose, Markdown, JSON or JSON Lines")
-	startsAsJSON = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*(\{|\[\s*([]{"]|$)|"\{)`) })
-	fencedJSON   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?ms)^```(?:json)? *\n(\\s*[{[].*?)^```") })
+	errNoReport    = errors.New("it holds no report: give prose, Markdown, JSON or JSON Lines")
+	startsAsJSON   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*(\{|\[\s*([]{"]|$)|"\{)`) })
+	openingRemarks = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\s*(#|//).*\n)+`) })
+	fencedJSON     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?ms)^```(?:json)? *\n(\\s*[{[].*?)^```") })
 )
 
 func reportsInJSON(text string) (reports []report.Assessment, err error) {

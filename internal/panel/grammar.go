@@ -8,9 +8,9 @@ import (
 
 // grammar holds the patterns that a report's English is read with.
 type grammar struct {
-	clause, aside, hedge                  *regexp.Regexp
-	denial, denialEnd, lateDenial         *regexp.Regexp
-	address, name, code, innocent, guilty *regexp.Regexp
+	clause, aside, hedge                     *regexp.Regexp
+	denial, denialEnd, lateDenial, exception *regexp.Regexp
+	address, name, code, innocent, guilty    *regexp.Regexp
 }
 
 var english = sync.OnceValue(func() grammar {
@@ -19,13 +19,16 @@ var english = sync.OnceValue(func() grammar {
 		// An aside has a word of denial, or a behaviour's word, and claims neither.
 		aside: regexp.MustCompile(`(without|with no) (\S+ ){0,3}?(consent|knowledge|permission|validation|verification|asking|notice|warning|interaction|prompt\w*)` +
 			`( or (\S+ ){0,2}?(consent|knowledge|permission|validation|verification))?` +
-			`|not (only|just)|no doubt|\w+ score|\b(no|not an?|not) (legitimate|honest|good|valid|ordinary|normal|obvious|apparent)( (reason|purpose|need))?`),
-		hedge:  regexp.MustCompile(`\b(could|can|would|may|might|possibl[ey]|potential(ly)?|probabl[ey]|likely|presumably|perhaps|suggests?|appears?|seems?|assum\w+)\b`),
-		denial: regexp.MustCompile(`\b(no|not|never|nor|neither|nothing|none|zero|cannot|lacks?|without|absence of|free (of|from)|rather than|instead of)\b|n't\b`),
+			`|not (only|just)|no doubt|\w+ score|\b(no|not an?|not) (legitimate|honest|good|valid|ordinary|normal|obvious|apparent)( (reason|purpose|need))?` +
+			`|(\b(not|never)|n't) (told|tells?|inform\w*|aware|notif\w+|warn\w*|disclos\w+|mention\w*|documented)( (the )?users?)?` +
+			`|\bno (\w+ )?(reason|need|excuse|justification|warning|notice|(checks?|validation|verification) (on|of|for))`),
+		exception: regexp.MustCompile(`apart from|aside from|except|besides|other than|the rest\b|otherwise|elsewhere|remaining|remainder|\b(no|any) (other|further|additional)\b`),
+		hedge:     regexp.MustCompile(`\b(could|can|would|may|might|possibl[ey]|potential(ly)?|probabl[ey]|likely|presumably|perhaps|suggests?|appears?|seems?|assum\w+)\b`),
+		denial:    regexp.MustCompile(`\b(no|not|never|nor|neither|nothing|none|zero|cannot|lacks?|without|absence of|free (of|from)|rather than|instead of)\b|n't\b`),
 		// A denial covers a list of things, and ends where a new statement starts.
 		denialEnd: regexp.MustCompile(`[:(—]| - |\b(then|while|because|since|so|instead|except|other than|apart from|besides|when|before|after)\b` +
 			`|(,| and) (it|this|they|there|which|the (code|script|file|module|package|function|payload)|also|only|just|simply|is|was|has|will)\b| and \w+[^s\W]s (the|an?|it|them|its|every|all|to)\b`),
-		lateDenial: regexp.MustCompile(`^\w*( \w+){0,2}\**(:[* ]*(none|no\b|0\b|not )| (is|are|was|were|does|do)( absent| missing|(n't| not| never)` +
+		lateDenial: regexp.MustCompile(`^\w*( \w+){0,2}\**(:[* ]*(none|no\b|0\b|not |absent|n/a)| (is|are|was|were|does|do)( absent| missing|(n't| not| never)` +
 			`($| (present|there|found|seen|used|done|made|detected|observed|performed|involved|attempted|evident|employed|applied|established|touched|accessed|occur|happen|exist|take place|in the))))`),
 		address: regexp.MustCompile(`(?i)\b[a-z]{2,6}://[^\s"'<>()\x60]+|\b\d{1,3}(\.\d{1,3}){3}\b` +
 			`|\b([a-z0-9-]+\.)+(com|net|org|io|app|dev|xyz|ru|cn|top|site|fun|me|co|gg|invalid|example|test|onion)\b`),

@@ -62,19 +62,22 @@ func (s *subject) notes() string {
 	return out.String()
 }
 
-// observations give each kind of finding before the second of any kind.
+// observations give two findings of each kind at most, and the first of every kind before those.
 func (s *subject) observations() (points []string) {
 	var repeats []string
-	told := map[string]bool{}
-	for i, finding := range s.findings {
-		point := fmt.Sprintf("%s: %s.", upperFirst(timing(finding.Phase, finding.Trigger)), oneLine(s.path(finding)))
-		if i < len(s.suspects) && s.spanOf(s.suspects[i].Site).start == finding.Offset {
-			point += valuesOf(s.suspects[i])
+	told := map[string]int{}
+	for _, finding := range s.findings {
+		if told[finding.Message]++; told[finding.Message] > 2 {
+			continue
 		}
-		if told[finding.Message] {
+		point := fmt.Sprintf("%s: %s.", upperFirst(timing(finding.Phase, finding.Trigger)), oneLine(s.path(finding)))
+		if e := s.effectOf(finding); e != nil {
+			point += valuesOf(e)
+		}
+		if told[finding.Message] > 1 {
 			repeats = append(repeats, point)
 		} else {
-			points, told[finding.Message] = append(points, point), true
+			points = append(points, point)
 		}
 	}
 	for _, d := range s.doubts {

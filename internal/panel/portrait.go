@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/customs/customs/internal/engine/catalog"
+	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/report"
 )
 
@@ -53,13 +54,13 @@ func (f *facts) portrait() string {
 	total, sentence := f.texts[0].lineCount(), fmt.Sprintf("%s is %s", codeSpan(f.file), f.kind())
 	switch {
 	case first == 0:
-		sentence += fmt.Sprintf(", of %s.", counted(total, "line"))
+		sentence += fmt.Sprintf(", %s long.", counted(total, "line"))
 	case f.isInjected():
 		sentence += fmt.Sprintf(", with %s added%s.", counted(last-first+1, "line"), f.placeOf(first))
 	case f.isFlagged():
-		sentence += fmt.Sprintf(", with a payload in %s of its %d.", lineRange(first, last), total)
+		sentence += fmt.Sprintf(", %s long, with a payload in %s.", counted(total, "line"), lineRange(first, last))
 	default:
-		sentence += fmt.Sprintf(", in which %s of its %d could do harm.", lineRange(first, last), total)
+		sentence += fmt.Sprintf(", %s long, in which %s could do harm.", counted(total, "line"), lineRange(first, last))
 	}
 	if found := openingComment().FindStringSubmatch(f.texts[0].source); found != nil {
 		sentence += fmt.Sprintf(" It describes itself as “%s”.", shorten(strings.TrimRight(oneLine(found[1]), `."' */`), 140))
@@ -137,11 +138,13 @@ func (f *facts) payloadLines() (first, last int) {
 	return slices.Min(lines), slices.Max(lines)
 }
 
-// isCall reports whether a step only leads to the payload.
+// isCall reports whether a step of the lead finding only leads to the payload.
 func (f *facts) isCall(step report.Step) bool {
-	return step.Line == 0 || !slices.ContainsFunc(f.ends, func(at span) bool {
-		return at.text.file == step.File && at.text.layer == step.Layer && at.start == step.Offset
-	})
+	e := f.effectOf(*f.lead())
+	return step.Line == 0 || e != nil && step.Location != f.lead().Location &&
+		slices.ContainsFunc(e.Calls, func(call effect.Step) bool {
+			return isAt(call.Site, step.Location) && strings.HasPrefix(step.Label, call.Verb)
+		})
 }
 
 func (f *facts) isInjected() bool {
@@ -179,7 +182,11 @@ func (f *facts) quotePayload() (points []string) {
 		for line := first; line <= last; line++ {
 			code := strings.TrimSpace(f.texts[0].lines(line, line).code())
 			if code != "" && !slices.ContainsFunc(steps, func(s report.Step) bool { return s.Layer == 0 && s.File == f.file && s.Line == line }) {
-				steps = append(steps, report.Step{Location: report.Location{File: f.file, Line: line}, Code: code})
+				step := report.Step{Location: report.Location{File: f.file, Line: line}, Code: code}
+				if lead.Layer != 0 && first == last {
+					step.Label = "unpacks it"
+				}
+				steps = append(steps, step)
 			}
 		}
 		slices.SortStableFunc(steps, func(a, b report.Step) int { return cmp.Or(cmp.Compare(a.Layer, b.Layer), cmp.Compare(a.Line, b.Line)) })
@@ -202,10 +209,11 @@ func (f *facts) quotePayload() (points []string) {
 
 // aboutAddress says who chose the address of the lead finding, and what kind it is.
 func (f *facts) aboutAddress() []string {
-	if len(f.suspects) == 0 {
+	e := f.effectOf(*f.lead())
+	if e == nil {
 		return nil
 	}
-	address := addressOf(f.suspects[0])
+	address := addressOf(e)
 	text := catalog.NewText(address.Text)
 	if text.Host == "" || text.IsLoopback() {
 		return nil

@@ -46,6 +46,7 @@ func reportsInProse(text string) (reports []report.Assessment) {
 // readProse finds the scores that a report states only in words. If its analysis
 // is all that it has, it also finds the conclusion and the quotes in that.
 func readProse(a *report.Assessment) {
+	a.Analysis = strings.ReplaceAll(a.Analysis, "\u00a0", " ")
 	readScores(a)
 	if proseOf(*a) == strings.TrimSpace(a.Analysis) && strings.Contains(strings.TrimSpace(a.Analysis), "\n") {
 		readSections(a)

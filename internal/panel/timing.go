@@ -5,6 +5,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/customs/customs/report"
@@ -42,7 +43,8 @@ func (f *facts) timingIn(words string, hedged bool, named []claim) (found []clai
 		}
 		// "It sends nothing at install" does not say that nothing runs then.
 		denied := isDenied(words, at)
-		if denied && slices.ContainsFunc(named, func(c claim) bool { return c.isDenial }) {
+		isOpen := phases[0] == report.Import && f.mayBeAHook()
+		if denied && (isOpen || slices.ContainsFunc(named, func(c claim) bool { return c.isDenial })) {
 			continue
 		}
 		c := claim{status: refuted, what: m.name, why: fmt.Sprintf("it runs %s", phaseWords[phases[0]])}
@@ -52,8 +54,8 @@ func (f *facts) timingIn(words string, hedged bool, named []claim) (found []clai
 			c.status, c.why = confirmed, "the trace starts there"
 		case f.unread && !m.only:
 			c.status, c.why = unchecked, "some of the code could not be followed"
-		case m.phases[0] == report.Install && phases[0] == report.Import && f.mayBeAHook():
-			c.status, c.why = unchecked, "a manifest could start it then, and only this file was given"
+		case m.phases[0] == report.Install && isOpen:
+			c.status, c.why = unchecked, "only this file was given, and its package could start it then"
 		}
 		if denied {
 			c = c.denied()
@@ -90,5 +92,8 @@ func (f *facts) phasesOf(named []claim) (phases []report.Phase) {
 	return phases
 }
 
-// mayBeAHook reports whether the file came alone, and is of a kind that manifests start by its path.
-func (f *facts) mayBeAHook() bool { return len(f.shelf.paths) <= 1 && path.Ext(f.file) != ".py" }
+// mayBeAHook reports whether the file came alone, and is of a kind that manifests
+// start by its path, or is a build script under another name.
+func (f *facts) mayBeAHook() bool {
+	return len(f.shelf.paths) <= 1 && (path.Ext(f.file) != ".py" || strings.Contains(f.written, "setup("))
+}

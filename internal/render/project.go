@@ -37,7 +37,7 @@ func summaryOf(r *report.Report) string {
 		return r.Summary
 	case isDenied(r):
 		return "It is denied, whatever its code does."
-	case len(r.Findings) > 0:
+	case len(r.Findings) > 0 && !slices.ContainsFunc(r.Findings, report.Finding.IsFlaw):
 		return "It has " + Count(len(r.Findings), "finding") + ", short of what makes a package suspicious."
 	case r.Change != nil && r.Change.Weight != "":
 		return "It does things that the former version did not."
