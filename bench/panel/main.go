@@ -24,6 +24,7 @@ import (
 )
 
 func main() {
+	customs.LimitMemory(0)
 	if err := run(context.Background(), os.Args[1:], os.Stdout); err != nil {
 		fmt.Fprintln(os.Stderr, "panel:", err)
 		os.Exit(1)

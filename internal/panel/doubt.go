@@ -14,7 +14,7 @@ import (
 // less it costs to ask. These bounds are in bytes of source.
 const (
 	tinyPackage  = 4_000
-	smallPackage = 16_000
+	smallPackage = 12_000
 	// modestPackage is the most for which a file that could not be parsed is a doubt.
 	modestPackage = 32_000
 )

@@ -72,11 +72,13 @@ func (m *Machine) Revive(c *Call) {
 func (m *Machine) traceRequests() {
 	found := m.Result
 	defer func() {
+		var injections []*effect.Effect
 		for _, e := range m.Result.Effects[len(found.Effects):] {
 			if e.Operation = injectionBy(e); e.Operation != "" {
-				found.Effects = append(slices.Clip(found.Effects), e)
+				injections = append(injections, e)
 			}
 		}
+		found.Effects = append(found.Effects, injections...)
 		m.Result = found
 	}()
 	m.tracing, m.Phase, m.Trigger = true, report.Call, report.Request
