@@ -70,7 +70,7 @@ func pieceEnd(source string, start int, ending byte) int {
 		case weight < pieceBytes || next == ' ' || next == '\t' || next == '\r' || next == '\n':
 		case strings.IndexByte(";{}", last) >= 0,
 			weight >= 2*pieceBytes && strings.IndexByte(", )", last) >= 0,
-			weight >= 4*pieceBytes && !(isWordByte(last) && isWordByte(next)),
+			weight >= 4*pieceBytes && (!isWordByte(last) || !isWordByte(next)),
 			weight >= 10*pieceBytes && utf8.RuneStart(next):
 			return end
 		}
