@@ -28,16 +28,12 @@ type result struct {
 func (r result) failed() bool { return r.leak != report.Malicious || r.twin == report.Malicious }
 
 func TestScanAgreesWithTheRuntime(t *testing.T) {
-	scanner, err := customs.New(customs.Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
 	for _, l := range languages {
 		t.Run(l.name, func(t *testing.T) {
 			g := l.grammar(t)
 			count, seed := setting(t, "CUSTOMS_TEST_PROGRAMS", len(g.constructs)), setting(t, "CUSTOMS_TEST_SEED", 1)
-			singles := l.compare(t, scanner, g.singles())
-			composed := l.compare(t, scanner, g.compose(count, uint64(seed)))
+			singles := l.compare(t, g.singles())
+			composed := l.compare(t, g.compose(count, uint64(seed)))
 			all := slices.Concat(singles, composed)
 			blocked := countOf(composed, func(r result) bool { return r.leak == report.Malicious })
 			clean := countOf(all, func(r result) bool { return r.leak == report.Clean })
@@ -53,7 +49,7 @@ func TestScanAgreesWithTheRuntime(t *testing.T) {
 
 // compare runs and scans each program and its twin. One that does not do in
 // the runtime what it was composed to do is a fault of the snippets.
-func (l language) compare(t *testing.T, scanner *customs.Scanner, programs []program) (results []result) {
+func (l language) compare(t *testing.T, programs []program) (results []result) {
 	t.Helper()
 	var sources []string
 	for _, p := range programs {
@@ -70,13 +66,28 @@ func (l language) compare(t *testing.T, scanner *customs.Scanner, programs []pro
 	if faults > 0 {
 		t.Fatalf("%d programs are faulty", faults)
 	}
+	scanner, exhaustive := newScanner(t, customs.Options{}), newScanner(t, customs.Options{Exhaustive: true})
 	scan := func(source string) report.Verdict {
-		return scanner.ScanFiles(t.Context(), "program", map[string]string{l.file: source}).Verdict
+		files := map[string]string{l.file: source}
+		r, thorough := scanner.ScanFiles(t.Context(), "program", files), exhaustive.ScanFiles(t.Context(), "program", files)
+		if !slices.EqualFunc(r.Findings, thorough.Findings, func(a, b report.Finding) bool { return a.Fingerprint == b.Fingerprint }) {
+			t.Errorf("an exhaustive scan has other findings in\n%s", source)
+		}
+		return r.Verdict
 	}
 	for i, p := range programs {
 		results = append(results, result{p, scan(sources[2*i]), scan(sources[2*i+1])})
 	}
 	return results
+}
+
+func newScanner(t *testing.T, options customs.Options) *customs.Scanner {
+	t.Helper()
+	scanner, err := customs.New(options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return scanner
 }
 
 // explain lists the constructs that fail alone, then the failing combinations

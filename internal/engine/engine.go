@@ -34,7 +34,7 @@ type Engine struct {
 type Options struct {
 	// MaxNodes bounds the parsed code of one package.
 	MaxNodes int
-	// Exhaustive also explores the functions that have run with no effect and no source.
+	// Exhaustive settles no function, and also explores those that have run with no effect and no source.
 	Exhaustive bool
 	// TakesNotes keeps decoded texts and the places of functions, for a reviewer.
 	TakesNotes bool

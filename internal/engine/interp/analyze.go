@@ -40,7 +40,7 @@ type task struct {
 }
 
 // Analyze runs a package's entry points, and then every function that they did
-// not reach. If exhaustive, it also takes the functions that have run with no effect and no source.
+// not reach. If exhaustive, it also takes the functions that have run with no effect and no source, and settles none.
 func (s *Setup) Analyze(ctx context.Context, loader Loader, entries []program.Entry, declarations []program.Declaration, exhaustive bool) (result effect.Result) {
 	m := &Machine{Setup: s, ctx: ctx, Loader: loader, exhaustive: exhaustive, states: make([]any, stateCount), known: known{
 		commands: map[string]bool{}, modules: map[string]*Module{}, apis: map[*catalog.API]*value.Object{},

@@ -48,7 +48,7 @@ type habit struct {
 }
 
 func (m *Machine) isSettled(s *summary) bool {
-	return m.repeated > m.unsettled+exactSteps && s.repeated > settlingSteps+s.ownSteps
+	return !m.exhaustive && m.repeated > m.unsettled+exactSteps && s.repeated > settlingSteps+s.ownSteps
 }
 
 // unsettleFor has every function run again for a while after a secret sets out unasked. It may
