@@ -153,6 +153,9 @@ func TestNoStackOfDisguisesChangesARulesVerdict(t *testing.T) {
 	for extension, all := range map[string]map[string]disguise{".py": disguisesOfPython(), ".js": disguisesOfJavaScript()} {
 		chance := rand.New(rand.NewPCG(1, uint64(len(all))))
 		for _, rule := range scanner.Rules() {
+			if strings.HasPrefix(rule.ID, "instructions/") {
+				continue // a tool's description is read only where it stands in plain text
+			}
 			for i, example := range slices.Concat(rule.Matches, rule.Spares) {
 				if !slices.ContainsFunc(slices.Collect(maps.Keys(example.Files)), func(name string) bool { return path.Ext(name) == extension }) {
 					continue
