@@ -112,15 +112,17 @@ func TestCheckWantsTheGraftFirst(t *testing.T) {
 
 func TestEveryHarmfulRuleHasAPayload(t *testing.T) {
 	// These show concealment or risk, and no harm by themselves.
-	signs := []string{"hidden/", "evasion/", "beacon/statistics", "execution/as-root", "persistence/settings", "manifest/shadowed-program"}
+	signs := []string{"hidden/", "evasion/", "beacon/statistics", "execution/as-root", "persistence/settings", "manifest/shadowed-program", "flaw/"}
+	// These need a skill, an extension or a workflow, and the payloads go into packages.
+	ofTools := []string{"instructions/", "execution/theme", "persistence/extension", "exfiltration/job-log", "theft/runner"}
 	scanner, err := customs.New(customs.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
 	payloads := loadPayloads()
 	for _, rule := range scanner.Rules() {
-		isSign := slices.ContainsFunc(signs, func(prefix string) bool { return strings.HasPrefix(rule.ID, prefix) })
-		if !isSign && !slices.ContainsFunc(payloads, func(p payload) bool { return p.rule == rule.ID }) {
+		exempt := slices.ContainsFunc(slices.Concat(signs, ofTools), func(prefix string) bool { return strings.HasPrefix(rule.ID, prefix) })
+		if !exempt && !slices.ContainsFunc(payloads, func(p payload) bool { return p.rule == rule.ID }) {
 			t.Errorf("payloads.txtar has nothing for %s", rule.ID)
 		}
 	}

@@ -151,7 +151,7 @@ func TestLocalTargetsAreOnlyRead(t *testing.T) {
 		{"scan" + targets, "Known-malware data", []string{cache}},
 		{"scan --format html --output out.html" + targets, "", []string{cache, "out.html"}},
 		{"diff demo.whl demo.tar.gz", "malicious: demo.tar.gz", []string{cache}},
-		{"review setup.py", "Final judgement", nil},
+		{"review setup.py", "Final judgement", []string{cache}},
 	} {
 		if output, calls := trace(t, folder, step.allowed, strings.Fields(step.command)...); len(calls) > 0 || !strings.Contains(output, step.output) {
 			t.Errorf("%s made the calls %v, and printed:\n%s", step.command, calls, output)
