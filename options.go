@@ -33,8 +33,8 @@ type Options struct {
 	// Timeout is the time allowed to analyse each archive, and again to fetch it;
 	// 0 means DefaultTimeout.
 	Timeout time.Duration
-	// Exhaustive takes no shortcut: it also tries unknown arguments on functions that
-	// have run with no effect and no source. The findings are the same.
+	// Exhaustive takes no shortcut: it keeps running functions that lead to nothing new, and also tries
+	// unknown arguments on those that have run with no effect and no source. The verdict is seldom another.
 	Exhaustive bool
 	// WholeLayers lists every decoded layer in full, up to 32 MiB for each archive.
 	// Otherwise a report has about twenty, of up to 64 KiB each.

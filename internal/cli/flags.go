@@ -50,7 +50,7 @@ func (s *settings) addScannerFlags(flags *pflag.FlagSet) {
 	flags.VarP(count{&options.Jobs, 0}, "jobs", "j", "scan `N` targets at once (default: one for each core)")
 	flags.Var(duration{&options.Timeout}, "timeout", "give up on a target after `TIME`, such as 30s")
 	flags.StringVar(&options.Registry.Platform, "platform", "", "judge only the wheels and optional packages for `NAME`: current, or one like linux-x86_64 (default: all)")
-	flags.BoolVar(&options.Exhaustive, "exhaustive", false, "take no shortcuts in the analysis: slower, with the same findings")
+	flags.BoolVar(&options.Exhaustive, "exhaustive", false, "take no shortcuts in the analysis: slower, and seldom another verdict")
 	flags.Var(size{&options.Limits.MaxBytes}, "max-bytes", "unpack at most `SIZE` of a target, such as 50GB")
 	flags.Var(size{&options.Limits.MaxFileBytes}, "max-file-bytes", "read no file larger than `SIZE`, such as 512MiB")
 	flags.Var(size{&s.maxMemory}, "max-memory", "use at most `SIZE` of memory for all targets together (default: what the machine, cgroup or ulimit allows)")
