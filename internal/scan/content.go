@@ -38,8 +38,11 @@ func (j *judgement) readAny(files []string) bool {
 
 // contentDigest covers all that an analysis sees: the layout, the gaps and the files. Of native
 // code and large data, whose paths it returns, it takes only the size and the head. It is empty
-// if a file cannot be read, or there is none.
+// if a file cannot be read, if there is none, or if some are packages.
 func contentDigest(a *artifact.Artifact) (_ string, unread []string) {
+	if len(a.Files) == 0 || len(a.Packages) > 0 {
+		return "", nil
+	}
 	digest, layout := sha256.New(), ecosystems.LayoutOf(a)
 	_, _ = fmt.Fprintf(digest, "%#v %#v %#v %#v %q %q %#v %q\n", // hashing cannot fail
 		layout.Package, layout.Entries, layout.Declarations, layout.Gaps, layout.Folders, layout.Traits, a.Gaps, a.Links)
@@ -55,9 +58,6 @@ func contentDigest(a *artifact.Artifact) (_ string, unread []string) {
 		}
 		_, _ = fmt.Fprintf(digest, "%q %q %t %d %d\n", f.Path, f.InstallPath(), f.Nested, f.Size, len(text))
 		_, _ = io.WriteString(digest, text)
-	}
-	if len(a.Files) == 0 || len(a.Packages) > 0 {
-		return "", nil
 	}
 	return "content:" + hex.EncodeToString(digest.Sum(nil)), unread
 }
