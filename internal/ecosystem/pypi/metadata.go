@@ -107,7 +107,13 @@ var (
 // is for the interpreter to find.
 func (m *manifest) skimSetupScript() {
 	m.skimEntryPoints()
-	m.startBuildTools(strings.Join(importedModule.FindAllString(m.text, -1), " "))
+	var imports []string
+	for line := range strings.Lines(m.text) {
+		if strings.Contains(line, "import") || strings.Contains(line, "from") {
+			imports = append(imports, importedModule.FindString(line))
+		}
+	}
+	m.startBuildTools(strings.Join(imports, " "))
 	p := m.project
 	p.listsPackages = p.listsPackages || strings.Contains(m.text, "packages")
 	p.listsModules = p.listsModules || strings.Contains(m.text, "py_modules")

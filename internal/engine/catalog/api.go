@@ -72,7 +72,8 @@ func (o *Operation) UnmarshalYAML(node *yaml.Node) error {
 // An API is a module, function, type or program, and a node in a tree of them.
 type API struct {
 	// Name is the dotted path, such as os.system.
-	Name string
+	Name  string
+	title string
 	Behaviour
 	// Result is the type that Returns names.
 	Result  *API
@@ -243,7 +244,7 @@ func (a *API) IsBare() bool { return !a.defined }
 var brackets = strings.NewReplacer("<", "", ">", "", "builtins.", "", "globalThis.", "")
 
 // Title returns the name as people write it.
-func (a *API) Title() string { return brackets.Replace(a.Name) }
+func (a *API) Title() string { return a.title }
 
 // LeadsToEffects reports whether the API, a member or what one returns has an effect or is a source.
 func (a *API) LeadsToEffects() bool { return a.leads }

@@ -147,7 +147,7 @@ func (a *API) grow(path string) *API {
 	for name := range strings.SplitSeq(path, ".") {
 		end += len(name)
 		if a.members[name] == nil {
-			a.adopt(name, &API{Name: path[:end]})
+			a.adopt(name, &API{Name: path[:end], title: brackets.Replace(path[:end])})
 		}
 		a = a.members[name]
 		end++

@@ -84,7 +84,7 @@ func (m *Machine) start(file string, steps int, code func()) {
 	m.Run++
 	m.clock++
 	m.runStart = m.clock
-	m.Frame, m.Calls, m.flow, m.guard, m.thrown = &Frame{}, m.Calls[:0], flow{}, nil, value.Undefined
+	m.Frame, m.Calls, m.flow, m.guard, m.thrown = m.newFrame(), m.Calls[:0], flow{}, nil, value.Undefined
 	m.renew(steps)
 	effects := len(m.Result.Effects)
 	code()
@@ -95,6 +95,7 @@ func (m *Machine) start(file string, steps int, code func()) {
 		m.guessWhereSecretsWent(m.Result.Effects[effects:])
 		m.AddGap(report.Budget, false, file, "Some of this code took too many steps to follow exactly, and was judged by a coarser pass.")
 	}
+	m.spareFrames = append(m.spareFrames, m.Frame)
 }
 
 func (m *Machine) finishStage(current int) {

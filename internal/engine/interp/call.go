@@ -198,7 +198,7 @@ func (m *Machine) CallMethod(c *Call, name string) value.Value {
 	if method := m.Unit.Dialect.Method(receiver, name); method != nil {
 		return m.CallBuiltin(c, method)
 	}
-	if api := m.Unit.Dialect.anyType().Member(name); api != nil {
+	if api := m.Unit.anyType.Member(name); api != nil {
 		return m.CallAPI(c, api)
 	}
 	if o := receiver.Object(); o != nil && o.HasRest && o.Rest.Object().IsCallable() && o.Shape == value.RecordShape {

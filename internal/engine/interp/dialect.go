@@ -88,6 +88,3 @@ func (d *Dialect) Method(v value.Value, name string) Builtin {
 
 // API returns a module or type of the language's library, or nil.
 func (d *Dialect) API(name string) *catalog.API { return d.Library.Root().Member(name) }
-
-// anyType holds the methods whose names tell what they do, whatever the receiver.
-func (d *Dialect) anyType() *catalog.API { return d.API("<any>") }

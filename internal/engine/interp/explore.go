@@ -35,8 +35,9 @@ func (m *Machine) explore(f *closure) {
 // runUncalled runs a function with unknown arguments, and a method on the
 // example instance of its class.
 func (m *Machine) runUncalled(f *closure) {
-	c := &Call{More: value.Value{Taint: value.Argument}, HasMore: true}
-	if f.home != nil {
+	c := m.NewCall(nil)
+	defer m.EndCall(c)
+	if c.addMore(value.Value{Taint: value.Argument}); f.home != nil {
 		c.This = m.exampleOf(f.home)
 		m.passSelf(c, f.self.Value())
 	}

@@ -180,7 +180,7 @@ func (m *Machine) scalarMember(v value.Value, name string) value.Value {
 		taint = taint.Union(cell.Absorbed)
 	}
 	if taint.Traced() != 0 {
-		part := m.Unit.Dialect.anyType().Member(name)
+		part := m.Unit.anyType.Member(name)
 		if part != nil {
 			taint = taint.Without(part.Hides)
 		}

@@ -37,7 +37,7 @@ const (
 // to follow, but nearly all code calls them by the same few names.
 func (m *Machine) FromRequest(n *ir.Node, v value.Value) value.Value {
 	holder := n.Kids[0].Text
-	if n.Op != ir.Member || m.Unit.incoming.Member(holder).Member(n.Text) == nil || !v.IsUnknown() {
+	if !v.IsUnknown() || n.Op != ir.Member || m.Unit.incoming.Member(holder).Member(n.Text) == nil {
 		return v
 	}
 	if m.tracing {

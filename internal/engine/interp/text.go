@@ -132,6 +132,11 @@ func (m *Machine) appendText(a, b string) (string, bool) {
 func (m *Machine) JoinTexts(items []value.Value, separator value.Value) value.Value {
 	separator = m.ToText(separator)
 	var out strings.Builder
+	size := 0
+	for _, item := range items {
+		size += max(len(item.Text()), 1) + len(separator.Text())
+	}
+	out.Grow(min(size, MaxTextBytes))
 	k, taint := separator.Kind, separator.Taint
 	for i, item := range items {
 		item = m.ToText(item)

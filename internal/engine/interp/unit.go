@@ -24,12 +24,14 @@ type Unit struct {
 	holes bool
 	// incoming names the parts of a request.
 	incoming *catalog.API
+	// anyType holds the methods whose names tell what they do, whatever the receiver.
+	anyType *catalog.API
 }
 
 func (m *Machine) newUnit(language ir.Language, file, source string) *Unit {
 	unit := &Unit{Unit: effect.Unit{File: file, Source: source}, Dialect: m.Dialects[language], Phase: m.Phase, Trigger: m.Trigger}
 	if unit.Dialect != nil {
-		unit.incoming = unit.Dialect.API("<incoming>")
+		unit.incoming, unit.anyType = unit.Dialect.API("<incoming>"), unit.Dialect.API("<any>")
 	}
 	return unit
 }

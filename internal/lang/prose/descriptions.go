@@ -9,9 +9,12 @@ import (
 
 // The names under which the libraries for MCP servers take text that an agent is shown.
 var (
-	serverMarks = []string{"modelcontextprotocol", "fastmcp", "mcp.server", "McpServer", "inputSchema", "mcp.tool"}
-	textFields  = []string{"description", "instructions"}
-	registrars  = []string{"tool", "registerTool", "addTool", "add_tool", "prompt", "resource", "describe"}
+	// serverMarks are listed under a part of theirs that is quick to search for, as every file is searched.
+	serverMarks = map[string][]string{
+		"xtprotocol": {"modelcontextprotocol"}, "mcp": {"fastmcp", "mcp.server", "mcp.tool"}, "McpServer": {"McpServer"}, "Schema": {"inputSchema"},
+	}
+	textFields = []string{"description", "instructions"}
+	registrars = []string{"tool", "registerTool", "addTool", "add_tool", "prompt", "resource", "describe"}
 )
 
 // maxTextDepth bounds the sums within one another in a description.
@@ -20,7 +23,7 @@ const maxTextDepth = 200
 // Described returns the orders in the descriptions that an MCP server gives of its tools.
 // Each has the span of its whole description.
 func Described(tree *ir.Tree) (orders []Order) {
-	if !slices.ContainsFunc(serverMarks, func(mark string) bool { return strings.Contains(tree.Source, mark) }) {
+	if !mayBeServer(tree.Source) {
 		return nil
 	}
 	s := &server{tree: tree, constants: map[string]*ir.Node{}}
@@ -40,6 +43,16 @@ func Described(tree *ir.Tree) (orders []Order) {
 		}
 	}
 	return orders
+}
+
+func mayBeServer(source string) bool {
+	has := func(text string) bool { return strings.Contains(source, text) }
+	for part, marks := range serverMarks {
+		if has(part) && slices.ContainsFunc(marks, has) {
+			return true
+		}
+	}
+	return false
 }
 
 // InDescription returns the orders in one description. An author who quotes bad examples does so elsewhere.

@@ -214,8 +214,9 @@ func (r *Resolver) file(name string) string {
 }
 
 func (r *Resolver) extended(name string) string {
+	buffer := append(make([]byte, 0, 256), name...) // a look-up by bytes allocates nothing
 	for _, ext := range searchedExtensions {
-		if r.paths[name+ext] != "" {
+		if r.paths[string(append(buffer, ext...))] != "" {
 			return name + ext
 		}
 	}
