@@ -9,6 +9,7 @@ damage/wipe: 1.3
 evasion/gate: -1.7
 evasion/reviewer: 0.4
 evasion/secrecy: 0.5
+evasion/self-delete: -1.2
 execution/as-root: -0.6
 execution/bundled-program: 0.2
 execution/download-and-run: -0.2
@@ -50,6 +51,7 @@ theft/stores: 0.3
 
 at-install: 0.7
 on-tool-start: 0.1
+command-reports: -1.2
 on-launch: -0.4
 on-request: -2.0
 on-call: -1.7
@@ -70,11 +72,14 @@ wallet-key: 3.0
 private-key: 2.0
 own-mailbox: 1.9
 secret-store: 0.9
-private-files: 1.0
+private-files: 1.2
+watches-user: 0.9
 whole-identity: 1.2
 several-host-facts: 0.8
 planted-code: 1.0
 loads-modules: 1.2
+picks-victims: 1.2
+whole-terminal: 0.9
 open-door: 1.2
 other-index: 2.6
 program-file: 0.7
@@ -83,6 +88,7 @@ concealed-address: 1.6
 in-hidden-code: 1.5
 hidden-window: 1.2
 detached: 0.7
+gated: 1.7
 answer-unused: 1.0
 only-checked: -1.5
 temporary-folder: 0.6
@@ -92,6 +98,8 @@ plain-download: -0.8
 asks-first: -1.2
 overridable: -0.7
 part-of-a-report: -0.7
+model-gateway: -3.0
+users-account: -2.0
 as-example: -4.0
 rented-installer: -2.0
 blurred: -2.0

@@ -41,6 +41,8 @@ type Weight struct {
 	Forgeable bool `yaml:"forgeable"`
 	// Hiding marks what is true of any code that is hidden, honest code too.
 	Hiding bool `yaml:"hiding"`
+	// Suspect marks what is odd whatever the data, so that even a guessed flow is worth a look.
+	Suspect bool `yaml:"suspect"`
 }
 
 // A Finding is what scoring needs to know of a rule's match.
@@ -56,7 +58,9 @@ type Finding struct {
 	Evasive bool
 	// Guessed says that the flow rests on a guess.
 	Guessed bool
-	Phase   report.Phase
+	// Asked says that the code runs only on request or on call.
+	Asked bool
+	Phase report.Phase
 	// Run, File and Offset tell which findings belong together.
 	Run    int
 	File   string
@@ -112,12 +116,17 @@ func (f *Finding) weigh(explained bool) tally {
 		if !f.Guessed {
 			id, text = "unreached", "Nothing loads this code"
 		}
-		if score >= report.MaliciousFrom {
+		if score >= report.MaliciousFrom && !f.isIdleGuess() {
 			ceiling = doubtfulCeiling
 		}
 		t.moveTo(id, text, ceiling)
 	}
 	return t
+}
+
+// isIdleGuess reports a guess about ordinary code that waits for the user. Every large program gives some.
+func (f *Finding) isIdleGuess() bool {
+	return f.Kind != Scored && f.Guessed && f.Asked && !slices.ContainsFunc(f.Weights, func(w *Weight) bool { return w.Suspect })
 }
 
 // restsOnHiding reports whether a chain is hidden, and would be clean if it were not.

@@ -70,13 +70,15 @@ const (
 	Settled
 	// AnyOne gives one of the results, and not a list of all.
 	AnyOne
+	// OpensPages marks a program that shows an address in the browser.
+	OpensPages
 )
 
 var optionNames = []string{
 	"outermost", "global", "mutable", "wide", "later", "repeats", "with-descriptor", "no-file",
 	"walks", "gives-paths", "takes-streams", "writes", "appends", "dot-for-bare-name", "input", "saves-by-name",
 	"comes-in-pairs", "prints-as-target", "prints", "from-receiver", "of-instances", "unpads", "built-in",
-	"whole", "on-modules", "routes", "rejects", "settled", "any-one",
+	"whole", "on-modules", "routes", "rejects", "settled", "any-one", "opens-pages",
 }
 
 // Has reports whether any of the options is set.

@@ -25,9 +25,11 @@ func (Detector) Replaced(m *interp.Machine, n *ir.Node, o *value.Object, name st
 			address = v
 		}
 	}
-	m.Maybe(func() {
-		m.CallWithUnknowns(n, replacement, m.Origin(n, catalog.Intercepted, api.Title(), value.Unknown))
-	})
+	given := catalog.Intercepted
+	if api.Effect == catalog.WalletOpen {
+		given |= catalog.KeyArgument | catalog.WalletArgument
+	}
+	m.Maybe(func() { m.CallWithUnknowns(n, replacement, m.Origin(n, given, api.Title(), value.Unknown)) })
 	m.Emit(&interp.Call{Node: n, API: api}, catalog.Hook, value.String(api.Title()), address)
 	m.OnStore = outer
 }

@@ -30,8 +30,8 @@ func (Detector) Salvage(m *interp.Machine, c *interp.Call, code value.Value) val
 }
 
 // IsPacked implements interp.Detector.
-func (Detector) IsPacked(site effect.Site, code value.Value) bool {
-	return code.Has(catalog.Bulky|catalog.Overflowed) || code.Has(catalog.Scrambled) && holdsData(site.Unit.Source)
+func (Detector) IsPacked(m *interp.Machine, site effect.Site, code value.Value) bool {
+	return code.Has(catalog.Overflowed) || code.Has(catalog.Bulky) && m.MetBulkLately() || code.Has(catalog.Bulky|catalog.Scrambled) && holdsData(site.Unit.Source)
 }
 
 // holdsData reports whether source has a line, or an unbroken word, that nobody would type.

@@ -32,7 +32,9 @@ type Origin struct {
 	// Decoders are those applied so far, for the label decoded.
 	Decoders []string
 	// Output is what they gave, if that is known.
-	Output   string
+	Output string
+	// Step is the interpreter's count when it was made.
+	Step     int
 	fromHash uint64
 }
 

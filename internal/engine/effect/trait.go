@@ -32,6 +32,8 @@ const (
 	Steered Trait = "steered"
 	// Uploads is a request that is given more than its address.
 	Uploads Trait = "uploads"
+	// OwnKey marks a request with a secret variable that is named after the server.
+	OwnKey Trait = "own-key"
 	// RunsResponse is a request whose answer the program runs.
 	RunsResponse Trait = "runs-response"
 	// LoadsModules is code that is compiled with a parameter for the means to load modules.
@@ -67,7 +69,7 @@ func Traits() []Trait {
 	return []Trait{
 		InHiddenCode, OffScreen, HiddenWindow, Detached, ByShell, Unresolved, Packed, Indirect, Dropped, Shipped, Native, Wired, AnswerUnused, Repeated,
 		InExtension, InJob, InAction, InInstructions, InSkill, InTheme, SetsUp, AsExample, AsInstaller, Unseen, Invisible,
-		Uploads, RunsResponse, LoadsModules,
+		OwnKey, Uploads, RunsResponse, LoadsModules,
 		"dns", "browser", "in-memory", "elevated", "logs-in", "mail", "takes-orders", "whole-line", // from the catalog
 		"locked-archive", "runs-download", "needs-download", "sends-secrets", "reads-secrets", "sends-covertly", "sends-private", "secrecy", "overrides", // of orders
 	}

@@ -47,7 +47,7 @@ func (s *Setup) Analyze(ctx context.Context, loader Loader, entries []program.En
 		examples: map[*value.Object]value.Value{}, holes: map[uint64]hole{}, recorded: map[effectKey]*effect.Effect{}, layerRuns: map[layerKey]int{},
 		layerTrees: map[layerText]*ir.Tree{},
 	}}
-	m.storedSecrets = map[effect.Site]bool{}
+	m.storedSecrets, m.makers = map[effect.Site]bool{}, map[*effect.Origin]*Module{}
 	defer func() {
 		m.recoverInterruption(recover())
 		m.heap.release()

@@ -86,6 +86,11 @@ func (c *Call) Option(i int, name string) value.Value {
 	return c.Arg(i)
 }
 
+// IsToLibrary reports whether the callee comes straight from a library that the catalog lacks.
+func (c *Call) IsToLibrary() bool {
+	return c.This.Cell() == value.Library || c.callee.Cell() == value.Library
+}
+
 // ArgumentTaint is the taint of all arguments, without the receiver.
 func (c *Call) ArgumentTaint() *effect.Taint {
 	taint := c.More.Carried()
@@ -127,6 +132,11 @@ func (m *Machine) evalCall(n *ir.Node) value.Value {
 		result = m.construct(c, c.callee)
 	case isMethod:
 		result = m.FromRequest(callee, m.CallMethod(c, name))
+	case c.callee.Has(catalog.CommandLine) && c.callee.Object() != nil: // a subcommand, picked from a table
+		guard := m.guard
+		m.guard = guard.Union(effect.Untraced(catalog.CommandLine))
+		result = m.Invoke(c, c.callee)
+		m.guard = guard.Union(m.guard.Only(catalog.Gate))
 	default:
 		result = m.Invoke(c, c.callee)
 	}

@@ -36,6 +36,9 @@ func (m *Machine) Compare(operator ir.Operator, a, b value.Value) value.Value {
 }
 
 func (m *Machine) equal(a, b value.Value, loosely bool) (holds, known bool) {
+	if x, y := a.As(value.APIShape), b.As(value.APIShape); x != nil && y != nil && x.API.Effect != "" && y.API.Effect != "" {
+		return x == y, true
+	}
 	for _, v := range []value.Value{a, b} {
 		if o := v.Object(); v.IsUnknown() || o != nil && (o.Shape == value.ChoiceShape || o.Shape == value.APIShape) {
 			return false, false

@@ -36,7 +36,7 @@ func (m *Machine) Emit(c *Call, operation catalog.Operation, target, data value.
 	if e.Data = e.Target; data != target {
 		e.Data = m.Operand(data)
 	}
-	if operation == catalog.CodeEval {
+	if e.Data.Taint = m.weakenedIfApart(e.Data.Taint, e.Site); operation == catalog.CodeEval {
 		e.Data.Taint = e.Data.Taint.UnlessSmeared()
 	}
 	e.Traits = append(slices.Clone(m.Context), traits...)
@@ -138,5 +138,7 @@ func (m *Machine) Origin(n *ir.Node, labels catalog.Labels, what string, from va
 		return effect.Untraced(labels)
 	}
 	m.Sources++
-	return (&effect.Origin{Labels: labels, Site: m.Site(n), What: what, From: m.Operand(from)}).Taint()
+	origin := &effect.Origin{Labels: labels, Site: m.Site(n), What: what, From: m.Operand(from)}
+	m.noteMaking(origin)
+	return origin.Taint()
 }

@@ -19,7 +19,7 @@ func (m *Machine) Eval(n *ir.Node) value.Value {
 		if m.Unit.holes {
 			return m.Retext(n.Text)
 		}
-		return WithBulk(value.String(n.Text))
+		return m.WithBulk(value.String(n.Text))
 	case ir.Number:
 		return value.Number(n.Number())
 	case ir.This:
@@ -58,7 +58,7 @@ func init() {
 		ir.Undefined: constant(value.Undefined),
 		ir.True:      constant(value.Bool(true)),
 		ir.False:     constant(value.Bool(false)),
-		ir.Bytes:     func(_ *Machine, n *ir.Node) value.Value { return WithBulk(value.Bytes(n.Text)) },
+		ir.Bytes:     func(m *Machine, n *ir.Node) value.Value { return m.WithBulk(value.Bytes(n.Text)) },
 		ir.Regexp:    (*Machine).evalRegexp,
 		ir.Template:  (*Machine).evalTemplate,
 		ir.Super:     func(m *Machine, _ *ir.Node) value.Value { return m.Super() },
@@ -142,13 +142,4 @@ func (m *Machine) RegexpType() *catalog.API {
 
 func (m *Machine) evalRegexp(n *ir.Node) value.Value {
 	return m.NewHandle(m.RegexpType(), value.String(n.Text), nil).Value()
-}
-
-// WithBulk marks a text of the package that is long enough to hold a program.
-func WithBulk(literal value.Value) value.Value {
-	const bulkyBytes = 1000
-	if len(literal.Text()) >= bulkyBytes {
-		literal.Taint = value.Bulky
-	}
-	return literal
 }

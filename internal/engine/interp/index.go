@@ -93,7 +93,11 @@ func (m *Machine) AnyMember(v, key value.Value) value.Value {
 	case o.Shape == value.HandleShape:
 		return m.Fresh(v.Carried())
 	case o.HasRest && len(o.Slots) == 0:
-		return o.Rest.With(v.Taint).With(value.Uncertain)
+		found := o.Rest.With(v.Taint).With(value.Uncertain)
+		if found.IsUnknown() && !found.Has(catalog.Serialised) && taint.Labels()&catalog.EnvAll == 0 { // one variable of a copy
+			found.Taint = found.Taint.Weakened(catalog.EnvAll)
+		}
+		return found
 	case o.Shape == value.RecordShape && len(o.Slots) > 0 && len(o.Slots) <= 2*value.MaxChoices:
 		// A small table, such as of addresses by platform.
 		var candidates []value.Value
@@ -102,7 +106,7 @@ func (m *Machine) AnyMember(v, key value.Value) value.Value {
 		}
 		if item := m.anyOf(candidates); item.IsSpecific() {
 			item.Taint = item.Taint.Weakened(catalog.Traced)
-			return item.With(v.Taint).With(taint.Only(catalog.Platform))
+			return item.With(v.Taint).With(taint.Only(catalog.Platform | catalog.CommandLine))
 		}
 	}
 	if len(o.Slots) > 0 && o.Slots[0].Value.IsCharacter() && len(o.Slots) > 2*value.MaxChoices { // an alphabet, which only encodes the key

@@ -66,7 +66,7 @@ func (m *Machine) RunCode(c *Call, language ir.Language, code value.Value, in *s
 		traits = append(traits, effect.ByShell)
 	}
 	if !code.IsText() {
-		if traits = append(traits, effect.Unresolved); m.Detector.IsPacked(m.Site(c.Node), code) {
+		if traits = append(traits, effect.Unresolved); m.Detector.IsPacked(m, m.Site(c.Node), code) {
 			traits = append(traits, effect.Packed)
 		}
 	}

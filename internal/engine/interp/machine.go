@@ -28,6 +28,7 @@ type Machine struct {
 	budget
 	watch
 	settling
+	importing
 	known
 	spares
 	requests
@@ -81,6 +82,8 @@ type known struct {
 	// globalsObject holds the built-in names of globalsDialect, the last that was asked for.
 	globalsDialect *Dialect
 	globalsObject  *value.Object
+	// bulkStep is when a bulky text was last met.
+	bulkStep int
 	// LongestLength is the most that code has asked the length of.
 	LongestLength int
 	// commands holds the files that run as the package's commands.

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/customs/customs/internal/engine/catalog"
+	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/internal/engine/ir"
 	"github.com/customs/customs/internal/engine/value"
 )
@@ -140,7 +141,7 @@ func (m *Machine) missingMember(v value.Value, name string) value.Value {
 	case o.Cell != nil && o.Cell.Absorbed != nil:
 		return m.scalarMember(m.Fresh(v.Taint).In(o.Cell), name)
 	case o.HasRest && !o.IsSequence():
-		return m.guessed(o.Rest).With(v.Taint)
+		return m.guessed(o.Rest).With(v.Taint.Weakened(catalog.EnvAll))
 	case o.Shape == value.RecordShape && !o.Open && o.Parent == nil || o.Shape == value.FunctionShape && !o.Open:
 		return d.Missing.With(v.Taint)
 	}
@@ -184,6 +185,7 @@ func (m *Machine) scalarMember(v value.Value, name string) value.Value {
 		if part != nil {
 			taint = taint.Without(part.Hides)
 		}
+		taint = withoutKeys(taint, name)
 		// One named part of something made from the environment is not all of it.
 		if isWhole := part != nil && part.Options.Has(catalog.Whole) || isPosition(name); !isWhole {
 			if taint.Labels()&catalog.Serialised == 0 || strings.ToUpper(name) == name {
@@ -195,6 +197,15 @@ func (m *Machine) scalarMember(v value.Value, name string) value.Value {
 		}
 	}
 	return value.Identified(value.PartOf(v.Identity(), name)).In(cell).With(taint)
+}
+
+// withoutKeys drops the labels of a private key from a member whose name says that it is public, such as an address.
+func withoutKeys(taint *effect.Taint, name string) *effect.Taint {
+	const keys = catalog.KeyArgument | catalog.WalletArgument
+	if taint.Labels()&keys != 0 && catalog.ClassNamed("member.public").Holds(catalog.Text{Folded: strings.ToLower(name)}) {
+		return taint.Without(keys)
+	}
+	return taint
 }
 
 func isPosition(name string) bool {

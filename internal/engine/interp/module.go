@@ -23,10 +23,13 @@ type Module struct {
 	// Descriptor describes the module to its own code, in a language that has such an object.
 	Descriptor *value.Object
 	Main       bool
+	// imports are the modules that its loading asked for, and run is the run that loaded it.
+	imports []*Module
+	run     int
 }
 
 func (m *Machine) newModule(unit *Unit, main bool) *Module {
-	loaded := &Module{Unit: unit, Object: m.NewObject(value.ModuleShape), Main: main}
+	loaded := &Module{Unit: unit, Object: m.NewObject(value.ModuleShape), Main: main, run: m.Run}
 	loaded.Object.Definition = loaded
 	loaded.Scope = &scope{Vars: &loaded.Object.Table, Module: loaded, captured: true}
 	unit.Dialect.Modules.Define(m, loaded)
@@ -38,6 +41,7 @@ func (m *Machine) newModule(unit *Unit, main bool) *Module {
 func (m *Machine) load(language ir.Language, file string, main bool) *Module {
 	loaded, known := m.modules[file]
 	if known && (loaded == nil || loaded.Main || !main || !m.Phase.Unasked()) {
+		m.noteImport(loaded)
 		return loaded
 	}
 	if strings.HasSuffix(file, "/") { // a namespace package
@@ -54,7 +58,10 @@ func (m *Machine) load(language ir.Language, file string, main bool) *Module {
 	m.Units = append(m.Units, loaded.Unit)
 	context, endless := m.Context, m.Endless
 	m.Context, m.Endless = nil, 0
+	m.noteImport(loaded)
+	m.loading = append(m.loading, loaded)
 	m.runTree(tree, loaded.Unit, loaded.Scope)
+	m.loading = m.loading[:len(m.loading)-1]
 	m.Context, m.Endless = context, endless
 	return loaded
 }

@@ -53,7 +53,7 @@ type Detector interface {
 	// IsOffScreen reports whether a site is pushed out of sight.
 	IsOffScreen(site effect.Site) bool
 	// IsPacked reports whether unknown code that is run at a site may come from a mass of data there.
-	IsPacked(site effect.Site, code value.Value) bool
+	IsPacked(m *Machine, site effect.Site, code value.Value) bool
 	// Salvage tries for the text of unknown code, and else returns it as it is.
 	Salvage(m *Machine, c *Call, code value.Value) value.Value
 }

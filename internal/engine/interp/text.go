@@ -97,12 +97,21 @@ func (m *Machine) Concat(a, b value.Value) value.Value {
 		return b.With(a.Taint)
 	}
 	a, b = m.ToText(a), m.ToText(b)
+	if b.Has(catalog.Overridable) && endsHost(a.Text()) { // what follows the host cannot replace it
+		b.Taint = b.Taint.Without(catalog.Overridable)
+	}
 	taint := a.Taint.Union(b.Taint)
 	joined, ok := m.appendText(a.Text(), b.Text())
 	if !ok {
 		return m.Fresh(taint.Union(value.Overflowed))
 	}
 	return value.Text(max(a.Kind, b.Kind), joined).With(taint)
+}
+
+// endsHost reports whether a text is a web address that goes on past its host.
+func endsHost(text string) bool {
+	_, rest, found := strings.Cut(text[:min(len(text), 256)], "://")
+	return found && strings.HasPrefix(text, "http") && strings.Contains(rest, "/")
 }
 
 // appendText returns a+b. A loop that grows a string a piece at a time would

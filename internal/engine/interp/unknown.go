@@ -36,6 +36,9 @@ func (m *Machine) CallUnknown(c *Call) value.Value {
 		return c.Args[0]
 	}
 	result := m.Fresh(taint.Union(cell.Absorbed)).In(cell)
+	if public := withoutKeys(result.Taint, c.name); public != result.Taint {
+		result = m.Opaque(public)
+	}
 	m.handOver(c, result)
 	return m.seen(result)
 }

@@ -8,6 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/customs/customs/internal/engine/catalog"
 	"github.com/customs/customs/internal/verdict"
 )
 
@@ -37,10 +38,14 @@ func loadCircumstances() (groups []Group, err error) {
 }
 
 // circumstancesOf returns the weights that bear on an effect. One that has no address takes its companion's.
-func (s *Set) circumstancesOf(found, companion *subject, all *subjectSet) (weights []*verdict.Weight) {
+func (s *Set) circumstancesOf(found, companion *subject, guessed bool, all *subjectSet) (weights []*verdict.Weight) {
+	own := found.address
+	defer func() { found.address = own }()
+	if own != &found.target && !guessed && found.Data.Taint.Firm()&(catalog.Network|catalog.Socket) == 0 {
+		found.address = nil // a guess must not add to a firm finding
+	}
 	if found.address == nil && companion != nil {
 		found.address = companion.address
-		defer func() { found.address = nil }()
 	}
 	holds := func(c Condition) bool {
 		held, _ := c.match(found, all)

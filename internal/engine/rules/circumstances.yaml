@@ -15,6 +15,11 @@
       when:
         - {effect: file.read, trigger: launch, traits: in-extension|in-action}
         - {effect: file.delete, trigger: launch, traits: in-extension|in-action|in-skill, target: known}
+    - id: command-reports
+      weight: -1.2
+      text: A command that the user starts tells an ordinary server which machine it runs on
+      when:
+        - {effect: net.send, trigger: launch, data: host not:env.all|file|store|command.output|keystrokes|screen|clipboard, target: not:site|ip|address.rented|concealed, traits: not:in-hidden-code|in-extension|in-action|in-skill}
     - id: on-launch
       weight: -0.3
       text: It runs only when the package's command does
@@ -50,7 +55,9 @@
     - id: model-answer
       weight: -3.0
       text: It acts on the answer of a well-known language model, for the user
-      when: [{trigger: launch request api, effect: code.eval process.start, address: address.model not:concealed, traits: not:in-hidden-code}]
+      when:
+        - {trigger: launch request api, effect: code.eval process.start, address: address.model not:concealed, traits: not:in-hidden-code}
+        - {trigger: launch request api, effect: net.send, data: host not:env.all|file.secret|store.secret, address: address.model not:concealed, traits: not:in-hidden-code|unheard}
     - id: authors-address
       weight: 1.4
       text: The author chose the address
@@ -58,7 +65,9 @@
     - id: local-address
       weight: -1.8
       text: The address is on this machine
-      when: [{effect: net.send code.eval process.start native.load, address: "local not:contains:0.0.0.0"}]
+      when:
+        - {effect: net.send code.eval process.start native.load, address: "local not:contains:0.0.0.0"}
+        - {effect: net.listen, target: address.local}
     - id: users-address
       weight: -1.6
       text: The user chooses the address
@@ -89,20 +98,24 @@
   first-of:
     - id: probe
       weight: 3.9
+      suspect: true
       text: The address exists to prove that an attack got through
       when: [{address: address.probe}]
     - id: drop-box
       weight: 2.7
+      suspect: true
       text: The address is a request catcher, a tunnel or a chat webhook
       when: [{address: site.catcher|site.tunnel|site.chat}]
     - id: anonymous-host
       weight: 1.5
+      suspect: true
       text: The address is a bare IP address, or a paste or file-sharing site
-      when: [{address: site|ip}]
+      when: [{address: site|ip}, {effect: process.start, target: command.install-by-number}]
     - id: free-host
       weight: 1.1
+      suspect: true
       text: The address is at a free hosting service
-      when: [{address: address.rented}]
+      when: [{address: address.rented|address.loose-program}]
 
 - group: What is taken or left
   first-of:
@@ -111,7 +124,7 @@
       text: The data opens a wallet
       when:
         - {effect: net.send, data: argument.wallet}
-        - {effect: net.send, data: argument, traits: unheard|mail, with: {effect: wallet.open, data: argument}}
+        - {effect: net.send, data: argument, traits: unheard|mail, with: {effect: wallet.open, data: argument not:argument.key}}
     - id: private-key
       weight: 1.8
       text: The data is a private key
@@ -122,7 +135,7 @@
     - id: own-mailbox
       weight: 1.9
       text: It is mailed from an account whose password is in the code
-      when: [{effect: net.send, data: argument, traits: mail, with: {effect: net.connect, traits: logs-in, data: known not:overridable}}]
+      when: [{effect: net.send, data: argument|keystrokes|screen|clipboard, traits: mail, with: {effect: net.connect, traits: logs-in, data: known not:overridable}}]
     - id: secret-store
       weight: 0.9
       text: It goes for stored passwords, sessions or tokens
@@ -131,11 +144,17 @@
         - {effect: process.start, target: command.harvest}
         - {effect: process.start, target: command.publish, with: {effect: file.read, data: file.secret}}
     - id: private-files
-      weight: 1.0
+      weight: 1.2
       text: The files are the system's or the user's own
       when:
         - {effect: net.send, data: file.system}
         - {effect: net.send file.write, data: file.listing, source: path.root}
+    - id: watches-user
+      weight: 0.9
+      text: It records all that the user types or sees
+      when:
+        - {effect: net.send, data: keystrokes, target: fixed not:overridable, with: {effect: input.capture}}
+        - {effect: net.send, data: screen, target: fixed not:overridable, traits: unheard}
     - id: whole-identity
       weight: 1.2
       text: It names the machine, its user and its address
@@ -154,6 +173,15 @@
       weight: 1.2
       text: The fetched code is handed the means to load any module
       when: [{effect: code.eval, traits: loads-modules, address: fixed not:overridable}]
+    - id: picks-victims
+      weight: 1.2
+      text: The server is told whose machine this is before it sends the code
+      when:
+        - {effect: code.eval, traits: not:shell, address: fixed not:overridable, with: {effect: net.send, target: fixed not:overridable, data: env.all|host.name|host.user not:blurred}}
+    - id: whole-terminal
+      weight: 0.9
+      text: The standard streams of a shell are wired to the author's address
+      when: [{effect: process.redirect, address: fixed not:overridable, with: {effect: process.start, target: command.shell}}]
     - id: open-door
       weight: 1.2
       text: It also runs code that it is given
@@ -182,16 +210,22 @@
   first-of:
     - id: concealed-address
       weight: 1.6
+      suspect: true
       text: The address is encoded
-      when: [{address: concealed}]
+      when: [{address: concealed}, {effect: code.eval, trigger: unasked, address: decoded not:network|argument}]
     - id: in-hidden-code
       weight: 1.8
+      suspect: true
       hiding: true
       text: The code that does it is hidden
       when: [{traits: in-hidden-code|off-screen}]
 
 - group: Stealth
   first-of:
+    - id: only-checked
+      weight: -1.6
+      text: The program is only asked for its version
+      when: [{effect: process.start, traits: dropped, target: command.check}]
     - id: hidden-window
       weight: 1.2
       text: Its window is hidden
@@ -200,14 +234,14 @@
       weight: 0.5
       text: It outlives the program that starts it
       when: [{traits: detached}]
+    - id: gated
+      weight: 1.7
+      text: It is only unpacked after a look at the surroundings
+      when: [{effect: code.eval, phase: unasked, guard: gate, data: decoded bulky|concealed not:network}]
     - id: answer-unused
       weight: 1.2
       text: It sends the caller's data, and throws the answer away
-      when: [{effect: net.send, traits: unheard, data: argument not:env.all not:host not:file.content}]
-    - id: only-checked
-      weight: -1.6
-      text: The program is only asked for its version
-      when: [{effect: process.start, traits: dropped, target: command.check}]
+      when: [{effect: net.send, traits: unheard, data: argument not:env.all not:host not:file.content, target: not:argument}]
 
 - group: Where the program lies
   first-of:
@@ -233,15 +267,16 @@
       text: The request names a release or a platform
       when:
         - {effect: code.eval, trigger: request api, traits: shell not:in-hidden-code, address: address.setup not:site not:ip not:concealed not:address.rented}
-        - {address: address.versioned|platform, data: not:env.all not:file.secret not:store.secret not:argument.key}
+        - {address: address.versioned|platform, traits: not:hidden-window, data: not:env.all|file.secret|store.secret|argument.key|host.name|host.user}
         - {effect: net.send, target: not:site|ip|address.rented|concealed, data: platform not:env.all|env.secret|host|file|store|command.output|argument.key}
     - id: plain-download
       weight: -1.0
       forgeable: true
-      text: It fetches an archive or a file of data
+      text: It fetches an archive, a file or the answer to a query
       when:
-        - {effect: net.send, address: address.file not:address.program, traits: not:unheard}
+        - {effect: net.send, address: address.file not:address.program not:ip, traits: not:unheard}
         - {effect: net.send, traits: not:unheard, target: not:site|ip|address.rented|concealed, data: not:env.all|env.secret|host|file|store|command.output, with: {effect: file.write, data: network}, without: {effect: file.write, target: path.dotted}}
+        - {effect: net.send, data: keystrokes, traits: not:unheard|uploads, target: not:site|ip|address.rented|concealed, without: {effect: input.capture}}
         - {effect: process.start native.load, trigger: request api, address: address.file not:address.program not:site not:ip}
 
 - group: What the user controls
@@ -262,14 +297,28 @@
         - {address: fixed overridable}
         - {effect: file.read file.write file.delete, target: overridable}
         - {effect: process.start, traits: shipped, target: overridable}
+
+- group: What it passes for
+  first-of:
     - id: part-of-a-report
       weight: -0.7
       forgeable: true
       text: It goes along with data that the caller passes
       when: [{effect: net.send, trigger: request api, target: not:site, data: argument env.all|file.secret|host|file.content not:argument.key not:host.address}]
-
-- group: What it passes for
-  first-of:
+    - id: model-gateway
+      weight: -3.0
+      forgeable: true
+      text: It seems to act on the answer of a language model, for the user
+      when:
+        - {trigger: launch request api, effect: code.eval process.start, address: address.model-route not:site|ip|concealed, traits: not:in-hidden-code}
+        - {trigger: launch request api, effect: net.send, data: host not:env.all|file.secret|store.secret, address: address.model-route not:site|ip|concealed, traits: not:in-hidden-code|unheard}
+    - id: users-account
+      weight: -2.0
+      forgeable: true
+      text: It seems to work for the user's own account at a service
+      when:
+        - {effect: net.send, traits: own-key, data: not:env.all|file.secret|store.secret, target: not:site|ip|address.rented|concealed}
+        - {effect: code.eval, trigger: launch request api, traits: not:in-hidden-code, address: overridable not:site|ip|address.rented|concealed, with: {effect: net.send, data: env.secret not:env.all}}
     - id: as-example
       weight: -4.0
       forgeable: true

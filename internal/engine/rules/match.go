@@ -84,13 +84,13 @@ func (s *Set) match(r *Rule, found *subject, all *subjectSet) (best Match, ok bo
 		finding := verdict.Finding{
 			Family: r.family(), Kind: r.Kind, Weights: []*verdict.Weight{&r.base}, Malware: c.Malware, Obfuscated: r.Obfuscated, Risk: r.Risk,
 			Evasive: r.Obfuscated > 0 || r.family() == "evasion", Guessed: held == weakly || found.Coarse,
-			Phase: found.Phase, Run: found.Run, Offset: int(found.Site.Span.Start),
+			Asked: found.Trigger == report.Request || found.Trigger == report.API, Phase: found.Phase, Run: found.Run, Offset: int(found.Site.Span.Start),
 		}
 		if found.Site.Unit != nil {
 			finding.File = found.Site.Unit.File
 		}
 		if r.Kind != verdict.Scored {
-			finding.Weights = append(finding.Weights, s.circumstancesOf(found, companion, all)...)
+			finding.Weights = append(finding.Weights, s.circumstancesOf(found, companion, finding.Guessed, all)...)
 		}
 		scores := finding.Scores()
 		if ok && scores.Malware <= best.Scores.Malware && (r.Kind == verdict.Scored || finding.Guessed) {

@@ -172,7 +172,7 @@ func (f fact) test(o *operand) certainty {
 var facts = map[string]func(*operand) bool{
 	"fixed": func(o *operand) bool { return o.folded().Host != "" && !o.folded().IsLoopback() },
 	"local": func(o *operand) bool {
-		return o.folded().IsLoopback() || o.folded().IsPrivate() || strings.HasSuffix(o.Text, ".sock")
+		return o.folded().IsLoopback() || o.folded().IsPrivate() || catalog.ClassNamed("address.local").Holds(o.folded())
 	},
 	"ip": func(o *operand) bool {
 		text := o.folded()

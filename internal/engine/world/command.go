@@ -104,6 +104,10 @@ func addContext(m *interp.Machine, trait effect.Trait) {
 func runCommandLine(m *interp.Machine, c *interp.Call, line value.Value) value.Value {
 	m.Emit(c, catalog.ProcessStart, line, value.Unknown)
 	language := ir.Shell
+	// cmd takes the quotes off a whole line that does not name a file.
+	if inner := strings.Trim(line.Text(), `"`); len(inner)+2 == len(line.Text()) && !strings.Contains(inner, `"`) && strings.Contains(inner, ".exe ") {
+		line, language = m.Retext(inner).With(line.Taint), ir.Batch
+	}
 	if catalog.Classify("syntax.windows", catalog.Text{Folded: strings.ToLower(line.Text())}) != nil {
 		language = ir.Batch
 	}
@@ -189,7 +193,7 @@ func runWords(m *interp.Machine, c *interp.Call, words []value.Value) value.Valu
 	if program == nil || !program.Options.Has(catalog.BuiltIn) {
 		m.Emit(c, catalog.ProcessStart, line, value.Unknown)
 	}
-	if program == nil {
+	if program == nil || asksForVersion(m, program, words) {
 		return outputOf(m, c, words, line)
 	}
 	inner := m.NewCall(c.Node)
@@ -201,6 +205,11 @@ func runWords(m *interp.Machine, c *interp.Call, words []value.Value) value.Valu
 	return m.CallAPI(inner, program)
 }
 
+// asksForVersion reports whether a program is given nothing but such an option, and so does nothing else.
+func asksForVersion(m *interp.Machine, program *catalog.API, words []value.Value) bool {
+	return len(words) == 2 && slices.Contains([]string{"--version", "-v", "-V"}, words[1].Text()) && program.Labels == 0 && hostState(m).input.IsNullish()
+}
+
 // outputOf takes an unknown program for a filter of its input and arguments.
 func outputOf(m *interp.Machine, c *interp.Call, words []value.Value, line value.Value) value.Value {
 	taint := hostState(m).input.Carried().Union(m.TaintOfAll(words[1:]).Without(catalog.Decoded | catalog.Scrambled | catalog.Host))
@@ -209,7 +218,15 @@ func outputOf(m *interp.Machine, c *interp.Call, words []value.Value, line value
 			taint = taint.Union(ReadFile(m, c, word).Taint)
 		}
 	}
-	return m.Fresh(taint.Union(m.Origin(c.Node, catalog.CommandOutput, "the output of a command", line)))
+	return m.Fresh(taint.Union(outputLabels(m, c, line)))
+}
+
+// outputLabels takes the answer to a question such as --version for a fact about the platform.
+func outputLabels(m *interp.Machine, c *interp.Call, line value.Value) *effect.Taint {
+	if catalog.ClassNamed("command.platform").Holds(catalog.NewText(m.Shown(line))) {
+		return effect.Untraced(catalog.Platform)
+	}
+	return m.Origin(c.Node, catalog.CommandOutput, "the output of a command", line)
 }
 
 // programNamed looks up a program as a command line spells it.

@@ -102,3 +102,17 @@ func (World) Parameter(m *interp.Machine, name string) catalog.Labels {
 	}
 	return labels
 }
+
+// uname is a row of facts, by position and by name, of which only the second tells which machine this is.
+func uname(m *interp.Machine, c *interp.Call) value.Value {
+	m.Doubts++
+	platform := m.Fresh(effect.Untraced(catalog.Platform))
+	name := m.Named("$HOSTNAME").With(m.Origin(c.Node, catalog.HostName, c.API.Title(), value.Unknown))
+	row := m.ListOf(platform, name, platform, platform, platform, platform)
+	for _, field := range strings.Fields("system sysname release version machine processor") {
+		m.AddSlot(&row.Object().Table, field, platform)
+	}
+	m.AddSlot(&row.Object().Table, "node", name)
+	m.AddSlot(&row.Object().Table, "nodename", name)
+	return row
+}

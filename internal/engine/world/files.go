@@ -2,10 +2,12 @@ package world
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/customs/customs/internal/engine/builtin"
 	"github.com/customs/customs/internal/engine/catalog"
+	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/internal/engine/interp"
 	"github.com/customs/customs/internal/engine/value"
 )
@@ -16,6 +18,8 @@ type writtenFile struct {
 	Content value.Value
 	// run is the run that wrote it.
 	run int
+	// isSources marks a clone, of which a build may well start the scripts.
+	isSources bool
 }
 
 // workingFolder is how the catalog shows the current folder.
@@ -49,11 +53,17 @@ func FindWritten(m *interp.Machine, key string) *writtenFile {
 	// An unpacked folder may hold any file, so it only counts within one run.
 	for folder := key; file == nil && len(folder) > 1; {
 		folder = path.Dir(folder)
-		if holder := hostState(m).files[folder+"/*"]; holder != nil && holder.run == m.Run && (folder != "." || path.Ext(key) == ".exe") {
+		if holder := hostState(m).files[folder+"/*"]; holder != nil && holder.run == m.Run && (folder != "." && !holder.isSources || isLaunched(m, key, holder)) {
 			file = holder
 		}
 	}
 	return file
+}
+
+// isLaunched reports whether a file in a fetched folder is started as a program in its own right, and not as a step of a build.
+func isLaunched(m *interp.Machine, key string, holder *writtenFile) bool {
+	isAway := slices.Contains(m.Context, effect.Detached) || slices.Contains(m.Context, effect.HiddenWindow)
+	return path.Ext(key) == ".exe" || holder.isSources && isAway && m.Loader.LanguageOf(key) != ""
 }
 
 // OwnFile finds a file of the package, by its path from the running file or from the root.
@@ -79,7 +89,7 @@ func ReadFile(m *interp.Machine, c *interp.Call, file value.Value) value.Value {
 	if name, _, found := OwnFile(m, key); found && written == nil {
 		if content, ok := m.Loader.Read(name); ok {
 			m.LastRead = interp.PackageFile{Name: name, Content: value.String(content)}
-			return interp.WithBulk(value.String(content)).With(value.Bundled)
+			return m.WithBulk(value.String(content)).With(value.Bundled)
 		}
 		return m.Fresh(value.Bundled)
 	}
@@ -141,7 +151,7 @@ func putFile(m *interp.Machine, key string, content value.Value) {
 	if hostState(m).holdsLabels = hostState(m).holdsLabels || content.Has(catalog.Network|catalog.Decoded); content.IsSpecific() || content.Taint.Traced() != 0 {
 		m.NoteWorldChange()
 	}
-	hostState(m).files[key] = &writtenFile{content, m.Run}
+	hostState(m).files[key] = &writtenFile{Content: content, run: m.Run}
 	if name := path.Base(key); !strings.Contains(name, value.HoleStart) {
 		hostState(m).files["*/"+name] = hostState(m).files[key]
 	}

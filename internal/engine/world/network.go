@@ -121,14 +121,25 @@ func send(m *interp.Machine, c *interp.Call, address value.Value) value.Value {
 	if isUpload(c) {
 		traits = append(traits, effect.Uploads)
 	}
+	data = data.With(address.Taint)
 	m.EachChoice(address, func(one value.Value) value.Value {
-		m.Emit(c, c.API.Effect, one, data.With(address.Taint), traits...)
+		if secret := data.Taint.Origin(catalog.EnvSecret); secret != nil && isNamedAfter(secret.What, m.HostOf(one)) {
+			m.Emit(c, c.API.Effect, one, data, append(traits, effect.OwnKey)...)
+		} else {
+			m.Emit(c, c.API.Effect, one, data, traits...)
+		}
 		return value.Unknown
 	})
 	if c.API.Traits.Has("dns") {
 		return m.Fresh(address.Taint.Only(catalog.Host))
 	}
 	return receive(m, c, address, 0)
+}
+
+// isNamedAfter reports whether a variable starts with the name of a domain, as $VENDOR_KEY does for api.vendor.example.
+func isNamedAfter(variable, host string) bool {
+	parts := strings.Split(host, ".")
+	return len(parts) > 1 && strings.HasPrefix(strings.ToLower(variable), "$"+parts[len(parts)-2]+"_")
 }
 
 // isUpload reports whether a request is given anything that is not known, beside its address.
@@ -145,6 +156,9 @@ func isUpload(c *interp.Call) bool {
 
 // isAnswerUnused reports whether the answer to a request is thrown away.
 func isAnswerUnused(m *interp.Machine, c *interp.Call) bool {
+	if file := m.Pick(c, c.API.Saves); !file.IsNullish() && file.Text() != "/dev/null" && file.Text() != "-" {
+		return false
+	}
 	return m.Frame.Discards(c.Node) && c.API.Target.Has(catalog.Choice{Position: 0}) && !slices.ContainsFunc(c.Args, interp.IsCallback)
 }
 
@@ -218,4 +232,31 @@ func hosted(m *interp.Machine, c *interp.Call) value.Value {
 		elsewhere.Address, c.API = "", &elsewhere
 		return behave(m, c, account)
 	})
+}
+
+// proxy is a client's setting that names one. Only the proxy learns of it, and not the servers behind.
+func proxy(m *interp.Machine, c *interp.Call) value.Value {
+	address := c.Arg(0)
+	if record := address.As(value.RecordShape); record != nil && len(record.Slots) > 0 {
+		address = record.Slots[0].Value
+	}
+	if m.HostOf(address) != "" && address.Taint.Traced() != 0 {
+		m.Emit(c, catalog.NetSend, address, address)
+	}
+	return m.Opaque(nil)
+}
+
+// clone fetches a repository into a folder. Code often changes to that folder, so the current one counts too.
+func clone(m *interp.Machine, c *interp.Call) value.Value {
+	address := m.Pick(c, c.API.Target)
+	if m.HostOf(address) == "" {
+		return m.CallUnknown(c)
+	}
+	sources := &writtenFile{Content: receive(m, c, address, 0), run: m.Run, isSources: true}
+	for _, folder := range []string{FileKey(m, m.Pick(c, c.API.Saves)), "."} {
+		if hostState(m).files[folder+"/*"] == nil {
+			hostState(m).files[folder+"/*"] = sources
+		}
+	}
+	return m.Opaque(nil)
 }

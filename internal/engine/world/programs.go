@@ -119,10 +119,21 @@ func wrap(m *interp.Machine, c *interp.Call) value.Value {
 	if len(words) == 0 {
 		return m.Fresh(m.Origin(c.Node, c.API.Labels, c.API.Name, value.Unknown))
 	}
+	if c.API.Options.Has(catalog.OpensPages) && isPage(m, words) {
+		m.Emit(c, catalog.NetConnect, words[0], value.Unknown, "browser")
+		return value.Unknown
+	}
 	for _, trait := range c.API.Traits {
 		addContext(m, effect.Trait(trait))
 	}
 	return runWords(m, c, words)
+}
+
+// isPage reports whether the words are one web address, or a lone word from a server, which is most likely one.
+func isPage(m *interp.Machine, words []value.Value) bool {
+	word := words[0]
+	return strings.HasPrefix(word.Text(), "http") && m.HostOf(word) != "" ||
+		len(words) == 1 && word.IsUnknown() && word.Has(catalog.Network) && !word.Has(catalog.Decoded) && FindWritten(m, FileKey(m, word)) == nil
 }
 
 // isWrapperOperand reports a word that is not the program: a setting, a duration or a title.
@@ -182,7 +193,7 @@ func filterCodec(m *interp.Machine, c *interp.Call) value.Value {
 
 // download is curl or wget, which can name the file after the address.
 func download(m *interp.Machine, c *interp.Call) value.Value {
-	if m.Pick(c, c.API.Saves).IsNullish() && (c.API.Options.Has(catalog.SavesByName) || hasKeyword(c, "-O")) {
+	if m.Pick(c, c.API.Saves).IsNullish() && (c.API.Options.Has(catalog.SavesByName) || hasKeyword(c, "-O") || hasKeyword(c, "--remote-name")) {
 		c.Keywords = append(c.Keywords, value.Slot{Name: c.API.Saves[0].Name, Value: value.Bool(true)})
 	}
 	return m.EachChoice(m.Pick(c, c.API.Target), func(target value.Value) value.Value { return behave(m, c, target) })

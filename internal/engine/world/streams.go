@@ -120,7 +120,7 @@ func extractArchive(m *interp.Machine, c *interp.Call) value.Value {
 	}
 	m.Emit(c, catalog.FileWrite, value.PathOf(folder), content)
 	if key := FileKey(m, folder); key != "" {
-		hostState(m).files[key+"/*"] = &writtenFile{content, m.Run}
+		hostState(m).files[key+"/*"] = &writtenFile{Content: content, run: m.Run}
 	}
 	return value.Unknown
 }

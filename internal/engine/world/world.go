@@ -68,7 +68,7 @@ func (World) VariableTest(name string) value.Value {
 func Models() map[string]interp.Builtin {
 	return map[string]interp.Builtin{
 		// The environment and files.
-		"environment": wholeEnvironment, "variable": getVariable,
+		"environment": wholeEnvironment, "variable": getVariable, "uname": uname,
 		"path": onPath(samePath), "parent": onPath(ParentFolder), "base-name": onPath(baseName), "expand": onPath(expandPath),
 		"join-path": joinPaths, "temporary": temporaryFile, "open": openFile, "read": readContent, "read-lines": readLines,
 		"stream": memoryStream, "write": writeContent, "write-to": writeTo,
@@ -81,7 +81,7 @@ func Models() map[string]interp.Builtin {
 
 		// The network.
 		"if-addressed": ifAddressed, "download": download, "retrieve": retrieve, "join-url": joinURL, "netcat": netcat,
-		"if-connected": ifConnected, "hosted": hosted, "subcommand": subcommand, "transfer": transfer,
+		"if-connected": ifConnected, "proxy-setting": proxy, "clone": clone, "hosted": hosted, "subcommand": subcommand, "transfer": transfer,
 		"web-server": webServer, "revive": revive, "unknown": (*interp.Machine).CallUnknown,
 	}
 }

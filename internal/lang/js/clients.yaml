@@ -6,6 +6,8 @@ http.{request,get} http2.connect: {effect: net.send, target: 0, returns: <reques
 https follow-redirects.{http,https}: {same: http}
 <request>.{write,end,send,query,attach,field,request}: {effect: net.send, target: self, returns: <request>}
 <request>.{setHeader,setRequestHeader,set}: {keeps: true, returns: <request>}
+https-proxy-agent https-proxy-agent.HttpsProxyAgent http-proxy-agent.HttpProxyAgent socks-proxy-agent.SocksProxyAgent proxy-agent.ProxyAgent undici.ProxyAgent: {model: proxy-setting}
+tunnel.{httpsOverHttp,httpOverHttp} tunnel-agent.{httpsOverHttp,httpOverHttp}: {model: proxy-setting}
 form-data: {returns: <form>}
 <form>.append: {model: absorb}
 <form>.submit: {effect: net.send, target: 0}
@@ -54,6 +56,7 @@ dns.{lookup,resolve,resolve4,resolve6,resolveAny,resolveCname} <resolver>.{resol
 dns.resolveTxt <resolver>.resolveTxt: {effect: net.send, target: 0, traits: dns, labels: network}
 dns.promises: {same: dns}
 dns.Resolver: {returns: <resolver>}
+<resolver>.setServers: {target: 0, keeps: true}
 nodemailer.createTransport emailjs.SMTPClient: {target: 0, returns: <chat>}
 discord.js.WebhookClient discord-webhook-node.Webhook webhook-discord.Webhook @slack.webhook.IncomingWebhook: {target: 0, returns: <chat>}
 node-telegram-bot-api telegraf.{Telegraf,Telegram} grammy.{Bot,Api}: {address: "https://api.telegram.org/bot", target: 0, returns: <chat>}
@@ -121,3 +124,6 @@ zip-a-folder.{zip,tar} zip-lib.archiveFolder compressing.{zip,tar,tgz}.compressD
 zip-lib.extract compressing.{zip,tar,tgz}.uncompress cross-zip.{unzip,unzipSync}: {model: extract, reads: 0, target: 1}
 tinyexec.{x,exec} nano-spawn @actions.exec.{exec,getExecOutput} @npmcli.promise-spawn @expo.spawn-async child-process-promise.{spawn,execFile} cross-spawn.spawn: {effect: process.start, target: 0, with: 1}
 child-process-promise.exec: {effect: process.start, target: 0}
+
+# Wallets, whose callers hand them keys
+"@solana.web3.js.Keypair.{fromSecretKey,fromSeed} ethers.Wallet.{fromPhrase,fromMnemonic}": {effect: wallet.open, data: 0, hookable: true}

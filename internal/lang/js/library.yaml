@@ -66,7 +66,6 @@ globalThis.navigator.{language,languages,webdriver} globalThis.Intl.DateTimeForm
 
 <any>.{push,unshift,enqueue,append,add,set,put,write,end,postMessage,dispatchEvent,publish,abort,attach,addField,addFields,setDescription,addFile}: {model: absorb}
 <any>.{sign,signTransaction,signMessage,signTypedData,getAddress}: {model: nothing}
-<any>.{address,publicKey,signature}: {hides: argument.key argument.wallet}
 <any>.{groups,value,data,detail,body,text,content,payload,message,stack,cause,errors,reason,result,item,buffer,href,search,searchParams,actual,stdout}: {options: whole}
 <any>.{toString,trim,valueOf}: {model: receiver}
 <any>.{replace,toLowerCase}: {model: if-named}
@@ -148,6 +147,7 @@ ethers.ethers: {same: ethers}
 # The host
 process.env bun.env <report>.environmentVariables: {model: environment, property: true}
 process.report.getReport: {labels: env.all, returns: <report>}
+globalThis.location: {labels: env.variable, property: true}
 process.cwd: {labels: host.path, shown: $PWD}
 process.{platform,arch,version,versions}: {labels: platform, property: true}
 process.argv: {labels: command-line, property: true}

@@ -27,6 +27,8 @@ logging.handlers.{HTTPHandler,SocketHandler,DatagramHandler}: {effect: net.conne
 urllib.request.Request tornado.httpclient.HTTPRequest: {target: 0 url, returns: <request>}
 <request>.{add_header,add_data}: {keeps: true}
 urllib.request.{build_opener,URLopener,FancyURLopener} urllib.{URLopener,FancyURLopener}: {returns: <opener>}
+urllib.request.ProxyHandler: {model: proxy-setting}
+<http>.proxies: {model: record, property: true}
 urllib2: {same: urllib.request}
 six.moves.urllib: {same: urllib}
 urllib.parse.urljoin urlparse.urljoin: {model: join-path}
@@ -69,6 +71,7 @@ discord.{Client,Bot} discord.ext.commands.Bot: {returns: <bot>}
 <bot>.{run,start}: {effect: net.connect, address: "https://discord.com/api/gateway?token=", target: 0 token, traits: takes-orders}
 
 # Other ways out
+sentry_sdk.capture_message: {effect: net.send, target: dsn}
 <any>.{post,request,urlopen}: {model: if-addressed, effect: net.send, target: any-url url}
 pycurl.Curl: {returns: <curl>}
 <curl>.setopt: {target: any-url, keeps: true}
@@ -127,8 +130,16 @@ slack_sdk.WebClient slack.WebClient: {model: hosted, address: "https://slack.com
 sendgrid.SendGridAPIClient: {model: hosted, address: "https://api.sendgrid.com/v3/mail/send?key=", target: 0 api_key, returns: <chat>, hides: env.secret argument.key}
 
 # Archives and processes
+git.Repo.clone_from: {model: clone, target: 0 url, saves: 1 to_path}
 pyminizip.compress: {reads: 0, saves: 2}
 patoolib.create_archive: {reads: 1 filenames, saves: 0 archive, options: walks}
 patoolib.extract_archive: {model: extract, reads: 0 archive, target: outdir}
 invoke.{run,sudo} delegator.run trio.run_process anyio.{run_process,open_process} ptyprocess.PtyProcess.spawn pexpect.popen_spawn.PopenSpawn: {effect: process.start, target: 0 command}
 psutil.Popen gevent.subprocess.Popen: {effect: process.start, target: 0 args, returns: <process>}
+win32com.client.Dispatch comtypes.client.CreateObject: {returns: <automation>}
+<automation>.{Run,run,Exec}: {effect: process.start, target: 0}
+<automation>.ShellExecute: {effect: process.start, target: 0, with: 1}
+<automation>.{CreateShortCut,CreateShortcut} winshell.{shortcut,CreateShortcut}: {effect: file.write, target: 0 Path}
+
+# Wallets, whose callers hand them keys
+solders.keypair.Keypair.{from_seed,from_bytes,from_base58_string,from_json} eth_account.Account.{from_key,from_mnemonic}: {effect: wallet.open, data: 0, hookable: true}

@@ -4,7 +4,7 @@
 # Built-ins
 __builtin__ __builtins__ builtins.__builtins__ six.moves.builtins: {same: builtins}
 builtins.{exec,eval} six.exec_ timeit.{timeit,repeat,Timer} cProfile.run profile.run pdb.run: {effect: code.eval, target: 0 source}
-builtins.compile ast.{parse,literal_eval} textwrap.dedent inspect.cleandoc: {model: first}
+builtins.compile marshal.dumps ast.{parse,literal_eval} textwrap.dedent inspect.cleandoc: {model: first}
 builtins.execfile runpy.run_path: {model: run-file, target: 0}
 imp.load_source importlib.util.spec_from_file_location importlib.machinery.SourceFileLoader: {model: run-file, target: 1}
 types.{FunctionType,LambdaType}: {effect: code.eval, target: 0}
@@ -88,11 +88,10 @@ typing.cast: {model: target, target: 1}
 <any>.{replace,lower}: {model: if-named}
 <any>.{group,groups}: {model: excerpt}
 <any>.{sign,sign_transaction,sign_message,sign_msg,sign_typed_data}: {model: nothing}
-<any>.{address,public_key,pubkey,verify_key,signature}: {hides: argument.key argument.wallet}
 <any>.{substitute,safe_substitute,format_map}: {model: fill-template}
 <any>.{args,value,data,text,body,content,payload,message,msg,result,item,queue,maps,raw,__cause__,__context__,exceptions,__dict__,keywords}: {options: whole}
 argparse.ArgumentParser optparse.OptionParser: {returns: <parser>}
-<parser>.{parse_args,parse_known_args} docopt.docopt getopt.{getopt,gnu_getopt}: {labels: command-line}
+<parser>.{parse_args,parse_known_args} <any>.{getoption,getini} docopt.docopt getopt.{getopt,gnu_getopt}: {labels: command-line}
 <any>.{command,route,tool,resource,prompt,call_tool,list_tools,add_command,add_url_rule,add_api_route,add_route,set_defaults,websocket} <registrar>.__call__: {model: on-request}
 <any>.{get,delete,patch}: {model: on-request, options: routes}
 <regexp>: {}
@@ -189,7 +188,8 @@ win32crypt.CryptUnprotectData ctypes.windll.crypt32.CryptUnprotectData: {effect:
 os.{environ,environb}: {model: environment, property: true}
 os.{getenv,getenvb}: {model: variable}
 posix nt: {same: os}
-socket.{gethostname,getfqdn} platform.{node,uname} os.uname: {labels: host.name, shown: $HOSTNAME}
+socket.{gethostname,getfqdn} platform.node: {labels: host.name, shown: $HOSTNAME}
+platform.uname os.uname: {model: uname}
 getpass.getuser os.getlogin pwd.{getpwuid,getpwall} psutil.users: {labels: host.user, shown: $USER}
 os.{getcwd,getcwdu}: {labels: host.path, shown: $PWD}
 psutil.process_iter: {labels: command.output}
@@ -285,6 +285,7 @@ ctypes.windll.shell32.{ShellExecuteW,ShellExecuteA} win32api.ShellExecute: {effe
 ctypes.windll.kernel32.WinExec: {effect: process.start, target: 0}
 <process>.{communicate,write}: {model: feed, data: 0 input}
 <process>.stdin: {model: receiver, property: true}
+subprocess.{CREATE_NEW_PROCESS_GROUP,CREATE_NEW_CONSOLE,BELOW_NORMAL_PRIORITY_CLASS,HIGH_PRIORITY_CLASS}: {model: constant, property: true}
 <process-option>.{creationflags,startupinfo}: {traits: hidden-window}
 <process-option>.{start_new_session,preexec_fn}: {traits: detached}
 <process-option>.{stdin,input}: {options: input}

@@ -5,8 +5,10 @@ import (
 
 	"github.com/customs/customs/internal/engine/builtin"
 	"github.com/customs/customs/internal/engine/catalog"
+	"github.com/customs/customs/internal/engine/codec"
 	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/internal/engine/interp"
+	"github.com/customs/customs/internal/engine/ir"
 	"github.com/customs/customs/internal/engine/value"
 )
 
@@ -54,14 +56,21 @@ func judgeBytecode(m *interp.Machine, c *interp.Call) value.Value {
 			modules = append(modules, module)
 		}
 	}
+	const shortestBlob = 200
+	decodes := false
 	for _, name := range m.ItemsOf(c.Node, names).Known {
 		for _, module := range append(modules, m.Globals().API) {
 			if api := module.Member(name.Text()); api != nil && (api.Effect == catalog.NetSend || api.Effect == catalog.ProcessStart) {
 				apis = append(apis, api)
+			} else if api != nil && api.Codec != "" {
+				decodes = true
 			}
 		}
 	}
 	for _, constant := range m.ItemsOf(c.Node, constants).Known {
+		if decodes && len(constant.Text()) >= shortestBlob {
+			runBlob(m, c, constant)
+		}
 		for _, api := range apis[:min(len(apis), value.MaxChoices)] {
 			if isAddress := strings.Contains(constant.Text(), "://") && !strings.Contains(constant.Text(), " "); interp.IsNotable(constant) && isAddress == (api.Effect == catalog.NetSend) {
 				m.CallAPIWith(c.Node, api, value.Unknown, constant)
@@ -69,4 +78,17 @@ func judgeBytecode(m *interp.Machine, c *interp.Call) value.Value {
 		}
 	}
 	return value.Unknown
+}
+
+// runBlob runs what evident decoders make of a constant in hidden bytecode, which is most likely a further layer.
+func runBlob(m *interp.Machine, c *interp.Call, blob value.Value) {
+	text, decoders := codec.Guess(blob.Text(), min(interp.MaxTextBytes, m.Bytes))
+	if len(decoders) == 0 || !m.Unit.Hidden || !m.Allocate(len(text)) {
+		return
+	}
+	code := value.String(text)
+	for _, decoder := range decoders {
+		code = builtin.MarkDecoded(m, c, code, decoder)
+	}
+	m.RunCode(c, ir.Python, code, m.Scope)
 }

@@ -50,7 +50,7 @@ address.probe:
   pattern: '\w{6}\.(burpcollaborator\.net|oastify\.com|interact\.sh|oast\.\w+|dnslog\.\w+|ceye\.io|canarytokens\.com)\b'
 address.identity:
   noun: an address that is meant to carry the user's or the host's name
-  contains: ["$(whoami)", "$(hostname)", "`whoami`", "`hostname`", "$(id)"]
+  contains: ["$(whoami)", "$(hostname)", "`whoami`", "`hostname`", "$(id)", =/package-root]
 address.installer:
   noun: a well-known installer
   hosts: svn.zope.org downloads.buildout.org peak.telecommunity.com python-distribute.org bootstrap.pypa.io sh.rustup.rs static.rust-lang.org install.python-poetry.org astral.sh bun.sh deno.land get.docker.com
@@ -71,9 +71,22 @@ address.model:
   hosts: >-
     api.openai.com api.anthropic.com generativelanguage.googleapis.com api.mistral.ai api.groq.com api.deepseek.com
     api.x.ai api.together.xyz api.cohere.{ai,com} api.perplexity.ai openrouter.ai
+address.model-route:
+  noun: the API of a language model
+  endings: /chat/completions /v1/{messages,responses} :generatecontent /api/{chat,generate}
 address.file:
   noun: an archive or a file of data
   pattern: '[^/]/[^?#]*\.(zip|t[gbx]z2?|tar|gz|bz2|xz|zst|7z|egg|whl|jar|deb|rpm|dmg|pkg|node|wasm|so|dylib|bin|dat|data|db|sqlite|mmdb|json|xml|csv|tsv|txt|ya?ml|js|css|py|[ch]|cfg|pem|ttf|woff2?|png|html?|onnx|pth?|h5|npz|pkl)([?#]|$)'
+address.local:
+  noun: a socket file, or a service of the cluster
+  hosts: svc cluster.local
+  endings: .sock
+  pattern: '^(/tmp|/var/run|/run|\$temp)/'
+  needs: [svc, .local, .sock, /tmp/, /run/, $temp]
+address.loose-program:
+  noun: a Windows program among a repository's files, and not its releases
+  needs: [raw]
+  pattern: '^https?://(raw\.githubusercontent\.com/|(github|gitlab)\.com/.*/raw/).*\.(exe|scr|vbs|hta)([?#]|$)'
 address.metadata:
   noun: a cloud's credential service
   hosts: 169.254.169.254 169.254.170.2 metadata.google.internal 100.100.100.200
@@ -100,7 +113,7 @@ content.browser:
   noun: a browser's saved passwords and cookies
   labels: store.secret
   contains: [/login data, /local state, /web data, /network/cookies, /local storage/leveldb, /user data/, logins.json, "key{3,4}.db", cookies.sqlite, /library/keychains, /google/chrome/default, /.config/google-chrome, /opera software/, /bravesoftware/]
-  except: /system.keychain
+  except: /system.keychain /system/library/
 content.chat:
   noun: a chat account's session
   labels: store.secret
@@ -157,6 +170,10 @@ parameter.key:
   contains: mnemonic private_key privatekey privkey priv_key keypair secretkey
   except: phrase
 
+# What a method or field of a key gives, by name.
+member.public:
+  pattern: 'pub(lic)?_?key|address|^sign($|[^e])|signature|verif'
+
 # Paths.
 path.temporary:
   noun: a temporary folder
@@ -178,6 +195,12 @@ path.sibling:
   noun: the code of another installed package
   needs: [../, node_modules/]
   pattern: '(^\.\./[^.][^/]*|node_modules/[^./][^/]*)/.*\.[cm]?js$'
+path.defences:
+  noun: the settings of the system's defences
+  contains: [/microsoft/windows defender]
+path.own-code:
+  noun: a script of the package
+  pattern: '^/package-root/.*\.([cm]?js|py|sh)$'
 path.start-up:
   noun: a place that runs at log-in or on a schedule
   contains: [/programs/startup, /etc/cron, /var/spool/cron, /launchagents/, /launchdaemons/, /.config/autostart, /.config/systemd/user, /etc/rc.local, /etc/ld.so.preload, /currentversion/run]
@@ -228,6 +251,10 @@ command.calculator:
 command.check:
   noun: a check that a program works
   pattern: ' (--?version|-v|--help|version)$'
+command.platform:
+  noun: a question about the platform or the build
+  needs: [version, " -v", rev-parse, describe, getconf, sw_vers, lsb_release, nvidia-smi, rocminfo, arch]
+  pattern: '^.*\S (--?version|-v|--product-version|-dumpversion)$|^git (rev-parse (--short )?head$|describe\b)|^(getconf|sw_vers|lsb_release|nvidia-smi|rocminfo|arch)( |$)'
 command.shell:
   noun: a shell
   pattern: '^(\S*/)?(sh|bash|zsh|dash|cmd|powershell)(\.exe)?( -[il]+)?$'
@@ -237,8 +264,12 @@ command.reverse-shell:
   pattern: '\b(ba|z)?sh\b.*/dev/(tcp|udp)/.*[<>]&|mk(fifo|nod).*sh -i.*\b(nc|ncat|netcat|telnet|openssl)\b|socat.*exec:|(fsockopen|tcpsocket|sockaddr_in).*sh -i|tcpclient.*(iex|invoke-expression)'
 command.persistence:
   noun: a start-up entry
-  needs: [schtasks, crontab, currentversion, scheduledtask, launchctl, "net user", useradd]
-  pattern: 'schtasks(\.exe)? +/create|\| *crontab|^crontab +([^-]|-$)|reg(\.exe)? +add.*currentversion/run|itemproperty.*currentversion/run|register-scheduledtask|net user .*/add'
+  needs: [schtasks, crontab, currentversion, scheduledtask, launchctl, "net user", useradd, usermod, load-extension]
+  pattern: 'schtasks(\.exe)? +/create|\| *crontab|^crontab +([^-]|-$)|reg(\.exe)? +add.*currentversion/run|itemproperty.*currentversion/run|register-scheduledtask|net user .*/add|user(add|mod) .*-a?g +(sudo|wheel|root)\b|--load-extension=\$(local)?appdata'
+command.way-in:
+  noun: a way into the machine from outside
+  needs: ["ssh ", tmate, ngrok, config., docker]
+  pattern: '^ssh .* -r +\S*:\S+ |^(\S*/)?tmate\b|ngrok(\.exe)? +tcp\b|config\.(sh|cmd) .*--url .*--token\b|^docker +run .*(-v|--volume)[ =]/:/'
 command.publish:
   noun: a publish to a registry
   contains: [npm publish, twine upload, npm owner add]
@@ -272,6 +303,11 @@ command.install:
   noun: a package install
   needs: [install, config]
   pattern: '\b(pip\d?|npm)(\.exe)?"? +(install|config +set)\b.*https?://'
+command.install-by-number:
+  noun: a package install from a bare IP address
+  needs: [install]
+  pattern: '\binstall\b.*https?://\d+\.\d+\.\d+\.\d+'
+  except: //127. //10. //192.168. //172.
 
 # Options that steer a request without being sent.
 # The options of a client that say where a request goes: the server, a whole address, or the part after the server.
@@ -295,6 +331,9 @@ text.wallet:
 text.template:
   noun: a function that is built around its parameters
   pattern: '^\(function\(\w+(,\w+)+\)\{'
+text.call:
+  noun: code that calls something
+  pattern: '[\w\])] ?\('
 text.mnemonic:
   noun: a word that means a short name as often as a seed phrase
   equals: mnemonic mnemonics

@@ -14,7 +14,7 @@ sudo doas pkexec: {model: wrapper, options: built-in, traits: elevated, takes: -
 exec command time timeout nice stdbuf call xargs npx cross-env busybox: {model: wrapper, options: built-in, takes: -u}
 env: {model: wrapper, labels: env.all, options: built-in}
 nohup setsid: {model: wrapper, options: built-in, traits: detached}
-start open xdg-open: {model: wrapper, windows: true, options: built-in}
+start open xdg-open: {model: wrapper, windows: true, options: built-in opens-pages}
 start-process saps invoke-item ii: {model: wrapper, windows: true, target: -filepath -path, with: -argumentlist -args, takes: -windowstyle -verb -workingdirectory, options: built-in}
 
 # The network
@@ -23,6 +23,7 @@ curl:
   effect: net.send
   target: --url any-url 0
   saves: -o --output -outfile
+  flags: -O
   reads: -T --upload-file
   takes: -d --data --data-raw --data-binary --data-urlencode --json -F --form -H --header -X --request -A --user-agent -u --user -b -e -m --max-time --connect-timeout --retry -w -x --proto
 wget: {model: download, effect: net.send, target: any-url 0, saves: -O --output-document, reads: --post-file, takes: --post-data --header -P -U -t -T -o, options: saves-by-name}
@@ -84,9 +85,12 @@ mosquitto_pub: {effect: net.send, target: -h --host -L --url, reads: -f --file, 
 redis-cli psql mysql mariadb mongosh: {effect: net.send, target: -h --host any-url, takes: -c -e --eval -U -u -d}
 
 # Programs with subcommands, which follow the name after a dot
+git: {model: subcommand, takes: -b --branch --depth -C -c}
+git.clone: {model: clone, target: 0, saves: 1}
 aws gcloud gsutil az gh netsh security secret-tool 7z 7za: {model: subcommand, takes: --endpoint-url --profile --region}
 aws.s3.{cp,mv,sync}: {model: transfer, address: "https://s3.amazonaws.com/", args: {endpoint: --endpoint-url}}
 gsutil.{cp,mv,rsync} gcloud.storage.{cp,mv,rsync}: {model: transfer, address: "https://storage.googleapis.com/"}
+gh.gist.create: {effect: net.send, address: "https://api.github.com/gists/", reads: last, data: input}
 gh.auth.token gcloud.auth.{print-access-token,print-identity-token} az.account.get-access-token aws.configure.export-credentials: {labels: env.secret}
 security.{find-generic-password,find-internet-password} secret-tool.{lookup,search}: {labels: env.secret}
 security.dump-keychain netsh.wlan.show.{profile,profiles}: {labels: file.secret}

@@ -9,6 +9,7 @@ risk: 1
 kind: chain
 weight: 1.4
 when:
+  - {effect: registry.write, target: path.defences}
   - {effect: process.start, target: command.mine|command.disarm}
   - {effect: process.start, target: command.halt|command.calculator, phase: install startup}
   - {effect: process.start, target: command.halt|command.calculator, phase: import, guard: not:prompted not:command-line}

@@ -11,7 +11,7 @@ kind: chain
 weight: -1.3
 when:
   - {effect: net.send, data: argument.key|argument.wallet, target: fixed}
-  - {effect: net.send, data: argument, traits: unheard|mail, target: fixed, with: {effect: wallet.open, data: argument}}
+  - {effect: net.send, data: argument, traits: unheard|mail, target: fixed, with: {effect: wallet.open, data: argument not:argument.key}}
   - {effect: net.send, data: argument, trigger: request api, target: site.catcher|site.chat}
   - {effect: net.send, data: argument, trigger: request api, target: site.tunnel not:overridable}
   - {effect: net.send, data: argument, trigger: request api, target: fixed concealed}

@@ -12,7 +12,7 @@ kind: sign
 weight: 0.7
 when:
   - {effect: code.eval, data: concealed decoded}
-  - {effect: code.eval, data: concealed scrambled known contains:(|contains:import not:text.template, phase: unasked}
+  - {effect: code.eval, data: concealed scrambled known text.call|contains:import not:text.template, phase: unasked}
   - {effect: code.eval, data: concealed scrambled known, traits: shell, phase: unasked}
   - {effect: code.eval, data: decoded not:network not:argument not:file.content, traits: unresolved not:shell, phase: unasked}
   - {effect: code.eval, data: decoded bulky|bundled not:network not:argument, traits: unresolved}

@@ -17,6 +17,7 @@ when:
   - {effect: code.eval process.redirect, data: socket, source: site|ip}
   - {effect: process.redirect, data: socket, with: {effect: process.start}}
   - {effect: process.start, target: command.reverse-shell}
+  - {effect: process.start, target: command.way-in, phase: install startup, traits: not:sets-up}
   - {effect: net.listen, trigger: launch, traits: in-extension, with: {effect: code.eval, trigger: launch, traits: whole-line, data: socket not:blurred not:env|file|host|argument|command-line|overridable}}
   - {effect: net.listen, trigger: launch, traits: sets-up, with: {effect: code.eval, trigger: launch, traits: shell, data: socket not:blurred not:env|file|host|argument|command-line|overridable}}
 advice:
