@@ -179,9 +179,7 @@ func (c *auditCommand) match(ctx context.Context, projects audit.Projects, inven
 		return fmt.Errorf("cannot read --match %s: %w (it takes a text file of name@version, purls or hashes)", c.matchFile, err)
 	}
 	list := advisory.ParseList(c.matchFile, text)
-	for _, line := range list.Skipped {
-		c.warn(fmt.Sprintf("%s:%d: not understood in full: %.80s", c.matchFile, line.Number, line.Text))
-	}
+	c.warnOfSkipped(c.matchFile, list.Skipped)
 	if len(list.Records) == 0 {
 		return fmt.Errorf("--match %s names no package: write name@version, a purl or a hash on each line", c.matchFile)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/customs/customs"
+	"github.com/customs/customs/internal/advisory"
 	"github.com/customs/customs/internal/render"
 )
 
@@ -159,4 +160,10 @@ func (a *app) stopProfile() error {
 		return failure{fmt.Errorf("--cpu-profile: %w", err)}
 	}
 	return nil
+}
+
+func (a *app) warnOfSkipped(file string, lines []advisory.Line) {
+	for _, line := range lines {
+		a.warn(fmt.Sprintf("%s:%d: not understood in full: %.80s", file, line.Number, line.Text))
+	}
 }

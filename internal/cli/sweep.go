@@ -119,9 +119,7 @@ func (c *sweepCommand) match(ctx context.Context, options sweep.Options) error {
 		return fmt.Errorf("cannot read --match %s: %w (it takes a text file of packages, hashes, domains or file names)", c.matchFile, err)
 	}
 	in := sweep.ParseIndicators(c.matchFile, text)
-	for _, line := range in.Skipped {
-		c.warn(fmt.Sprintf("%s:%d: not understood in full: %.80s", c.matchFile, line.Number, line.Text))
-	}
+	c.warnOfSkipped(c.matchFile, in.Skipped)
 	addresses, files := in.Addresses(), in.Files()
 	if len(in.Records)+len(addresses)+len(files) == 0 {
 		return fmt.Errorf("--match %s names nothing to look for: write name@version, a purl, a hash, a domain or a file's name on each line", c.matchFile)

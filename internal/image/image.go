@@ -18,12 +18,13 @@ import (
 	"github.com/customs/customs/internal/artifact"
 	"github.com/customs/customs/internal/ecosystem/ecosystems"
 	"github.com/customs/customs/internal/lang/languages"
+	"github.com/customs/customs/internal/memory"
 	"github.com/customs/customs/internal/project"
 	"github.com/customs/customs/report"
 )
 
-// maxKeptBytes bounds the content of one image that is held in memory.
-const maxKeptBytes = 2 << 30
+// The content of one image that is held is bounded by maxKeptBytes, and by that part of the memory budget.
+const maxKeptBytes, keptDivisor = 2 << 30, 3
 
 // A Part is an installed package or a folder of the image's own code. Without Files, it is only a Gap.
 type Part struct {
@@ -139,8 +140,10 @@ func (c *contents) add(header *tar.Header, content io.Reader) (err error) {
 		if text, err = c.limits.Excerpt(name, header.Size, content); errors.Is(err, artifact.ErrTooLarge) {
 			c.gaps = append(c.gaps, report.Gap{Cause: report.Limit, Blocking: true, File: name, Detail: err.Error()})
 			return nil
-		} else if c.kept += len(text); c.kept > maxKeptBytes {
-			return fmt.Errorf("%w: it holds more than %d GiB of code and data, so audit a copy of its files", errLimit, maxKeptBytes>>30)
+		}
+		most := memory.Current().Cap(maxKeptBytes, keptDivisor)
+		if c.kept += len(text); int64(c.kept) > most {
+			return fmt.Errorf("%w: it holds more than %d MiB of code and data, so audit a copy of its files", errLimit, most>>20)
 		}
 	}
 	c.loose[name] = text

@@ -2,6 +2,7 @@ package scan
 
 import (
 	"context"
+	"fmt"
 	"path/filepath"
 
 	"github.com/customs/customs/internal/artifact"
@@ -39,11 +40,17 @@ type opener func(context.Context) *artifact.Artifact
 
 // analyse judges a target without a model, and keeps what a review of it would need.
 func (s *Scanner) analyse(ctx context.Context, target string, allFiles bool, open opener) *judgement {
-	return s.withJobSlot(ctx, func(ctx context.Context) *judgement { return s.runEngine(ctx, target, allFiles, open) })
+	return s.withJobSlot(ctx, target, func(ctx context.Context) *judgement { return s.runEngine(ctx, target, allFiles, open) })
 }
 
 // withJobSlot waits for one of the Scanner's jobs. Only the work counts against the target's time.
-func (s *Scanner) withJobSlot(ctx context.Context, work func(context.Context) *judgement) *judgement {
+// Some work reads the target before the pipeline does, so a fault becomes a gap here too.
+func (s *Scanner) withJobSlot(ctx context.Context, target string, work func(context.Context) *judgement) (j *judgement) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			j = s.unjudged(target, faultGap(fmt.Sprint(fault)))
+		}
+	}()
 	select {
 	case s.jobs <- struct{}{}:
 		defer func() { <-s.jobs }()
@@ -96,7 +103,7 @@ func (s *Scanner) analyseOnce(ctx context.Context, id contentID, wheels *sharedW
 		a.FetchedBy = id.ecosystem
 		return a
 	}
-	j := s.withJobSlot(ctx, func(ctx context.Context) *judgement {
+	j := s.withJobSlot(ctx, id.name, func(ctx context.Context) *judgement {
 		if wheels != nil && s.panel == nil && s.asked == nil {
 			return wheels.analyse(ctx, s, id.name, open)
 		}

@@ -3,6 +3,7 @@ package scan
 import (
 	"archive/tar"
 	"bytes"
+	"context"
 	"maps"
 	"os"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/customs/customs/internal/artifact"
 	"github.com/customs/customs/internal/cache"
 	"github.com/customs/customs/internal/engine/rules"
 	"github.com/customs/customs/internal/release"
@@ -53,5 +55,23 @@ func TestInstalledTreeReusesItsArchivesAnalysis(t *testing.T) {
 	check(os.WriteFile(filepath.Join(folder, "index.js"), bytes.ToUpper([]byte(files["index.js"])), 0o600))
 	if changed := s.ScanRelease(t.Context(), named); changed.Verdict != report.Incomplete {
 		t.Errorf("a changed file was not analysed again: %q", changed.Summary)
+	}
+}
+
+func TestFaultWhileReadingBecomesAGap(t *testing.T) {
+	set, err := rules.Load(nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := New(Options{Jobs: 1, Timeout: time.Minute, MaxNodes: 1000}, Parts{Rules: set, Cache: cache.New(t.TempDir(), func(message string) { t.Error(message) })})
+	for _, wheels := range []*sharedWheels{nil, {}} {
+		id := contentID{name: "demo-1.0-py3-none-any.whl", ecosystem: report.PyPI}
+		r := s.analyseOnce(t.Context(), id, wheels, func(context.Context) *artifact.Artifact { panic("a reader's fault") }).Report
+		if r.Verdict != report.Incomplete || r.Gaps[0].Cause != report.Internal {
+			t.Errorf("got %s with the gaps %v", r.Verdict, r.Gaps)
+		}
+	}
+	if err := s.Close(); err != nil {
+		t.Error(err)
 	}
 }

@@ -64,10 +64,7 @@ func (p pipeline) judge(ctx context.Context, target string, open func() *artifac
 	defer func() {
 		if fault := recover(); fault != nil {
 			r = p.newReport(target)
-			r.Gaps = append(r.Gaps, report.Gap{
-				Cause: report.Internal, Blocking: true,
-				Detail: fmt.Sprintf("customs failed on this target (%v). Please report that as a bug.", fault),
-			})
+			r.Gaps = append(r.Gaps, faultGap(fmt.Sprint(fault)))
 			evidence.Fill(r, effect.Result{}, nil)
 		}
 	}()
@@ -104,6 +101,10 @@ func (p pipeline) judge(ctx context.Context, target string, open func() *artifac
 		inspect(r, analysis{a, layout, result, matches, found.FilesRead, found.Lowered})
 	}
 	return r
+}
+
+func faultGap(fault string) report.Gap {
+	return report.Gap{Cause: report.Internal, Blocking: true, Detail: "customs failed on this target (" + fault + "). Please report that as a bug."}
 }
 
 func (p pipeline) newReport(target string) *report.Report {
