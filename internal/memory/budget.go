@@ -49,7 +49,7 @@ func Limit(total int64) {
 		total = Available()
 	}
 	if current.Swap(newBudget(total, liveBytes)) == nil {
-		steerCollector()
+		steering.start()
 	}
 }
 
@@ -77,9 +77,14 @@ func (b *Budget) Run(ctx context.Context, need int64, work func(context.Context)
 		work(ctx)
 		return
 	}
-	if need >= b.shared || !b.fits(ctx, need, work) {
-		b.fits(ctx, b.shared, work)
+	if need < b.shared && b.fits(ctx, need, work) {
+		return
 	}
+	b.fits(ctx, b.shared, func(ctx context.Context) {
+		steering.expect(need)
+		defer steering.expect(-need)
+		work(ctx)
+	})
 }
 
 func (b *Budget) fits(ctx context.Context, share int64, work func(context.Context)) (fitted bool) {

@@ -4,24 +4,46 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"sync"
 )
 
-// steerCollector trades memory for speed while little is in use: a scan makes many short-lived
-// trees and keeps little. The soft limit then rises with what is kept, as a fixed one would
-// have the collector run without pause on a large package. The user's own settings stand.
-func steerCollector() {
+// A collector steers Go's. It trades memory for speed while little is in use: a scan makes many
+// short-lived trees and keeps little. The soft limit then rises with what is kept, or is about to
+// be, as a fixed one would have the collector run without pause on a large package.
+type collector struct {
+	mu sync.Mutex
+	// steers is false if the user has set a limit, or the process has no budget.
+	steers bool
+	// expected is what an analysis that runs alone will need.
+	expected int64
+}
+
+var steering collector
+
+// start leaves the user's own settings as they are.
+func (c *collector) start() {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(400)
 	}
-	if os.Getenv("GOMEMLIMIT") == "" {
-		followLiveBytes()
-	}
+	c.mu.Lock()
+	c.steers = os.Getenv("GOMEMLIMIT") == ""
+	c.mu.Unlock()
+	c.followLiveBytes()
 }
 
-func followLiveBytes() {
-	debug.SetMemoryLimit(softLimit(Current().total, liveBytes()))
+func (c *collector) followLiveBytes() {
+	c.expect(0)
 	// The next collection frees this, and so calls again.
-	runtime.AddCleanup(new(*byte), func(struct{}) { followLiveBytes() }, struct{}{})
+	runtime.AddCleanup(new(*byte), func(struct{}) { c.followLiveBytes() }, struct{}{})
+}
+
+// expect makes room for more bytes, or takes it back if they are negative.
+func (c *collector) expect(bytes int64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.expected += bytes; c.steers {
+		debug.SetMemoryLimit(softLimit(Current().total, max(liveBytes(), c.expected)))
+	}
 }
 
 func softLimit(total, live int64) int64 {
