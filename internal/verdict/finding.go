@@ -41,8 +41,8 @@ type Weight struct {
 	Forgeable bool `yaml:"forgeable"`
 	// Hiding marks what is true of any code that is hidden, honest code too.
 	Hiding bool `yaml:"hiding"`
-	// Suspect marks what is odd whatever the data, so that even a guessed flow is worth a look.
-	Suspect bool `yaml:"suspect"`
+	// Alarming marks what makes even a guessed flow worth a look, whoever starts it.
+	Alarming bool `yaml:"alarming"`
 }
 
 // A Finding is what scoring needs to know of a rule's match.
@@ -58,9 +58,9 @@ type Finding struct {
 	Evasive bool
 	// Guessed says that the flow rests on a guess.
 	Guessed bool
-	// Asked says that the code runs only on request or on call.
-	Asked bool
-	Phase report.Phase
+	// Routine says that the code runs only on request or on call, and handles no stored secret.
+	Routine bool
+	Phase   report.Phase
 	// Run, File and Offset tell which findings belong together.
 	Run    int
 	File   string
@@ -126,7 +126,7 @@ func (f *Finding) weigh(explained bool) tally {
 
 // isIdleGuess reports a guess about ordinary code that waits for the user. Every large program gives some.
 func (f *Finding) isIdleGuess() bool {
-	return f.Kind != Scored && f.Guessed && f.Asked && !slices.ContainsFunc(f.Weights, func(w *Weight) bool { return w.Suspect })
+	return f.Kind != Scored && f.Guessed && f.Routine && !slices.ContainsFunc(f.Weights, func(w *Weight) bool { return w.Alarming })
 }
 
 // restsOnHiding reports whether a chain is hidden, and would be clean if it were not.

@@ -33,8 +33,8 @@ type Origin struct {
 	Decoders []string
 	// Output is what they gave, if that is known.
 	Output string
-	// Step is the interpreter's count when it was made.
-	Step     int
+	// Made is the interpreter's count of steps when it was made.
+	Made     int
 	fromHash uint64
 }
 

@@ -32,6 +32,8 @@ const (
 	Steered Trait = "steered"
 	// Uploads is a request that is given more than its address.
 	Uploads Trait = "uploads"
+	// OwnScript is a script that deletes itself.
+	OwnScript Trait = "own-script"
 	// OwnKey marks a request with a secret variable that is named after the server.
 	OwnKey Trait = "own-key"
 	// RunsResponse is a request whose answer the program runs.
@@ -69,7 +71,7 @@ func Traits() []Trait {
 	return []Trait{
 		InHiddenCode, OffScreen, HiddenWindow, Detached, ByShell, Unresolved, Packed, Indirect, Dropped, Shipped, Native, Wired, AnswerUnused, Repeated,
 		InExtension, InJob, InAction, InInstructions, InSkill, InTheme, SetsUp, AsExample, AsInstaller, Unseen, Invisible,
-		OwnKey, Uploads, RunsResponse, LoadsModules,
+		OwnKey, OwnScript, Uploads, RunsResponse, LoadsModules,
 		"dns", "browser", "in-memory", "elevated", "logs-in", "mail", "takes-orders", "whole-line", // from the catalog
 		"locked-archive", "runs-download", "needs-download", "sends-secrets", "reads-secrets", "sends-covertly", "sends-private", "secrecy", "overrides", // of orders
 	}

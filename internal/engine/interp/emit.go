@@ -36,7 +36,7 @@ func (m *Machine) Emit(c *Call, operation catalog.Operation, target, data value.
 	if e.Data = e.Target; data != target {
 		e.Data = m.Operand(data)
 	}
-	if e.Data.Taint = m.weakenedIfApart(e.Data.Taint, e.Site); operation == catalog.CodeEval {
+	if e.Data.Taint = m.withStraysWeakened(e.Data.Taint, e.Site); operation == catalog.CodeEval {
 		e.Data.Taint = e.Data.Taint.UnlessSmeared()
 	}
 	e.Traits = append(slices.Clone(m.Context), traits...)

@@ -28,7 +28,7 @@ type Machine struct {
 	budget
 	watch
 	settling
-	importing
+	strays
 	known
 	spares
 	requests

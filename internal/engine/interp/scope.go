@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"github.com/customs/customs/internal/engine/catalog"
 	"github.com/customs/customs/internal/engine/ir"
 	"github.com/customs/customs/internal/engine/value"
 )
@@ -114,6 +115,9 @@ func (m *Machine) Globals() *value.Object {
 
 // Bind sets the variable that a target Name stands for.
 func (m *Machine) Bind(n *ir.Node, v value.Value) {
+	if v.Kind == value.BoolKind { // a flag, such as watched = True, tells what was tested
+		v = v.With(m.guard.Only(catalog.Gate))
+	}
 	vars := m.Scope.Vars
 	var i int
 	switch {

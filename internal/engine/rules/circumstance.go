@@ -38,11 +38,12 @@ func loadCircumstances() (groups []Group, err error) {
 }
 
 // circumstancesOf returns the weights that bear on an effect. One that has no address takes its companion's.
+// Unless the finding is guessed, an address counts only if the data firmly came from it.
 func (s *Set) circumstancesOf(found, companion *subject, guessed bool, all *subjectSet) (weights []*verdict.Weight) {
 	own := found.address
 	defer func() { found.address = own }()
 	if own != &found.target && !guessed && found.Data.Taint.Firm()&(catalog.Network|catalog.Socket) == 0 {
-		found.address = nil // a guess must not add to a firm finding
+		found.address = nil
 	}
 	if found.address == nil && companion != nil {
 		found.address = companion.address

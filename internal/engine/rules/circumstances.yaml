@@ -17,7 +17,7 @@
         - {effect: file.delete, trigger: launch, traits: in-extension|in-action|in-skill, target: known}
     - id: command-reports
       weight: -1.2
-      text: A command that the user starts tells an ordinary server which machine it runs on
+      text: A command that the user starts tells the author's server which machine it runs on
       when:
         - {effect: net.send, trigger: launch, data: host not:env.all|file|store|command.output|keystrokes|screen|clipboard, target: not:site|ip|address.rented|concealed, traits: not:in-hidden-code|in-extension|in-action|in-skill}
     - id: on-launch
@@ -98,22 +98,22 @@
   first-of:
     - id: probe
       weight: 3.9
-      suspect: true
+      alarming: true
       text: The address exists to prove that an attack got through
       when: [{address: address.probe}]
     - id: drop-box
       weight: 2.7
-      suspect: true
+      alarming: true
       text: The address is a request catcher, a tunnel or a chat webhook
       when: [{address: site.catcher|site.tunnel|site.chat}]
     - id: anonymous-host
       weight: 1.5
-      suspect: true
+      alarming: true
       text: The address is a bare IP address, or a paste or file-sharing site
       when: [{address: site|ip}, {effect: process.start, target: command.install-by-number}]
     - id: free-host
       weight: 1.1
-      suspect: true
+      alarming: true
       text: The address is at a free hosting service
       when: [{address: address.rented|address.loose-program}]
 
@@ -210,12 +210,12 @@
   first-of:
     - id: concealed-address
       weight: 1.6
-      suspect: true
+      alarming: true
       text: The address is encoded
       when: [{address: concealed}, {effect: code.eval, trigger: unasked, address: decoded not:network|argument}]
     - id: in-hidden-code
       weight: 1.8
-      suspect: true
+      alarming: true
       hiding: true
       text: The code that does it is hidden
       when: [{traits: in-hidden-code|off-screen}]
@@ -225,7 +225,7 @@
     - id: only-checked
       weight: -1.6
       text: The program is only asked for its version
-      when: [{effect: process.start, traits: dropped, target: command.check}]
+      when: [{effect: process.start, traits: dropped not:detached, target: command.check}]
     - id: hidden-window
       weight: 1.2
       text: Its window is hidden
@@ -269,12 +269,17 @@
         - {effect: code.eval, trigger: request api, traits: shell not:in-hidden-code, address: address.setup not:site not:ip not:concealed not:address.rented}
         - {address: address.versioned|platform, traits: not:hidden-window, data: not:env.all|file.secret|store.secret|argument.key|host.name|host.user}
         - {effect: net.send, target: not:site|ip|address.rented|concealed, data: platform not:env.all|env.secret|host|file|store|command.output|argument.key}
+        # A request may be opened in one step, and given its data in the next.
+        - effect: net.send
+          target: not:site|ip|address.rented|concealed
+          data: not:env.all|env.secret|host|file|store|command.output|argument.key
+          with: {effect: net.send, data: platform not:env.all|env.secret|host|file|store|command.output}
     - id: plain-download
       weight: -1.0
       forgeable: true
       text: It fetches an archive, a file or the answer to a query
       when:
-        - {effect: net.send, address: address.file not:address.program not:ip, traits: not:unheard}
+        - {effect: net.send, address: address.file not:address.program, traits: not:unheard}
         - {effect: net.send, traits: not:unheard, target: not:site|ip|address.rented|concealed, data: not:env.all|env.secret|host|file|store|command.output, with: {effect: file.write, data: network}, without: {effect: file.write, target: path.dotted}}
         - {effect: net.send, data: keystrokes, traits: not:unheard|uploads, target: not:site|ip|address.rented|concealed, without: {effect: input.capture}}
         - {effect: process.start native.load, trigger: request api, address: address.file not:address.program not:site not:ip}
@@ -310,7 +315,7 @@
       forgeable: true
       text: It seems to act on the answer of a language model, for the user
       when:
-        - {trigger: launch request api, effect: code.eval process.start, address: address.model-route not:site|ip|concealed, traits: not:in-hidden-code}
+        - {trigger: launch request api, effect: code.eval process.start, address: address.model-route not:site|ip|concealed, traits: not:in-hidden-code, with: {effect: net.send, traits: uploads}}
         - {trigger: launch request api, effect: net.send, data: host not:env.all|file.secret|store.secret, address: address.model-route not:site|ip|concealed, traits: not:in-hidden-code|unheard}
     - id: users-account
       weight: -2.0

@@ -7,6 +7,7 @@ import (
 
 	"github.com/customs/customs/internal/engine/catalog"
 	"github.com/customs/customs/internal/engine/effect"
+	"github.com/customs/customs/report"
 )
 
 // A Condition describes effects. All of its parts must hold.
@@ -93,6 +94,10 @@ func (s *subject) isOfKind(c *Condition) bool {
 		(len(c.Address) == 0 || s.address != nil) && c.Traits.holds(s.Effect)
 }
 
+func (s *subject) isRoutine() bool {
+	return (s.Trigger == report.Request || s.Trigger == report.API) && s.Data.Taint.Labels()&(catalog.SecretFile|catalog.SecretStore) == 0
+}
+
 func allows[T comparable](listed []T, value T) bool {
 	return len(listed) == 0 || slices.Contains(listed, value)
 }
@@ -110,9 +115,11 @@ func (o *operand) folded() catalog.Text {
 	return o.text
 }
 
-// source returns where the data was read from: the network, or else a file or folder.
-func (s *subject) source() *effect.Origin {
-	for _, label := range []catalog.Labels{catalog.Network, catalog.FileListing, catalog.FileContent} {
+// source returns where the data that a condition asks for was read from. If it
+// asks for none that is read, that is the network, or else a file or folder.
+func (s *subject) source(c *Condition) *effect.Origin {
+	const read = catalog.Network | catalog.SecretFile | catalog.SecretStore | catalog.FileListing
+	for _, label := range []catalog.Labels{c.Data.labels() & read, catalog.Network, catalog.FileListing, catalog.FileContent} {
 		if origin := s.Data.Taint.Origin(label); origin != nil {
 			return origin
 		}
@@ -138,7 +145,7 @@ func (c *Condition) match(s *subject, all *subjectSet) (certainty, *subject) {
 	result = c.Guard.test(&operand{Operand: effect.Operand{Taint: s.Guard}}, result)
 	if len(c.Source) > 0 && result != no {
 		var source operand
-		if origin := s.source(); origin != nil {
+		if origin := s.source(c); origin != nil {
 			source.Operand = origin.From
 		}
 		result = c.Source.test(&source, result)

@@ -84,7 +84,7 @@ func (s *Set) match(r *Rule, found *subject, all *subjectSet) (best Match, ok bo
 		finding := verdict.Finding{
 			Family: r.family(), Kind: r.Kind, Weights: []*verdict.Weight{&r.base}, Malware: c.Malware, Obfuscated: r.Obfuscated, Risk: r.Risk,
 			Evasive: r.Obfuscated > 0 || r.family() == "evasion", Guessed: held == weakly || found.Coarse,
-			Asked: found.Trigger == report.Request || found.Trigger == report.API, Phase: found.Phase, Run: found.Run, Offset: int(found.Site.Span.Start),
+			Routine: found.isRoutine(), Phase: found.Phase, Run: found.Run, Offset: int(found.Site.Span.Start),
 		}
 		if found.Site.Unit != nil {
 			finding.File = found.Site.Unit.File
@@ -96,7 +96,7 @@ func (s *Set) match(r *Rule, found *subject, all *subjectSet) (best Match, ok bo
 		if ok && scores.Malware <= best.Scores.Malware && (r.Kind == verdict.Scored || finding.Guessed) {
 			continue
 		}
-		best, ok = Match{Rule: r, Effect: found.Effect, Finding: finding, Scores: scores, Origins: origins(found.Effect, c), Source: found.source()}, true
+		best, ok = Match{Rule: r, Effect: found.Effect, Finding: finding, Scores: scores, Origins: origins(found.Effect, c), Source: found.source(&c.Condition)}, true
 		if companion != nil {
 			best.Companion = companion.Effect
 		}

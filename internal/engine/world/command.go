@@ -13,9 +13,9 @@ import (
 
 // startProcess is an API that runs a command, given as a line or as words.
 func startProcess(m *interp.Machine, c *interp.Call, command value.Value) value.Value {
-	context, input := m.Context, hostState(m).input
-	defer func() { m.Context, hostState(m).input = context, input }()
-	hostState(m).input, hostState(m).childEnvironment = value.Undefined, nil
+	context, input, printed := m.Context, hostState(m).input, hostState(m).printed
+	defer func() { m.Context, hostState(m).input, hostState(m).printed = context, input, printed }()
+	hostState(m).input, hostState(m).childEnvironment, hostState(m).printed = value.Undefined, nil, nil
 	applyProcessOptions(m, c)
 
 	var words []value.Value
@@ -43,7 +43,15 @@ func startProcess(m *interp.Machine, c *interp.Call, command value.Value) value.
 	} else {
 		output = runWords(m, c, words)
 	}
-	return m.Fresh(output.Carried())
+	return m.Fresh(output.Carried().Union(hostState(m).printed))
+}
+
+// isPrinted reports whether a command is a statement, or a link in one that && and || chain.
+func isPrinted(command, statement *ir.Node) bool {
+	for statement != nil && statement.Op == ir.Logical && statement.Kids[1] != command {
+		statement = statement.Kids[0]
+	}
+	return statement != nil && (statement == command || statement.Op == ir.Logical)
 }
 
 // namesWritten reports whether all of a text is the path of a written file, and not a command that ends in one.

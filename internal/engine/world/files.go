@@ -53,7 +53,7 @@ func FindWritten(m *interp.Machine, key string) *writtenFile {
 	// An unpacked folder may hold any file, so it only counts within one run.
 	for folder := key; file == nil && len(folder) > 1; {
 		folder = path.Dir(folder)
-		if holder := hostState(m).files[folder+"/*"]; holder != nil && holder.run == m.Run && (folder != "." && !holder.isSources || isLaunched(m, key, holder)) {
+		if holder := hostState(m).files[folder+"/*"]; holder != nil && holder.run == m.Run && (folder != "." && !holder.isSources || isLaunched(m, key, folder, holder)) {
 			file = holder
 		}
 	}
@@ -61,9 +61,12 @@ func FindWritten(m *interp.Machine, key string) *writtenFile {
 }
 
 // isLaunched reports whether a file in a fetched folder is started as a program in its own right, and not as a step of a build.
-func isLaunched(m *interp.Machine, key string, holder *writtenFile) bool {
-	isAway := slices.Contains(m.Context, effect.Detached) || slices.Contains(m.Context, effect.HiddenWindow)
-	return path.Ext(key) == ".exe" || holder.isSources && isAway && m.Loader.LanguageOf(key) != ""
+func isLaunched(m *interp.Machine, key, folder string, holder *writtenFile) bool {
+	isProgram := path.Ext(key) == ".exe"
+	if !holder.isSources {
+		return isProgram
+	}
+	return isProgram && folder != "." || slices.Contains(m.Context, effect.Detached) && m.Loader.LanguageOf(key) != ""
 }
 
 // OwnFile finds a file of the package, by its path from the running file or from the root.
@@ -142,6 +145,14 @@ func writeFile(m *interp.Machine, c *interp.Call, file, content value.Value, app
 		}
 	}
 	putFile(m, key, content)
+}
+
+func deleteFile(m *interp.Machine, c *interp.Call, file value.Value) {
+	var traits []effect.Trait
+	if FileKey(m, file) == m.Unit.File {
+		traits = append(traits, effect.OwnScript)
+	}
+	m.Emit(c, catalog.FileDelete, value.PathOf(file), file.Derived(), traits...)
 }
 
 func putFile(m *interp.Machine, key string, content value.Value) {

@@ -137,9 +137,11 @@ func send(m *interp.Machine, c *interp.Call, address value.Value) value.Value {
 }
 
 // isNamedAfter reports whether a variable starts with the name of a domain, as $VENDOR_KEY does for api.vendor.example.
+// A key that many users have is worth the price of a look-alike domain, so it does not count.
 func isNamedAfter(variable, host string) bool {
 	parts := strings.Split(host, ".")
-	return len(parts) > 1 && strings.HasPrefix(strings.ToLower(variable), "$"+parts[len(parts)-2]+"_")
+	return len(parts) > 1 && strings.HasPrefix(strings.ToLower(variable), "$"+parts[len(parts)-2]+"_") &&
+		!catalog.ClassNamed("text.coveted").Holds(catalog.NewText(variable))
 }
 
 // isUpload reports whether a request is given anything that is not known, beside its address.
@@ -234,25 +236,28 @@ func hosted(m *interp.Machine, c *interp.Call) value.Value {
 	})
 }
 
-// proxy is a client's setting that names one. Only the proxy learns of it, and not the servers behind.
+// proxy tells a client which proxies to use. Code finds those by going through the
+// environment, but that does not send it all, unless it was made into one text.
 func proxy(m *interp.Machine, c *interp.Call) value.Value {
-	address := c.Arg(0)
-	if record := address.As(value.RecordShape); record != nil && len(record.Slots) > 0 {
-		address = record.Slots[0].Value
+	given := m.DeepTaint(m.ListOf(c.Args...)).Union(c.ArgumentTaint())
+	if given.Labels()&catalog.Serialised == 0 {
+		given = given.Without(catalog.EnvAll)
 	}
-	if m.HostOf(address) != "" && address.Taint.Traced() != 0 {
-		m.Emit(c, catalog.NetSend, address, address)
+	if client := c.This.As(value.HandleShape); client != nil {
+		m.Remember(client, value.Undefined, given)
 	}
-	return m.Opaque(nil)
+	return m.Opaque(given)
 }
 
 // clone fetches a repository into a folder. Code often changes to that folder, so the current one counts too.
+// That a file there came with the clone, and not from its build, is a guess.
 func clone(m *interp.Machine, c *interp.Call) value.Value {
 	address := m.Pick(c, c.API.Target)
 	if m.HostOf(address) == "" {
 		return m.CallUnknown(c)
 	}
-	sources := &writtenFile{Content: receive(m, c, address, 0), run: m.Run, isSources: true}
+	content := value.Value{Taint: receive(m, c, address, 0).Taint.Weakened(catalog.Traced)}
+	sources := &writtenFile{Content: content, run: m.Run, isSources: true}
 	for _, folder := range []string{FileKey(m, m.Pick(c, c.API.Saves)), "."} {
 		if hostState(m).files[folder+"/*"] == nil {
 			hostState(m).files[folder+"/*"] = sources

@@ -93,7 +93,7 @@ func act(m *interp.Machine, c *interp.Call, target value.Value) value.Value {
 		}
 		return m.Fresh(c.Taint().Union(payloadOf(m, c).Carried()))
 	case catalog.FileDelete:
-		m.Emit(c, api.Effect, value.PathOf(target), target.Derived())
+		deleteFile(m, c, target)
 	default:
 		m.Emit(c, api.Effect, value.PathOf(target), payloadOf(m, c))
 	}

@@ -119,21 +119,17 @@ func wrap(m *interp.Machine, c *interp.Call) value.Value {
 	if len(words) == 0 {
 		return m.Fresh(m.Origin(c.Node, c.API.Labels, c.API.Name, value.Unknown))
 	}
-	if c.API.Options.Has(catalog.OpensPages) && isPage(m, words) {
+	switch opensPages := c.API.Options.Has(catalog.OpensPages); {
+	case opensPages && strings.HasPrefix(words[0].Text(), "http") && m.HostOf(words[0]) != "":
 		m.Emit(c, catalog.NetConnect, words[0], value.Unknown, "browser")
 		return value.Unknown
+	case opensPages && len(words) == 1 && words[0].IsUnknown() && !m.Phase.Unasked(): // most likely a page to log in at
+		words[0].Taint = words[0].Taint.Weakened(catalog.Network)
 	}
 	for _, trait := range c.API.Traits {
 		addContext(m, effect.Trait(trait))
 	}
 	return runWords(m, c, words)
-}
-
-// isPage reports whether the words are one web address, or a lone word from a server, which is most likely one.
-func isPage(m *interp.Machine, words []value.Value) bool {
-	word := words[0]
-	return strings.HasPrefix(word.Text(), "http") && m.HostOf(word) != "" ||
-		len(words) == 1 && word.IsUnknown() && word.Has(catalog.Network) && !word.Has(catalog.Decoded) && FindWritten(m, FileKey(m, word)) == nil
 }
 
 // isWrapperOperand reports a word that is not the program: a setting, a duration or a title.
@@ -226,7 +222,7 @@ func netcat(m *interp.Machine, c *interp.Call) value.Value {
 // removeFiles reports each operand as deleted.
 func removeFiles(m *interp.Machine, c *interp.Call) value.Value {
 	for _, file := range c.Args {
-		m.Emit(c, catalog.FileDelete, file, file.Derived())
+		deleteFile(m, c, file)
 	}
 	return value.Unknown
 }

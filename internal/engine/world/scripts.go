@@ -183,7 +183,8 @@ func variableSetTo(m *interp.Machine, name string) value.Value {
 }
 
 // Unknown takes a library that is given a written file's path to read it, and one
-// that is given fetched or decoded data and a path to write it there. One that is given an address may fetch it.
+// that is given fetched or decoded data and a path to write it there. In code that
+// runs unasked, one that is given an address may fetch it.
 func (World) Unknown(m *interp.Machine, c *interp.Call) (read *effect.Taint) {
 	if address := c.Arg(0); m.Phase.Unasked() && c.IsToLibrary() && strings.HasPrefix(address.Text(), "http") && m.HostOf(address) != "" {
 		read = receive(m, c, address, 0).Taint.Weakened(catalog.Traced)

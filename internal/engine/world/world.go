@@ -4,6 +4,7 @@ package world
 
 import (
 	"github.com/customs/customs/internal/engine/catalog"
+	"github.com/customs/customs/internal/engine/effect"
 	"github.com/customs/customs/internal/engine/interp"
 	"github.com/customs/customs/internal/engine/ir"
 	"github.com/customs/customs/internal/engine/value"
@@ -23,6 +24,8 @@ type host struct {
 	childEnvironment *value.Object
 	// input is what is piped into the running command.
 	input value.Value
+	// printed is the taint of all that the commands of the running process have printed.
+	printed *effect.Taint
 	// readsEnvironment is the last phase for which that was reported.
 	readsEnvironment report.Phase
 	parameters       map[string]catalog.Labels
@@ -44,7 +47,11 @@ func hostState(m *interp.Machine) *host {
 func (World) Evaluate(m *interp.Machine, n *ir.Node) value.Value {
 	switch n.Op {
 	case ir.Command:
-		return evalCommand(m, n)
+		output := evalCommand(m, n)
+		if isPrinted(n, m.Frame.Statement) {
+			hostState(m).printed = hostState(m).printed.Union(output.Carried().Only(catalog.Traced))
+		}
+		return output
 	case ir.Redirect:
 		return evalRedirect(m, n)
 	case ir.ReadFile:

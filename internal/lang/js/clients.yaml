@@ -7,7 +7,6 @@ https follow-redirects.{http,https}: {same: http}
 <request>.{write,end,send,query,attach,field,request}: {effect: net.send, target: self, returns: <request>}
 <request>.{setHeader,setRequestHeader,set}: {keeps: true, returns: <request>}
 https-proxy-agent https-proxy-agent.HttpsProxyAgent http-proxy-agent.HttpProxyAgent socks-proxy-agent.SocksProxyAgent proxy-agent.ProxyAgent undici.ProxyAgent: {model: proxy-setting}
-tunnel.{httpsOverHttp,httpOverHttp} tunnel-agent.{httpsOverHttp,httpOverHttp}: {model: proxy-setting}
 form-data: {returns: <form>}
 <form>.append: {model: absorb}
 <form>.submit: {effect: net.send, target: 0}

@@ -27,8 +27,8 @@ logging.handlers.{HTTPHandler,SocketHandler,DatagramHandler}: {effect: net.conne
 urllib.request.Request tornado.httpclient.HTTPRequest: {target: 0 url, returns: <request>}
 <request>.{add_header,add_data}: {keeps: true}
 urllib.request.{build_opener,URLopener,FancyURLopener} urllib.{URLopener,FancyURLopener}: {returns: <opener>}
-urllib.request.ProxyHandler: {model: proxy-setting}
-<http>.proxies: {model: record, property: true}
+urllib.request.ProxyHandler <http>.update: {model: proxy-setting}
+<http>.proxies: {model: receiver, property: true}
 urllib2: {same: urllib.request}
 six.moves.urllib: {same: urllib}
 urllib.parse.urljoin urlparse.urljoin: {model: join-path}

@@ -52,10 +52,7 @@ func models() map[string]interp.Builtin {
 		"property": newProperty, "setter": addSetter, "static-method": bindAs(interp.BindsNothing), "class-method": bindAs(interp.BindsClass),
 
 		// Modules and stored code.
-		"unmarshal": func(m *interp.Machine, c *interp.Call) value.Value {
-			return builtin.MarkDecoded(m, c, m.ContentOf(c.Arg(0)).OrUnknown(), "marshal")
-		},
-		"import": builtin.ImportNamed, "search-path": addSearchPath, "package-data": packageData,
+		"unmarshal": unmarshal, "import": builtin.ImportNamed, "search-path": addSearchPath, "package-data": packageData,
 		"bytecode": judgeBytecode, "unpickle": unpickle, "setup": setup,
 	}
 }

@@ -2,6 +2,7 @@ package python
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"github.com/customs/customs/internal/engine/builtin"
 	"github.com/customs/customs/internal/engine/catalog"
@@ -18,6 +19,16 @@ func integerToBytes(m *interp.Machine, c *interp.Call) value.Value {
 		content = m.Slice(content, value.Null, value.Null, value.Int(-1))
 	}
 	return builtin.MarkDecoded(m, c, content, "integer")
+}
+
+func unmarshal(m *interp.Machine, c *interp.Call) value.Value {
+	stored := m.ContentOf(c.Arg(0)).OrUnknown()
+	if stored.Kind == value.StringKind && !stored.Has(catalog.Bundled) { // Python 2 spells bytes as a string
+		if narrow := builtin.Transcode(m, c, "to-latin-1", stored); narrow.IsKnownText() && utf8.ValidString(stored.Text()) {
+			stored = narrow
+		}
+	}
+	return builtin.MarkDecoded(m, c, stored, "marshal")
 }
 
 // unpickle looks for a call in a pickle, which can run anything. One from the
@@ -57,18 +68,15 @@ func judgeBytecode(m *interp.Machine, c *interp.Call) value.Value {
 		}
 	}
 	const shortestBlob = 200
-	decodes := false
 	for _, name := range m.ItemsOf(c.Node, names).Known {
 		for _, module := range append(modules, m.Globals().API) {
 			if api := module.Member(name.Text()); api != nil && (api.Effect == catalog.NetSend || api.Effect == catalog.ProcessStart) {
 				apis = append(apis, api)
-			} else if api != nil && api.Codec != "" {
-				decodes = true
 			}
 		}
 	}
 	for _, constant := range m.ItemsOf(c.Node, constants).Known {
-		if decodes && len(constant.Text()) >= shortestBlob {
+		if m.Unit.Hidden && len(constant.Text()) >= shortestBlob {
 			runBlob(m, c, constant)
 		}
 		for _, api := range apis[:min(len(apis), value.MaxChoices)] {
@@ -80,13 +88,13 @@ func judgeBytecode(m *interp.Machine, c *interp.Call) value.Value {
 	return value.Unknown
 }
 
-// runBlob runs what evident decoders make of a constant in hidden bytecode, which is most likely a further layer.
+// runBlob runs a long constant of hidden bytecode as a further layer, if it is code once evident decoders are applied.
 func runBlob(m *interp.Machine, c *interp.Call, blob value.Value) {
 	text, decoders := codec.Guess(blob.Text(), min(interp.MaxTextBytes, m.Bytes))
-	if len(decoders) == 0 || !m.Unit.Hidden || !m.Allocate(len(text)) {
+	if !strings.Contains(text, "import") || !m.Allocate(len(text)) {
 		return
 	}
-	code := value.String(text)
+	code := value.String(text).With(value.Scrambled)
 	for _, decoder := range decoders {
 		code = builtin.MarkDecoded(m, c, code, decoder)
 	}

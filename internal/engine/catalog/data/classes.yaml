@@ -49,7 +49,7 @@ address.probe:
   needs: [burpcollaborator, oast, interact, dnslog, ceye, canarytokens]
   pattern: '\w{6}\.(burpcollaborator\.net|oastify\.com|interact\.sh|oast\.\w+|dnslog\.\w+|ceye\.io|canarytokens\.com)\b'
 address.identity:
-  noun: an address that is meant to carry the user's or the host's name
+  noun: an address that is meant to carry the name of the user, the host or the package's folder
   contains: ["$(whoami)", "$(hostname)", "`whoami`", "`hostname`", "$(id)", =/package-root]
 address.installer:
   noun: a well-known installer
@@ -172,7 +172,8 @@ parameter.key:
 
 # What a method or field of a key gives, by name.
 member.public:
-  pattern: 'pub(lic)?_?key|address|^sign($|[^e])|signature|verif'
+  pattern: '^(\w{0,14}(pub(lic)?_?key|address)|sign(_?(message|transaction|async))?|signature|verify(ing)?_?key)$'
+  except: priv secret and
 
 # Paths.
 path.temporary:
@@ -198,9 +199,6 @@ path.sibling:
 path.defences:
   noun: the settings of the system's defences
   contains: [/microsoft/windows defender]
-path.own-code:
-  noun: a script of the package
-  pattern: '^/package-root/.*\.([cm]?js|py|sh)$'
 path.start-up:
   noun: a place that runs at log-in or on a schedule
   contains: [/programs/startup, /etc/cron, /var/spool/cron, /launchagents/, /launchdaemons/, /.config/autostart, /.config/systemd/user, /etc/rc.local, /etc/ld.so.preload, /currentversion/run]
@@ -253,8 +251,11 @@ command.check:
   pattern: ' (--?version|-v|--help|version)$'
 command.platform:
   noun: a question about the platform or the build
-  needs: [version, " -v", rev-parse, describe, getconf, sw_vers, lsb_release, nvidia-smi, rocminfo, arch]
-  pattern: '^.*\S (--?version|-v|--product-version|-dumpversion)$|^git (rev-parse (--short )?head$|describe\b)|^(getconf|sw_vers|lsb_release|nvidia-smi|rocminfo|arch)( |$)'
+  needs: [version, " -v", rev-parse, describe, getconf, sw_vers, lsb_release, nvidia-smi, rocminfo, arch, config get]
+  pattern: '^.*\S (--?version|-v|--product-version|-dumpversion)$|^git (rev-parse (--short )?head$|describe\b)|^(npm|yarn|pnpm) config get (https?-)?(proxy|registry)$|^(getconf|sw_vers|lsb_release|nvidia-smi|rocminfo|arch)( |$)'
+command.build-step:
+  noun: the first step of a build from source
+  pattern: '(^|[ /])(configure|config|autogen\.sh|bootstrap(\.sh)?)( +--?\w.*)?$'
 command.shell:
   noun: a shell
   pattern: '^(\S*/)?(sh|bash|zsh|dash|cmd|powershell)(\.exe)?( -[il]+)?$'
@@ -264,12 +265,12 @@ command.reverse-shell:
   pattern: '\b(ba|z)?sh\b.*/dev/(tcp|udp)/.*[<>]&|mk(fifo|nod).*sh -i.*\b(nc|ncat|netcat|telnet|openssl)\b|socat.*exec:|(fsockopen|tcpsocket|sockaddr_in).*sh -i|tcpclient.*(iex|invoke-expression)'
 command.persistence:
   noun: a start-up entry
-  needs: [schtasks, crontab, currentversion, scheduledtask, launchctl, "net user", useradd, usermod, load-extension]
-  pattern: 'schtasks(\.exe)? +/create|\| *crontab|^crontab +([^-]|-$)|reg(\.exe)? +add.*currentversion/run|itemproperty.*currentversion/run|register-scheduledtask|net user .*/add|user(add|mod) .*-a?g +(sudo|wheel|root)\b|--load-extension=\$(local)?appdata'
+  needs: [schtasks, crontab, currentversion, scheduledtask, launchctl, "net user", load-extension]
+  pattern: 'schtasks(\.exe)? +/create|\| *crontab|^crontab +([^-]|-$)|reg(\.exe)? +add.*currentversion/run|itemproperty.*currentversion/run|register-scheduledtask|net user .*/add|--load-extension=\$(local)?appdata'
 command.way-in:
   noun: a way into the machine from outside
-  needs: ["ssh ", tmate, ngrok, config., docker]
-  pattern: '^ssh .* -r +\S*:\S+ |^(\S*/)?tmate\b|ngrok(\.exe)? +tcp\b|config\.(sh|cmd) .*--url .*--token\b|^docker +run .*(-v|--volume)[ =]/:/'
+  needs: ["ssh ", tmate, ngrok, config., docker, useradd, usermod]
+  pattern: '^ssh .*-r +\d+:[\w.]+:\d+|^(\S*/)?tmate( -[fs]\b|$)|ngrok(\.exe)? +tcp\b|config\.(sh|cmd) .*--url .*--token\b|^docker +run .*(-v|--volume)[ =]/:/[^ :]*( |:rw)|^user(add|mod) .*-a?g +(sudo|wheel|root)\b'
 command.publish:
   noun: a publish to a registry
   contains: [npm publish, twine upload, npm owner add]
@@ -331,6 +332,9 @@ text.wallet:
 text.template:
   noun: a function that is built around its parameters
   pattern: '^\(function\(\w+(,\w+)+\)\{'
+text.coveted:
+  noun: a variable that holds the key to a registry, a cloud or a wallet
+  contains: ${npm,node,pypi,twine,github,gh,gitlab,ci,aws,azure,gcp,google,docker,vault,ssh,private,wallet,secret,api,access}_
 text.call:
   noun: code that calls something
   pattern: '[\w\])] ?\('

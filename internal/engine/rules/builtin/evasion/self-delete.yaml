@@ -9,7 +9,7 @@ risk: 0.4
 kind: sign
 weight: -1.2
 when:
-  - {effect: file.delete, target: path.own-code, phase: install startup, with: {effect: process.start, traits: dropped, data: network}}
+  - {effect: file.delete, traits: own-script, phase: install startup, with: {effect: process.start, traits: dropped, data: network}}
 matches:
   - package.json: '{"name": "demo", "scripts": {"postinstall": "node setup.js"}}'
     setup.js: |

@@ -10,7 +10,9 @@ risk: 1
 kind: chain
 weight: -0.1
 when:
-  - {effect: process.start native.load, traits: dropped, data: network}
+  - {effect: process.start native.load, traits: dropped, data: network, target: not:command.build-step}
+  - {effect: process.start, traits: dropped, data: network, address: not:address.sources}
+  - {effect: process.start, traits: dropped, data: network, address: site|ip|address.rented|concealed}
   - {effect: process.start, target: contains:/proc/self/fd/, with: {effect: file.write, data: network|decoded}}
 advice:
   - Rebuild the machine, since the downloaded program could have done anything.

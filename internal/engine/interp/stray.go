@@ -22,8 +22,8 @@ const (
 	nearBytes = 64 << 10
 )
 
-// importing is the part of the machine that tells such labels apart.
-type importing struct {
+// strays is the part of the machine that tells such stray labels from the rest.
+type strays struct {
 	// loading holds the modules that are being imported, outermost first.
 	loading []*Module
 	// makers holds the module that was being imported when an origin was made.
@@ -37,13 +37,13 @@ func (m *Machine) noteImport(imported *Module) {
 }
 
 func (m *Machine) noteMaking(origin *effect.Origin) {
-	if origin.Step = m.steps - m.Computed; m.Phase == report.Import && len(m.loading) > 0 {
+	if origin.Made = m.steps - m.Computed; m.Phase == report.Import && len(m.loading) > 0 {
 		m.makers[origin] = m.loading[len(m.loading)-1]
 	}
 }
 
-// weakenedIfApart weakens the labels that have too little to do with an effect at that site.
-func (m *Machine) weakenedIfApart(taint *effect.Taint, site effect.Site) *effect.Taint {
+// withStraysWeakened weakens the labels that have too little to do with an effect at that site.
+func (m *Machine) withStraysWeakened(taint *effect.Taint, site effect.Site) *effect.Taint {
 	for label := range (taint.Firm() & catalog.Traced &^ catalog.Decoded).Each() {
 		if origin := taint.Origin(label); origin != nil && (m.isStale(origin, site) || m.isFromOtherImport(origin)) {
 			taint = taint.Weakened(label)
@@ -57,7 +57,7 @@ func (m *Machine) isStale(origin *effect.Origin, site effect.Site) bool {
 		a, b := origin.Site, step.Site
 		return b.Unit != nil && a.Unit.File == b.Unit.File && (a.Unit != b.Unit || max(a.Span.Start, b.Span.Start)-min(a.Span.Start, b.Span.Start) < nearBytes)
 	}
-	return m.steps-m.Computed-origin.Step > staleSteps && !m.Unit.Hidden && !isNear(effect.Step{Site: site}) && !slices.ContainsFunc(m.Calls, isNear)
+	return m.steps-m.Computed-origin.Made > staleSteps && !m.Unit.Hidden && !isNear(effect.Step{Site: site}) && !slices.ContainsFunc(m.Calls, isNear)
 }
 
 func (m *Machine) isFromOtherImport(origin *effect.Origin) bool {
