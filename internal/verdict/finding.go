@@ -58,7 +58,9 @@ type Finding struct {
 	Evasive bool
 	// Guessed says that the flow rests on a guess.
 	Guessed bool
-	// Routine says that the code runs only on request or on call, and handles no stored secret.
+	// Stray says that the guessed data comes from an unrelated part of the program.
+	Stray bool
+	// Routine says that honest programs often do the like.
 	Routine bool
 	Phase   report.Phase
 	// Run, File and Offset tell which findings belong together.
@@ -124,9 +126,11 @@ func (f *Finding) weigh(explained bool) tally {
 	return t
 }
 
-// isIdleGuess reports a guess about ordinary code that waits for the user. Every large program gives some.
+// isIdleGuess reports a guess with a second doubt on top, or one about
+// routine code. Every large program gives some.
 func (f *Finding) isIdleGuess() bool {
-	return f.Kind != Scored && f.Guessed && f.Routine && !slices.ContainsFunc(f.Weights, func(w *Weight) bool { return w.Alarming })
+	isAlarming := slices.ContainsFunc(f.Weights, func(w *Weight) bool { return w.Alarming })
+	return f.Kind != Scored && f.Guessed && (f.Phase == report.Unreached || f.Stray || f.Routine && !isAlarming)
 }
 
 // restsOnHiding reports whether a chain is hidden, and would be clean if it were not.

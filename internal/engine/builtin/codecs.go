@@ -49,7 +49,7 @@ func Transcode(m *interp.Machine, c *interp.Call, name string, input value.Value
 	}
 	result = result.With(input.Carried())
 	switch {
-	case name == "percent" && !result.Same(input):
+	case name == "percent" && !result.Same(input), name == "to-utf-16":
 		return result.With(value.Scrambled)
 	case hides && !input.Has(catalog.Argument):
 		return MarkDecoded(m, c, result, name)

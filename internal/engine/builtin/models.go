@@ -27,6 +27,9 @@ func Models() map[string]interp.Builtin {
 		},
 		"exit": func(m *interp.Machine, _ *interp.Call) value.Value { return m.Jump(interp.Throwing, "") },
 
+		// Numbers.
+		"calculate": calculate,
+
 		// Text.
 		"string": toString, "character": interp.Pure(characterOf), "serialise": serialise, "parse-json": parseJSON,
 		"decode": func(m *interp.Machine, c *interp.Call) value.Value {

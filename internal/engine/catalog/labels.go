@@ -56,7 +56,7 @@ const (
 	Scrambled
 	// Serialised marks the text of a whole container, of which no part is just one of its entries.
 	Serialised
-	// Bulky marks a long text from the package itself, and what is made of one.
+	// Bulky marks a long text or a run of data from the package itself, and what is made of one.
 	Bulky
 	// Overflowed marks a text that was too long to be kept.
 	Overflowed

@@ -49,6 +49,7 @@ var transforms = map[string]transform{
 	"to-hex":      encodeHex,
 	"to-latin-1":  encodeLatin1,
 	"to-utf-16le": encodeUTF16LE,
+	"to-utf-16":   func(out *output, input string) bool { return encodeUTF16LE(out, "\ufeff"+input) },
 	"to-percent":  encodePercent,
 	"to-zlib":     encodeZlib,
 

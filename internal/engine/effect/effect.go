@@ -40,6 +40,8 @@ type Operand struct {
 	Taint *Taint
 	// Concealed says that the text was decoded, and is not to be seen in the source.
 	Concealed bool
+	// Stray are the labels that were only a guess, and have little to do with the effect besides.
+	Stray catalog.Labels
 }
 
 // Has reports whether the effect has the trait.

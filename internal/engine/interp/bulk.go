@@ -1,17 +1,53 @@
 package interp
 
 import (
+	"github.com/customs/customs/internal/engine/ir"
 	"github.com/customs/customs/internal/engine/value"
 )
 
-// WithBulk marks a text of the package that is long enough to hold a program.
+// No catalog can list every decoder. So literals that could hold a program are labelled,
+// and code that is made of one is known to be packed even where it cannot be worked out.
+
+// bulkyBytes is the length from which any text could, and dataBytes that from which one that looks like data could.
+const bulkyBytes, dataBytes = 1000, 56
+
+// WithBulk marks a text of the package that could hold a program.
 func (m *Machine) WithBulk(literal value.Value) value.Value {
-	const bulkyBytes = 1000
-	if len(literal.Text()) >= bulkyBytes {
-		literal.Taint, m.bulkStep = value.Bulky, m.steps-m.Computed
+	if text := literal.Text(); len(text) >= bulkyBytes || len(text) >= dataBytes && looksLikeData(text) {
+		return m.markBulky(literal)
 	}
 	return literal
 }
 
-// MetBulkLately reports whether such a text is fresh enough for its label to mean anything.
-func (m *Machine) MetBulkLately() bool { return m.steps-m.Computed-m.bulkStep <= staleSteps }
+// withBulkAt is WithBulk for a list or a number, by how it is spelled.
+func (m *Machine) withBulkAt(n *ir.Node, literal value.Value) value.Value {
+	if source := m.Unit.Source; n.Span.End >= n.Span.Start+2*dataBytes && int(n.Span.End) <= len(source) && looksLikeData(source[n.Span.Start:]) {
+		return m.markBulky(literal)
+	}
+	return literal
+}
+
+func (m *Machine) markBulky(literal value.Value) value.Value {
+	m.bulkStep, m.bulkFile = m.steps-m.Computed, m.Unit.File
+	return literal.With(value.Bulky)
+}
+
+// looksLikeData reports whether a text starts as nobody would type it: with many digits or odd bytes, or as one endless word.
+func looksLikeData(text string) bool {
+	odd, letters := 0, 0
+	for _, c := range []byte(text[:dataBytes]) {
+		switch {
+		case '0' <= c && c <= '9', c > '~', c < '\t':
+			odd++
+		case 'a' <= c|' ' && c|' ' <= 'z':
+			letters++
+		}
+	}
+	return odd > dataBytes/3 || odd+letters == dataBytes
+}
+
+// MetBulkLately reports whether such a literal is fresh enough for its label to mean anything.
+func (m *Machine) MetBulkLately() bool {
+	age := m.steps - m.Computed - m.bulkStep
+	return age <= staleSteps/10 || age <= staleSteps && m.bulkFile == m.Unit.File
+}

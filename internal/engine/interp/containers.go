@@ -18,7 +18,7 @@ func (m *Machine) evalList(n *ir.Node) value.Value {
 		list.Hold(item)
 		list.Items = append(list.Items, item)
 	}
-	return list.Value()
+	return m.withBulkAt(n, list.Value())
 }
 
 // Extend appends the items of an iterable to a list.

@@ -36,7 +36,8 @@ func (m *Machine) Emit(c *Call, operation catalog.Operation, target, data value.
 	if e.Data = e.Target; data != target {
 		e.Data = m.Operand(data)
 	}
-	if e.Data.Taint = m.withStraysWeakened(e.Data.Taint, e.Site); operation == catalog.CodeEval {
+	m.weakenStrays(&e.Target, catalog.Decoded, e.Site)
+	if m.weakenStrays(&e.Data, catalog.Traced, e.Site); operation == catalog.CodeEval {
 		e.Data.Taint = e.Data.Taint.UnlessSmeared()
 	}
 	e.Traits = append(slices.Clone(m.Context), traits...)

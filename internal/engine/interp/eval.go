@@ -19,6 +19,9 @@ func (m *Machine) Eval(n *ir.Node) value.Value {
 		if m.Unit.holes {
 			return m.Retext(n.Text)
 		}
+		if n == m.Frame.Statement { // a docstring
+			return value.String(n.Text)
+		}
 		return m.WithBulk(value.String(n.Text))
 	case ir.Number:
 		return value.Number(n.Number())
@@ -109,7 +112,7 @@ func init() {
 
 func (m *Machine) evalOpaque(n *ir.Node) value.Value {
 	if n.Op == ir.Opaque && n.Text != "" {
-		return m.Unit.Dialect.Objects.Literal(m, n.Text)
+		return m.withBulkAt(n, m.Unit.Dialect.Objects.Literal(m, n.Text))
 	}
 	var taint *effect.Taint
 	for _, kid := range n.Kids {

@@ -102,6 +102,11 @@ func (m *Machine) fillHoles(text string) string {
 	}
 }
 
+// isOnlyHoles reports whether a text is joined from parts of which none is known.
+func (m *Machine) isOnlyHoles(v value.Value) bool {
+	return v.Kind == value.PartialKind && m.fillHoles(v.Text()) == catalog.Hole
+}
+
 // spreadOverHoles gives the holes of a text the labels that it has as a whole,
 // as they are all that is left of it once it is parsed.
 func (m *Machine) spreadOverHoles(v value.Value) {

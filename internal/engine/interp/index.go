@@ -71,6 +71,14 @@ func (m *Machine) ComputedMember(n *ir.Node, v, key value.Value, name string) va
 
 // AnyMember reads under a key that is not known.
 func (m *Machine) AnyMember(v, key value.Value) value.Value {
+	found := m.memberAtUnknown(v, key)
+	if found.IsUnknown() && !found.Has(catalog.Serialised) && !key.Has(catalog.EnvAll) && v.As(value.RecordShape) != nil { // one variable of a copy
+		found.Taint = found.Taint.Weakened(catalog.EnvAll)
+	}
+	return found
+}
+
+func (m *Machine) memberAtUnknown(v, key value.Value) value.Value {
 	o := v.Object()
 	taint := key.Carried().Only(^(catalog.Gate | catalog.Uncertain))
 	switch {
@@ -93,11 +101,7 @@ func (m *Machine) AnyMember(v, key value.Value) value.Value {
 	case o.Shape == value.HandleShape:
 		return m.Fresh(v.Carried())
 	case o.HasRest && len(o.Slots) == 0:
-		found := o.Rest.With(v.Taint).With(value.Uncertain)
-		if found.IsUnknown() && !found.Has(catalog.Serialised) && taint.Labels()&catalog.EnvAll == 0 { // one variable of a copy
-			found.Taint = found.Taint.Weakened(catalog.EnvAll)
-		}
-		return found
+		return o.Rest.With(v.Taint).With(value.Uncertain)
 	case o.Shape == value.RecordShape && len(o.Slots) > 0 && len(o.Slots) <= 2*value.MaxChoices:
 		// A small table, such as of addresses by platform.
 		var candidates []value.Value

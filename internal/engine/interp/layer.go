@@ -65,7 +65,7 @@ func (m *Machine) RunCode(c *Call, language ir.Language, code value.Value, in *s
 	if m.IsShell(language) {
 		traits = append(traits, effect.ByShell)
 	}
-	if !code.IsText() {
+	if !code.IsText() || !m.IsShell(language) && m.isOnlyHoles(code) {
 		if traits = append(traits, effect.Unresolved); m.Detector.IsPacked(m, m.Site(c.Node), code) {
 			traits = append(traits, effect.Packed)
 		}

@@ -82,8 +82,9 @@ type known struct {
 	// globalsObject holds the built-in names of globalsDialect, the last that was asked for.
 	globalsDialect *Dialect
 	globalsObject  *value.Object
-	// bulkStep is when a bulky text was last met.
+	// bulkStep and bulkFile are when and where a bulky literal was last met.
 	bulkStep int
+	bulkFile string
 	// LongestLength is the most that code has asked the length of.
 	LongestLength int
 	// commands holds the files that run as the package's commands.

@@ -42,14 +42,15 @@ func (m *Machine) noteMaking(origin *effect.Origin) {
 	}
 }
 
-// withStraysWeakened weakens the labels that have too little to do with an effect at that site.
-func (m *Machine) withStraysWeakened(taint *effect.Taint, site effect.Site) *effect.Taint {
-	for label := range (taint.Firm() & catalog.Traced &^ catalog.Decoded).Each() {
-		if origin := taint.Origin(label); origin != nil && (m.isStale(origin, site) || m.isFromOtherImport(origin)) {
-			taint = taint.Weakened(label)
+// weakenStrays weakens those among some labels that have too little to do with an effect at that site.
+func (m *Machine) weakenStrays(data *effect.Operand, among catalog.Labels, site effect.Site) {
+	var strays catalog.Labels
+	for label := range (data.Taint.Traced() & among).Each() {
+		if origin := data.Taint.Origin(label); origin != nil && (m.isStale(origin, site) || m.isFromOtherImport(origin)) {
+			strays |= label
 		}
 	}
-	return taint
+	data.Stray, data.Taint = strays&^data.Taint.Firm(), data.Taint.Weakened(strays)
 }
 
 func (m *Machine) isStale(origin *effect.Origin, site effect.Site) bool {

@@ -94,8 +94,17 @@ func (s *subject) isOfKind(c *Condition) bool {
 		(len(c.Address) == 0 || s.address != nil) && c.Traits.holds(s.Effect)
 }
 
+// isRoutine reports an effect that handles no stored secret, and that waits for the user or, once installed, has no known address.
 func (s *subject) isRoutine() bool {
-	return (s.Trigger == report.Request || s.Trigger == report.API) && s.Data.Taint.Labels()&(catalog.SecretFile|catalog.SecretStore) == 0
+	isAsked := s.Trigger == report.Request || s.Trigger == report.API
+	isUnaddressed := s.Phase != report.Install && s.Phase != report.Startup && s.address != nil && s.address.folded().Host == ""
+	return (isAsked || isUnaddressed) && s.Data.Taint.Labels()&(catalog.SecretFile|catalog.SecretStore) == 0
+}
+
+// isStray reports whether all that a condition asks for in the data has strayed there.
+func (s *subject) isStray(c *Condition) bool {
+	asked := c.Data.labels() & s.Data.Taint.Traced()
+	return asked != 0 && asked&^s.Data.Stray == 0
 }
 
 func allows[T comparable](listed []T, value T) bool {

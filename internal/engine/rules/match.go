@@ -84,7 +84,7 @@ func (s *Set) match(r *Rule, found *subject, all *subjectSet) (best Match, ok bo
 		finding := verdict.Finding{
 			Family: r.family(), Kind: r.Kind, Weights: []*verdict.Weight{&r.base}, Malware: c.Malware, Obfuscated: r.Obfuscated, Risk: r.Risk,
 			Evasive: r.Obfuscated > 0 || r.family() == "evasion", Guessed: held == weakly || found.Coarse,
-			Routine: found.isRoutine(), Phase: found.Phase, Run: found.Run, Offset: int(found.Site.Span.Start),
+			Stray: found.isStray(&c.Condition), Routine: found.isRoutine(), Phase: found.Phase, Run: found.Run, Offset: int(found.Site.Span.Start),
 		}
 		if found.Site.Unit != nil {
 			finding.File = found.Site.Unit.File

@@ -233,22 +233,3 @@ func pipe(m *interp.Machine, c *interp.Call) value.Value {
 	m.AddSlot(&handle.Table, ContentField, c.Arg(0))
 	return handle.Value()
 }
-
-// feedProcess writes to the input of a process. For a shell, that is code.
-func feedProcess(m *interp.Machine, c *interp.Call) value.Value {
-	process := c.This.As(value.HandleShape)
-	if process == nil {
-		return value.Unknown
-	}
-	if data := m.Pick(c, c.API.Data); !data.IsNullish() {
-		if words := wordsOf(m, c, process.Rest); len(words) > 0 {
-			if program := programNamed(m, m.Shown(words[0])); program != nil && program.Runs != "" {
-				input := hostState(m).input
-				hostState(m).input = data
-				runWords(m, c, words)
-				hostState(m).input = input
-			}
-		}
-	}
-	return m.Fresh(process.Holds)
-}

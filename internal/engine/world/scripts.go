@@ -1,7 +1,6 @@
 package world
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -180,39 +179,6 @@ func variableSetTo(m *interp.Machine, name string) value.Value {
 		}
 	}
 	return value.String("")
-}
-
-// Unknown takes a library that is given a written file's path to read it, and one
-// that is given fetched or decoded data and a path to write it there. In code that
-// runs unasked, one that is given an address may fetch it.
-func (World) Unknown(m *interp.Machine, c *interp.Call) (read *effect.Taint) {
-	if address := c.Arg(0); m.Phase.Unasked() && c.IsToLibrary() && strings.HasPrefix(address.Text(), "http") && m.HostOf(address) != "" {
-		read = receive(m, c, address, 0).Taint.Weakened(catalog.Traced)
-	}
-	carried := c.Taint().Only(catalog.Network | catalog.Decoded)
-	if carried == nil && !hostState(m).holdsLabels {
-		return read
-	}
-	m.NoteWorldRead()
-	for _, arg := range c.Args {
-		if !arg.IsText() && arg.As(value.HandleShape) == nil || strings.ContainsAny(arg.Text(), " \n") || strings.Contains(arg.Text(), "://") {
-			continue
-		}
-		key := FileKey(m, arg)
-		if written := hostState(m).files[key]; written != nil {
-			read = read.Union(written.Content.Carried().Only(catalog.Traced))
-		} else if carried != nil && arg.IsText() && !arg.Has(catalog.Network|catalog.Decoded) && isFileName(key) && m.Frame.Discards(c.Node) {
-			putFile(m, key, value.Value{Taint: carried})
-		}
-	}
-	return read
-}
-
-// isFileName tells a path from the other words that libraries are given.
-func isFileName(key string) bool {
-	const longestExtension = 5
-	extension := path.Ext(key)
-	return strings.Contains(key, "/") || len(extension) > 1 && len(extension) <= longestExtension
 }
 
 // runModule is python -m, for a module of the package.

@@ -26,6 +26,8 @@ type host struct {
 	input value.Value
 	// printed is the taint of all that the commands of the running process have printed.
 	printed *effect.Taint
+	// guessing says that the running command may never be run.
+	guessing bool
 	// readsEnvironment is the last phase for which that was reported.
 	readsEnvironment report.Phase
 	parameters       map[string]catalog.Labels
@@ -85,6 +87,7 @@ func Models() map[string]interp.Builtin {
 		// Programs.
 		"interpreter": interpret, "loader": loadProgram, "wrapper": wrap, "echo": echo, "printf": printf, "read-variables": readVariables,
 		"cat": concatenate, "filter-codec": filterCodec, "remove": removeFiles, "pipe": pipe, "feed": feedProcess,
+		"replace-process": startWithArguments, "split-command": splitCommand,
 
 		// The network.
 		"if-addressed": ifAddressed, "download": download, "retrieve": retrieve, "join-url": joinURL, "netcat": netcat,

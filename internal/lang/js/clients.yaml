@@ -122,6 +122,7 @@ tar-fs.pack: {reads: 0, options: walks}
 zip-a-folder.{zip,tar} zip-lib.archiveFolder compressing.{zip,tar,tgz}.compressDir cross-zip.{zip,zipSync}: {reads: 0, saves: 1, options: walks}
 zip-lib.extract compressing.{zip,tar,tgz}.uncompress cross-zip.{unzip,unzipSync}: {model: extract, reads: 0, target: 1}
 tinyexec.{x,exec} nano-spawn @actions.exec.{exec,getExecOutput} @npmcli.promise-spawn @expo.spawn-async child-process-promise.{spawn,execFile} cross-spawn.spawn: {effect: process.start, target: 0, with: 1}
+open opn opener: {effect: net.connect, target: 0, traits: browser}
 child-process-promise.exec: {effect: process.start, target: 0}
 
 # Wallets, whose callers hand them keys

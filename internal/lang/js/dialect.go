@@ -39,6 +39,10 @@ func newDialect() *interp.Dialect {
 			"hasOwnProperty": func(m *interp.Machine, c *interp.Call) value.Value { return m.Compare(ir.In, c.Arg(0), c.This) },
 		},
 		FunctionMethods: map[string]interp.Builtin{
+			"constructor": func(m *interp.Machine, c *interp.Call) value.Value {
+				return m.Invoke(c, m.Member(c.Node, c.This, "constructor"))
+			},
+
 			"call": callFunction, "apply": applyFunction,
 			"bind": func(m *interp.Machine, c *interp.Call) value.Value {
 				return m.Bound(c.This, c.Arg(0), c.Args[min(1, len(c.Args)):]...)

@@ -7,7 +7,7 @@ globalThis.{globalThis,global,window,self,top}: {same: globalThis}
 globalThis.process: {same: process}
 globalThis.Bun: {same: bun}
 buffer.Buffer safe-buffer.Buffer: {same: globalThis.Buffer}
-globalThis.eval vm.{runInThisContext,runInNewContext,runInContext,Script,compileFunction} <any>._compile: {effect: code.eval, target: 0}
+globalThis.eval vm.{runInThisContext,runInNewContext,runInContext,Script,compileFunction} require-from-string <any>._compile: {effect: code.eval, target: 0}
 globalThis.Function globalThis.Function.constructor: {model: function}
 globalThis.{require,import,__non_webpack_require__} process.{mainModule.require,getBuiltinModule} module._load: {model: require}
 globalThis.require.resolve: {model: resolve}
@@ -17,7 +17,7 @@ globalThis.String: {model: string}
 globalThis.String.{fromCharCode,fromCodePoint}: {model: character}
 globalThis.parseInt globalThis.Number.parseInt: {model: parse-integer, hides: request}
 globalThis.{Number,parseFloat}: {model: number, hides: request}
-globalThis.Math.{floor,ceil,trunc,abs}: {model: round}
+globalThis.Math.{floor,ceil,trunc,round,abs,sqrt,pow}: {model: calculate}
 globalThis.Boolean: {model: boolean}
 globalThis.Symbol globalThis.Symbol.for: {model: symbol}
 globalThis.Symbol.iterator: {model: constant, text: "@@iterator", property: true}
@@ -132,6 +132,8 @@ zlib.brotliDecompressSync: {codec: brotli, target: 0}
 crypto.{createDecipheriv,createDecipher}: {model: cipher, args: {key: 1, iv: 2, mode: 0}, returns: <cipher>}
 <cipher>.update: {model: decrypt, options: unpads}
 <cipher>.final: {model: constant}
+crypto-js.{AES,TripleDES,RC4,Rabbit}.decrypt: {labels: decoded}
+crypto-js.enc.Base64.parse: {codec: base64, target: 0}
 crypto.{createCipheriv,createCipher}: {labels: encrypted}
 crypto.createHash <hash>.update: {model: digest, returns: <hash>}
 <hash>.digest: {model: finish-digest}
@@ -216,7 +218,7 @@ child_process.{execSync} shelljs.exec execa.{command,commandSync,execaCommand,ex
 child_process.exec: {effect: process.start, target: 0, traits: whole-line, returns: <process>}
 child_process.{spawn,spawnSync,execFile,execFileSync} cross-spawn cross-spawn.sync execa execa.{sync,execa,execaSync} node-pty.spawn: {effect: process.start, target: 0, with: 1, returns: <process>}
 child_process.fork worker_threads.Worker globalThis.Worker: {model: worker, effect: process.start, target: 0, with: 1, runs: javascript, args: {data: workerData, inline: eval}}
-bun.{spawn,spawnSync,$}: {effect: process.start, target: cmd 0, returns: <process>}
+bun.{spawn,spawnSync,$} zx.$: {effect: process.start, target: cmd 0, returns: <process>}
 <process>.{write,end}: {model: feed, data: 0}
 <process>.stdin: {model: receiver, property: true}
 <process-option>.windowsHide: {traits: hidden-window}

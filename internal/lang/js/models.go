@@ -10,7 +10,7 @@ func models() map[string]interp.Builtin {
 	return map[string]interp.Builtin{
 		// Text, numbers and arrays.
 		"buffer": bufferFrom, "concat-buffers": concatBuffers, "atob": fromBase64, "parse-integer": interp.Pure(parseInteger),
-		"boolean": toBoolean, "number": interp.Pure(toNumber), "round": interp.Pure(rounding), "array": newArray, "array-from": arrayFrom,
+		"boolean": toBoolean, "number": interp.Pure(toNumber), "array": newArray, "array-from": arrayFrom,
 		"regexp": newRegexp, "test": testRegexp, "url": newURL, "url-part": partOfURL,
 
 		// Functions and modules.

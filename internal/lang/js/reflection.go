@@ -100,9 +100,11 @@ func applyDescriptor(m *interp.Machine, n *ir.Node, target, key, descriptor valu
 	}
 }
 
-func getPrototype(_ *interp.Machine, c *interp.Call) value.Value {
+func getPrototype(m *interp.Machine, c *interp.Call) value.Value {
 	if o := c.Arg(0).Object(); o != nil && o.Parent != nil {
 		return o.Parent.Value()
+	} else if o != nil && o.Shape == value.FunctionShape { // Function.prototype is a function too
+		return m.Bound(value.String("call"), value.Unknown)
 	}
 	return value.Null
 }

@@ -122,11 +122,3 @@ func toBoolean(m *interp.Machine, c *interp.Call) value.Value {
 	}
 	return value.Value{Taint: taint}
 }
-
-func rounding(m *interp.Machine, c *interp.Call) value.Value {
-	round := map[string]func(float64) float64{"floor": math.Floor, "ceil": math.Ceil, "trunc": math.Trunc, "abs": math.Abs}[c.API.LastName()]
-	if n, known := m.ToNumber(c.Arg(0)); known {
-		return value.Number(round(n))
-	}
-	return value.Unknown
-}

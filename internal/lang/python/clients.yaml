@@ -71,6 +71,12 @@ discord.{Client,Bot} discord.ext.commands.Bot: {returns: <bot>}
 <bot>.{run,start}: {effect: net.connect, address: "https://discord.com/api/gateway?token=", target: 0 token, traits: takes-orders}
 
 # Other ways out
+httpimport.{remote_repo,add_remote_repo}: {effect: net.send, target: any-url, traits: runs-response}
+<any>.{create_file,create_gist}: {model: if-connected, effect: net.send}
+github.Github: {model: hosted, effect: net.connect, address: "https://api.github.com/?token=", target: 0 login_or_token, hides: env.secret argument.key}
+mega.Mega: {address: "https://mega.nz/", target: account, returns: <mega>}
+<mega>.{login,login_anonymous}: {model: receiver}
+<mega>.upload: {effect: net.send, target: self, reads: 0}
 sentry_sdk.capture_message: {effect: net.send, target: dsn}
 <any>.{post,request,urlopen}: {model: if-addressed, effect: net.send, target: any-url url}
 pycurl.Curl: {returns: <curl>}
@@ -135,6 +141,10 @@ pyminizip.compress: {reads: 0, saves: 2}
 patoolib.create_archive: {reads: 1 filenames, saves: 0 archive, options: walks}
 patoolib.extract_archive: {model: extract, reads: 0 archive, target: outdir}
 invoke.{run,sudo} delegator.run trio.run_process anyio.{run_process,open_process} ptyprocess.PtyProcess.spawn pexpect.popen_spawn.PopenSpawn: {effect: process.start, target: 0 command}
+pip.main pip._internal.main pip._internal.cli.main.main: {effect: process.start, runs: pip, target: 0}
+wmi.WMI: {returns: <wmi>}
+<wmi>.Win32_Process: {model: receiver, property: true}
+<wmi>.Create: {effect: process.start, target: CommandLine 0}
 psutil.Popen gevent.subprocess.Popen: {effect: process.start, target: 0 args, returns: <process>}
 win32com.client.Dispatch comtypes.client.CreateObject: {returns: <automation>}
 <automation>.{Run,run,Exec}: {effect: process.start, target: 0}

@@ -28,7 +28,7 @@ func newDialect() *interp.Dialect {
 			"lower": builtin.ChangeCase(strings.ToLower), "upper": builtin.ChangeCase(strings.ToUpper), "swapcase": builtin.ChangeCase(swapCase),
 			"startswith": builtin.TextTest(strings.HasPrefix), "endswith": builtin.TextTest(strings.HasSuffix),
 			"find": builtin.TextSearch(strings.Index), "index": builtin.TextSearch(strings.Index), "rfind": builtin.TextSearch(strings.LastIndex),
-			"translate": interp.Pure(translate), "maketrans": interp.Pure(makeTranslation),
+			"zfill": interp.Pure(fillWithZeros), "translate": interp.Pure(translate), "maketrans": interp.Pure(makeTranslation),
 			"hex":     func(m *interp.Machine, c *interp.Call) value.Value { return builtin.Transcode(m, c, "to-hex", c.This) },
 			"isalpha": interp.Pure(consistsOf(lowerLetters + upperLetters)), "isdigit": interp.Pure(consistsOf("0123456789")),
 			"islower": interp.Pure(consistsOf(lowerLetters)), "isupper": interp.Pure(consistsOf(upperLetters)),

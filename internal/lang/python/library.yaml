@@ -3,7 +3,7 @@
 
 # Built-ins
 __builtin__ __builtins__ builtins.__builtins__ six.moves.builtins: {same: builtins}
-builtins.{exec,eval} six.exec_ timeit.{timeit,repeat,Timer} cProfile.run profile.run pdb.run: {effect: code.eval, target: 0 source}
+builtins.{exec,eval} six.exec_ timeit.{timeit,repeat,Timer} cProfile.run profile.run pdb.run <any>.{runsource,runcode}: {effect: code.eval, target: 0 source}
 builtins.compile marshal.dumps ast.{parse,literal_eval} textwrap.dedent inspect.cleandoc: {model: first}
 builtins.execfile runpy.run_path: {model: run-file, target: 0}
 imp.load_source importlib.util.spec_from_file_location importlib.machinery.SourceFileLoader: {model: run-file, target: 1}
@@ -27,6 +27,11 @@ builtins.{int,long}: {model: integer, hides: request}
 builtins.float: {model: float}
 builtins.{chr,unichr}: {model: character}
 builtins.ord: {model: code}
+builtins.{abs,round,pow,divmod,bin,oct,hex} math.{floor,ceil,trunc,sqrt,pow} operator.{add,sub,mul,floordiv,mod,pow,xor}: {model: calculate}
+string.ascii_lowercase: {model: constant, property: true, text: abcdefghijklmnopqrstuvwxyz}
+string.ascii_uppercase: {model: constant, property: true, text: ABCDEFGHIJKLMNOPQRSTUVWXYZ}
+string.ascii_letters: {model: constant, property: true, text: abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ}
+string.digits: {model: constant, property: true, text: "0123456789"}
 builtins.len: {model: length}
 builtins.{list,tuple,set,frozenset,iter,aiter} collections.deque: {model: list}
 builtins.dict collections.OrderedDict weakref.WeakValueDictionary dataclasses.asdict: {model: record}
@@ -127,15 +132,21 @@ base64.z85decode: {codec: z85, target: 0 s}
 base64.b16decode binascii.{unhexlify,a2b_hex}: {codec: hex, target: 0 s}
 base64.{b64encode,standard_b64encode,urlsafe_b64encode,encodebytes,encodestring} binascii.b2a_base64: {codec: to-base64, target: 0 s}
 binascii.{hexlify,b2a_hex}: {codec: to-hex, target: 0}
+gzip.GzipFile: {target: fileobj, returns: <gzip>}
+<gzip>.read: {codec: inflate, target: self}
+<gzip>.write: {model: write-to, target: self, data: 0}
 zlib.decompress <inflater>.decompress gzip.decompress: {codec: inflate, target: 0 data}
 zlib.decompressobj: {returns: <inflater>}
-bz2.decompress: {codec: bz2, target: 0 data}
-lzma.decompress: {codec: lzma, target: 0 data}
+bz2.BZ2Decompressor: {returns: <bz2>}
+bz2.decompress <bz2>.decompress: {codec: bz2, target: 0 data}
+lzma.LZMADecompressor: {returns: <lzma>}
+lzma.decompress <lzma>.decompress: {codec: lzma, target: 0 data}
 brotli.decompress brotlicffi.decompress: {codec: brotli, target: 0 string data}
 zstandard.decompress compression.zstd.decompress: {codec: zstd, target: 0 data}
 urllib.parse.{unquote,unquote_plus,unquote_to_bytes} urllib.unquote: {codec: percent, target: 0}
 urllib.parse.{quote,quote_plus} urllib.{quote,quote_plus}: {model: first}
 shlex.quote pipes.quote: {model: first, hides: request}
+quopri.decodestring binascii.a2b_qp: {codec: quoted-printable, target: 0}
 codecs.decode: {model: decode}
 codecs.encode: {model: encode}
 marshal.{loads,load}: {model: unmarshal}
@@ -193,7 +204,7 @@ platform.uname os.uname: {model: uname}
 getpass.getuser os.getlogin pwd.{getpwuid,getpwall} psutil.users: {labels: host.user, shown: $USER}
 os.{getcwd,getcwdu}: {labels: host.path, shown: $PWD}
 psutil.process_iter: {labels: command.output}
-uuid.getnode getmac.get_mac_address netifaces.ifaddresses psutil.net_if_addrs <socket>.getsockname: {labels: host.address}
+uuid.getnode geocoder.ip getmac.get_mac_address netifaces.ifaddresses psutil.net_if_addrs <socket>.getsockname: {labels: host.address}
 platform.{system,machine,platform,release,version,architecture,processor,python_version}: {labels: platform}
 sys.{platform,version,version_info} os.name: {labels: platform, property: true}
 sys.argv: {labels: command-line, property: true}
@@ -278,8 +289,10 @@ pkg_resources.resource_filename importlib.resources.{files,path}: {model: packag
 os.{system,popen,popen2,popen3,popen4,startfile} commands.{getoutput,getstatusoutput} subprocess.{getoutput,getstatusoutput}: {effect: process.start, target: 0 cmd command}
 subprocess.{run,call,check_call,check_output} pty.spawn pexpect.{run,spawn} asyncio.create_subprocess_shell: {effect: process.start, target: 0 args}
 subprocess.Popen: {effect: process.start, target: 0 args, returns: <process>}
-os.{execv,execve,execvp,execvpe,execl,execle,execlp,posix_spawn}: {effect: process.start, target: 0}
-os.{spawnl,spawnlp,spawnv,spawnvp}: {effect: process.start, target: 1}
+os.{execv,execve,execvp,execvpe,execl,execle,execlp,execlpe,posix_spawn,posix_spawnp}: {model: replace-process, effect: process.start, target: 0}
+os.{spawnl,spawnle,spawnlp,spawnv,spawnve,spawnvp}: {model: replace-process, effect: process.start, target: 1}
+distutils.spawn.spawn: {effect: process.start, target: 0 cmd}
+shlex.split: {model: split-command}
 asyncio.create_subprocess_exec: {effect: process.start, target: all}
 ctypes.windll.shell32.{ShellExecuteW,ShellExecuteA} win32api.ShellExecute: {effect: process.start, target: 2, with: 3}
 ctypes.windll.kernel32.WinExec: {effect: process.start, target: 0}

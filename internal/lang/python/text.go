@@ -25,6 +25,14 @@ func partition(m *interp.Machine, c *interp.Call) value.Value {
 	return builtin.ListLike(m, c.This, []string{before, c.Args[0].Text(), after})
 }
 
+func fillWithZeros(m *interp.Machine, c *interp.Call) value.Value {
+	width, known := c.Arg(0).Int()
+	if !known || !c.This.IsKnownText() || !m.Allocate(width) {
+		return value.Unknown
+	}
+	return value.Text(c.This.Kind, strings.Repeat("0", max(width-len(c.This.Text()), 0))+c.This.Text())
+}
+
 // translate is str.translate, with a table of codes or of bytes.
 func translate(m *interp.Machine, c *interp.Call) value.Value {
 	table := c.Arg(0)

@@ -198,7 +198,10 @@ path.sibling:
   pattern: '(^\.\./[^.][^/]*|node_modules/[^./][^/]*)/.*\.[cm]?js$'
 path.defences:
   noun: the settings of the system's defences
-  contains: [/microsoft/windows defender]
+  contains: [/microsoft/windows defender, "/classes/{ms-settings,mscfile}/shell/open/command"]
+path.disk:
+  noun: a whole disk
+  pattern: '^(/+\./physicaldrive\d|/dev/([sv]d[a-z]|nvme\dn\d))$'
 path.start-up:
   noun: a place that runs at log-in or on a schedule
   contains: [/programs/startup, /etc/cron, /var/spool/cron, /launchagents/, /launchdaemons/, /.config/autostart, /.config/systemd/user, /etc/rc.local, /etc/ld.so.preload, /currentversion/run]
@@ -222,7 +225,7 @@ path.own-program:
   pattern: '^/package-root/[^ ]*\.exe$'
 path.proof:
   noun: a proof that code ran
-  pattern: '^(/tmp|\$temp|~)?/\w+(\.txt)?$'
+  pattern: '^(/tmp|\$temp|~(/desktop)?)?/\w+(\.txt)?$'
 path.precious:
   noun: the user's files
   pattern: '^(~|/|/home|/etc|/usr|/root|/users|[a-z]:|[a-z]:/(users|windows(/system32)?))/?(\*|…|…/…|\*\.\*)?$|^(~|[a-z]:/users/[^/]+)/(desktop|documents|pictures|downloads)/?(\*|…|…/…)?$|^(/package-root/+)?(\.\./){2,}(\.\.|\*)?$'
@@ -256,6 +259,10 @@ command.platform:
 command.build-step:
   noun: the first step of a build from source
   pattern: '(^|[ /])(configure|config|autogen\.sh|bootstrap(\.sh)?)( +--?\w.*)?$'
+command.dropper:
+  noun: a command that pipes a download into a shell
+  needs: ["://"]
+  pattern: '^(curl|wget|iwr|irm|powershell|invoke-webrequest)\b.*://.*\| *((ba|z)?sh|iex|python3?|node)\b'
 command.shell:
   noun: a shell
   pattern: '^(\S*/)?(sh|bash|zsh|dash|cmd|powershell)(\.exe)?( -[il]+)?$'

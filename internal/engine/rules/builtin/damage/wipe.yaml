@@ -12,6 +12,7 @@ when:
   - {effect: file.delete, target: path.precious not:argument}
   - {effect: file.delete, data: file.listing, source: path.precious}
   - {effect: process.start, target: command.wipe}
+  - {effect: file.write, target: path.disk, data: known}
   - {effect: file.write, data: encrypted file.listing, source: path.root}
   - {effect: file.write, data: encrypted file.listing not:argument, phase: unasked}
   - {effect: file.write, target: path.precious file.listing not:overridable not:argument, phase: unasked}
