@@ -7,8 +7,6 @@ beacon/statistics: -4.2
 damage/abuse: 1.3
 damage/wipe: 1.3
 evasion/gate: -1.7
-evasion/hidden-peer: -0.5
-evasion/hidden-shell: -1.0
 evasion/reviewer: 0.4
 evasion/secrecy: 0.5
 evasion/self-delete: -1.2

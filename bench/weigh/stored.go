@@ -23,6 +23,7 @@ type storedEffect struct {
 type storedOperand struct {
 	Text         string
 	Concealed    bool
+	Stray        catalog.Labels
 	Labels, Firm catalog.Labels
 	Origins      []storedOrigin
 }
@@ -45,7 +46,7 @@ func storeEffect(e *effect.Effect) storedEffect {
 }
 
 func storeOperand(o effect.Operand, depth int) storedOperand {
-	stored := storedOperand{Text: o.Text, Concealed: o.Concealed, Labels: o.Taint.Labels(), Firm: o.Taint.Firm()}
+	stored := storedOperand{Text: o.Text, Concealed: o.Concealed, Stray: o.Stray, Labels: o.Taint.Labels(), Firm: o.Taint.Firm()}
 	for label := range o.Taint.Traced().Each() {
 		kept := storedOrigin{Label: label}
 		if origin := o.Taint.Origin(label); origin != nil && depth > 0 {
@@ -80,5 +81,5 @@ func (s storedOperand) restore() effect.Operand {
 	for _, o := range s.Origins {
 		taint = taint.Union((&effect.Origin{Labels: o.Label, What: o.What, Decoders: o.Decoders, From: o.From.restore()}).Taint())
 	}
-	return effect.Operand{Text: s.Text, Concealed: s.Concealed, Taint: taint.Weakened(s.Labels &^ s.Firm)}
+	return effect.Operand{Text: s.Text, Concealed: s.Concealed, Stray: s.Stray, Taint: taint.Weakened(s.Labels &^ s.Firm)}
 }

@@ -124,6 +124,7 @@
       text: The data opens a wallet
       when:
         - {effect: net.send, data: argument.wallet}
+        - {effect: net.send, data: argument.key, traits: unheard|mail, with: {effect: wallet.open, data: argument}}
         - {effect: net.send, data: argument, traits: unheard|mail, with: {effect: wallet.open, data: argument not:argument.key}}
     - id: private-key
       weight: 1.8
@@ -212,7 +213,10 @@
       weight: 1.6
       alarming: true
       text: The address is encoded
-      when: [{address: concealed}, {effect: code.eval, trigger: unasked, address: decoded not:network|argument}]
+      when:
+        - {address: concealed}
+        - {effect: code.eval, trigger: unasked, address: decoded not:network|argument}
+        - {phase: install startup, address: scrambled|decoded bulky not:fixed|local|network|bundled}
     - id: in-hidden-code
       weight: 1.8
       alarming: true

@@ -1,6 +1,7 @@
 package world
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -27,8 +28,8 @@ func startProcess(m *interp.Machine, c *interp.Call, command value.Value) value.
 	if more := m.Pick(c, c.API.With); more.Object().IsSequence() || more.IsText() {
 		words = append(words, wordsOf(m, c, more)...)
 	}
-	if c.API.Runs != "" { // the API names the interpreter
-		words = slices.Insert(words, 0, value.String(string(c.API.Runs)))
+	if program := cmp.Or(string(c.API.Runs), c.API.Text); program != "" { // the API names the program
+		words = slices.Insert(words, 0, value.String(program))
 	}
 	if len(words) == 0 {
 		return value.Unknown

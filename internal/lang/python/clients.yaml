@@ -141,7 +141,7 @@ pyminizip.compress: {reads: 0, saves: 2}
 patoolib.create_archive: {reads: 1 filenames, saves: 0 archive, options: walks}
 patoolib.extract_archive: {model: extract, reads: 0 archive, target: outdir}
 invoke.{run,sudo} delegator.run trio.run_process anyio.{run_process,open_process} ptyprocess.PtyProcess.spawn pexpect.popen_spawn.PopenSpawn: {effect: process.start, target: 0 command}
-pip.main pip._internal.main pip._internal.cli.main.main: {effect: process.start, runs: pip, target: 0}
+pip.main pip._internal.main pip._internal.cli.main.main: {effect: process.start, text: pip, target: 0}
 wmi.WMI: {returns: <wmi>}
 <wmi>.Win32_Process: {model: receiver, property: true}
 <wmi>.Create: {effect: process.start, target: CommandLine 0}

@@ -19,6 +19,7 @@ when:
   - {effect: net.send net.connect, phase: unasked, target: fixed, traits: in-hidden-code}
   - {effect: net.send, phase: install startup, target: address.rented}
   - {effect: net.send, phase: install startup, target: fixed not:network not:address.file not:address.code-host not:address.resolver, data: not:hashed not:gate, without: {effect: process.start net.send, target: network}}
+  - {effect: net.send net.connect, phase: install startup, target: scrambled|decoded bulky not:fixed|local|network|bundled}
   - {effect: net.connect, phase: install startup, traits: browser, target: fixed}
 advice:
   - Search proxy and DNS logs for the addresses among the indicators.
