@@ -126,12 +126,13 @@ func (f *Finding) weigh(explained bool) tally {
 	return t
 }
 
-// isIdleGuess reports a guess with a second doubt on top, or one about
-// routine code. Every large program gives some.
+// isIdleGuess reports a guess about routine code. Every large program gives some.
 func (f *Finding) isIdleGuess() bool {
 	isAlarming := slices.ContainsFunc(f.Weights, func(w *Weight) bool { return w.Alarming })
-	return f.Kind != Scored && f.Guessed && (f.Phase == report.Unreached || f.Stray || f.Routine && !isAlarming)
+	return f.Kind != Scored && f.Guessed && (f.isDoubtedTwice() || f.Routine && !isAlarming)
 }
+
+func (f *Finding) isDoubtedTwice() bool { return f.Guessed && (f.Phase == report.Unreached || f.Stray) }
 
 // restsOnHiding reports whether a chain is hidden, and would be clean if it were not.
 func (f *Finding) restsOnHiding() bool {
@@ -145,6 +146,7 @@ func (f *Finding) restsOnHiding() bool {
 }
 
 // IsWorthReporting is false for a chain or sign that circumstances, other than forgeable ones, explain away.
+// It is false too for a guess with a second doubt on top, unless it would block the package.
 func (f *Finding) IsWorthReporting() bool {
 	const faintest = 0.1
 	sum := 0.0
@@ -153,7 +155,7 @@ func (f *Finding) IsWorthReporting() bool {
 			sum += w.Value
 		}
 	}
-	return f.Kind == Scored || scoreOf(sum) >= faintest
+	return f.Kind == Scored || scoreOf(sum) >= faintest && (!f.isDoubtedTwice() || scoreOf(sum) >= report.MaliciousFrom)
 }
 
 // Scores returns what the finding alone would give a package.

@@ -57,7 +57,9 @@ func (m *Machine) unsettleFor(secret *effect.Origin) {
 	const mostFollowed = 8
 	if m.Trigger == report.Unasked && secret != nil && len(m.followed) < mostFollowed && !slices.Contains(m.followed, secret.Site) {
 		m.followed, m.unsettled = append(m.followed, secret.Site), m.repeated
-		m.grant(exactSteps)
+		if m.grant(exactSteps); secret.Labels&catalog.SecretStore != 0 { // a stealer takes many things, and its victim must learn of each
+			m.unsettled += 10 * exactSteps
+		}
 	}
 }
 
