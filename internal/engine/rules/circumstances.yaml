@@ -16,12 +16,12 @@
         - {effect: file.read, trigger: launch, traits: in-extension|in-action}
         - {effect: file.delete, trigger: launch, traits: in-extension|in-action|in-skill, target: known}
     - id: command-reports
-      weight: -1.2
+      weight: -1.3
       text: A command that the user starts tells the author's server which machine it runs on
       when:
         - {effect: net.send, trigger: launch, data: host not:env.all|file|store|command.output|keystrokes|screen|clipboard, target: not:site|ip|address.rented|concealed, traits: not:in-hidden-code|in-extension|in-action|in-skill}
     - id: on-launch
-      weight: -0.3
+      weight: -0.2
       text: It runs only when the package's command does
       when: [{trigger: launch}]
     - id: on-request
@@ -40,14 +40,14 @@
       text: The address is that of a well-known installer
       when: [{address: address.installer}]
     - id: documented-installer
-      weight: -0.8
+      weight: -0.9
       text: It openly installs a program, in a place whose job that is
       when:
         - {effect: code.eval process.start native.load, traits: sets-up not:in-hidden-code not:off-screen, address: address.setup not:site not:ip not:concealed not:address.rented}
         - {effect: code.eval process.start, traits: as-installer not:in-hidden-code not:off-screen, address: "fixed contains:https:// not:site not:ip not:concealed not:address.rented"}
         - {effect: process.start native.load, traits: sets-up dropped not:in-hidden-code, address: address.code-host|address.file not:site not:ip not:concealed}
     - id: open-setup
-      weight: -1.6
+      weight: -1.7
       text: It openly configures the machine, in a place whose job that is
       when:
         - {effect: file.write, traits: sets-up not:in-hidden-code, target: path.start-up|path.access, data: not:network not:decoded not:text.fetches}
@@ -63,17 +63,17 @@
       text: The author chose the address
       when: [{address: fixed not:address.resolver}]
     - id: local-address
-      weight: -1.8
+      weight: -1.6
       text: The address is on this machine
       when:
         - {effect: net.send code.eval process.start native.load, address: "local not:contains:0.0.0.0"}
         - {effect: net.listen, target: address.local}
     - id: users-address
-      weight: -1.6
+      weight: -1.7
       text: The user chooses the address
       when: [{address: argument|command-line|env.variable not:decoded not:scrambled}]
     - id: configured-address
-      weight: -0.7
+      weight: -0.9
       text: The address is not in the package, and nothing hides it
       when:
         - {effect: code.eval, phase: import call, trigger: unasked launch, data: socket, traits: not:in-hidden-code not:shell, address: not:fixed not:decoded not:scrambled}
@@ -82,7 +82,7 @@
         - {effect: code.eval, trigger: launch, traits: not:in-hidden-code, address: not:fixed not:decoded not:scrambled}
         - {effect: net.send, phase: import call, trigger: unasked launch, data: host not:env.all|file.secret|store.secret, traits: not:in-hidden-code, address: not:fixed not:decoded not:scrambled}
     - id: fixed-payload
-      weight: 1.2
+      weight: 1.4
       text: The author chose all that it does, whoever calls it
       when:
         - {trigger: request api, effect: process.start, target: known command.reverse-shell|command.mine|command.disarm}
@@ -97,7 +97,7 @@
 - group: What kind of address
   first-of:
     - id: probe
-      weight: 3.9
+      weight: 4.0
       alarming: true
       text: The address exists to prove that an attack got through
       when: [{address: address.probe}]
@@ -127,7 +127,7 @@
         - {effect: net.send, data: argument.key, traits: unheard|mail, with: {effect: wallet.open, data: argument}}
         - {effect: net.send, data: argument, traits: unheard|mail, with: {effect: wallet.open, data: argument not:argument.key}}
     - id: private-key
-      weight: 1.8
+      weight: 2.0
       text: The data is a private key
       when:
         - {effect: net.send, data: argument.key not:overridable, parameter: not:text.mnemonic}
@@ -138,14 +138,14 @@
       text: It is mailed from an account whose password is in the code
       when: [{effect: net.send, data: argument|keystrokes|screen|clipboard, traits: mail, with: {effect: net.connect, traits: logs-in, data: known not:overridable}}]
     - id: secret-store
-      weight: 0.9
+      weight: 1.1
       text: It goes for stored passwords, sessions or tokens
       when:
         - {data: store.secret}
         - {effect: process.start, target: command.harvest}
         - {effect: process.start, target: command.publish, with: {effect: file.read, data: file.secret}}
     - id: private-files
-      weight: 1.2
+      weight: 1.3
       text: The files are the system's or the user's own
       when:
         - {effect: net.send, data: file.system}
@@ -157,11 +157,11 @@
         - {effect: net.send, data: keystrokes, target: fixed not:overridable, with: {effect: input.capture}}
         - {effect: net.send, data: screen, target: fixed not:overridable, traits: unheard}
     - id: whole-identity
-      weight: 1.2
+      weight: 1.4
       text: It names the machine, its user and its address
       when: [{effect: net.send, data: host.name host.user host.address}]
     - id: several-host-facts
-      weight: 0.8
+      weight: 0.7
       text: It tells several facts about the machine
       when: [{effect: net.send, data: several-host-facts}, {address: address.identity}]
     - id: planted-code
@@ -171,11 +171,11 @@
         - {effect: file.write, target: path.others-code|path.agent|path.start-up, data: network|decoded|text.fetches}
         - {effect: file.write, target: path.access, data: known text.fetches}
     - id: loads-modules
-      weight: 1.2
+      weight: 1.3
       text: The fetched code is handed the means to load any module
       when: [{effect: code.eval, traits: loads-modules, address: fixed not:overridable}]
     - id: picks-victims
-      weight: 1.2
+      weight: 1.3
       text: The server is told whose machine this is before it sends the code
       when:
         - {effect: code.eval, traits: not:shell, address: fixed not:overridable, with: {effect: net.send, target: fixed not:overridable, data: env.all|host.name|host.user not:blurred}}
@@ -188,7 +188,7 @@
       text: It also runs code that it is given
       when: [{effect: net.listen, with: {effect: code.eval, traits: unresolved}}]
     - id: other-index
-      weight: 2.6
+      weight: 2.7
       text: It points an installer at an address of its own
       when: [{effect: process.start, target: command.install}]
     - id: program-file
@@ -210,7 +210,7 @@
 - group: Concealment
   first-of:
     - id: concealed-address
-      weight: 1.6
+      weight: 1.7
       alarming: true
       text: The address is encoded
       when:
@@ -218,7 +218,7 @@
         - {effect: code.eval, trigger: unasked, address: decoded not:network|argument}
         - {phase: install startup, address: scrambled|decoded bulky not:fixed|local|network|bundled}
     - id: in-hidden-code
-      weight: 1.8
+      weight: 1.7
       alarming: true
       hiding: true
       text: The code that does it is hidden
@@ -227,15 +227,15 @@
 - group: Stealth
   first-of:
     - id: only-checked
-      weight: -1.6
+      weight: -1.5
       text: The program is only asked for its version
       when: [{effect: process.start, traits: dropped not:detached, target: command.check}]
     - id: hidden-window
-      weight: 1.2
+      weight: 1.1
       text: Its window is hidden
       when: [{traits: hidden-window}]
     - id: detached
-      weight: 0.5
+      weight: 0.8
       text: It outlives the program that starts it
       when: [{traits: detached}]
     - id: gated
@@ -243,7 +243,7 @@
       text: It is only unpacked after a look at the surroundings
       when: [{effect: code.eval, phase: unasked, guard: gate, data: decoded bulky|concealed not:network}]
     - id: answer-unused
-      weight: 1.2
+      weight: 1.1
       text: It sends the caller's data, and throws the answer away
       when: [{effect: net.send, traits: unheard, data: argument not:env.all not:host not:file.content, target: not:argument}]
 
@@ -261,7 +261,7 @@
 - group: What the address looks like
   first-of:
     - id: release-download
-      weight: -2.5
+      weight: -2.6
       forgeable: true
       text: The program comes from an address that names a release or a platform
       when: [{effect: process.start native.load, address: address.versioned|address.sources|platform not:site not:ip not:concealed}]
@@ -279,7 +279,7 @@
           data: not:env.all|env.secret|host|file|store|command.output|argument.key
           with: {effect: net.send, data: platform not:env.all|env.secret|host|file|store|command.output}
     - id: plain-download
-      weight: -1.0
+      weight: -1.1
       forgeable: true
       text: It fetches an archive, a file or the answer to a query
       when:
@@ -310,7 +310,7 @@
 - group: What it passes for
   first-of:
     - id: part-of-a-report
-      weight: -0.7
+      weight: -0.9
       forgeable: true
       text: It goes along with data that the caller passes
       when: [{effect: net.send, trigger: request api, target: not:site, data: argument env.all|file.secret|host|file.content not:argument.key not:host.address}]
@@ -334,7 +334,7 @@
       text: It is given as an example of an attack
       when: [{traits: as-example}]
     - id: rented-installer
-      weight: -2.0
+      weight: -2.1
       forgeable: true
       text: It looks like an installer, though anyone can have such an address
       when: [{effect: code.eval process.start, traits: sets-up not:in-hidden-code, address: address.setup address.rented not:concealed}]

@@ -9,7 +9,7 @@ message: Contacts {target}
 risk: 0.7
 fallback: true
 kind: chain
-weight: -2.0
+weight: -1.9
 when:
   - {effect: net.send net.connect, target: site.catcher|site.tunnel|site.chat|address.probe}
   - {effect: net.send, trigger: unasked launch, target: site|ip, traits: not:dns}

@@ -8,7 +8,7 @@ message: Sends {data} to {target}
 risk: 0.85
 fallback: true
 kind: chain
-weight: -0.6
+weight: -0.5
 when:
   - {effect: net.send, data: host not:socket, target: site|concealed}
   - {effect: net.send, data: host, trigger: unasked launch, target: ip|address.rented}

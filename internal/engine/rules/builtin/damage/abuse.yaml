@@ -7,7 +7,7 @@ description: >
 message: Runs {target}
 risk: 1
 kind: chain
-weight: 1.4
+weight: 1.5
 when:
   - {effect: registry.write, target: path.defences}
   - {effect: process.start, target: command.mine|command.disarm}

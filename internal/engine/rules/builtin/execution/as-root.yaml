@@ -8,7 +8,7 @@ message: Runs {target} as root
 risk: 0.8
 fallback: true
 kind: sign
-weight: -0.3
+weight: -0.4
 when:
   - {effect: process.start, traits: elevated, phase: install startup}
 advice:

@@ -8,7 +8,7 @@ description: >
 message: Downloads a file from {source} and starts it
 risk: 1
 kind: chain
-weight: -0.1
+weight: -0.2
 when:
   - {effect: process.start native.load, traits: dropped, data: network, target: not:command.build-step}
   - {effect: process.start, traits: dropped, data: network, address: not:address.sources}

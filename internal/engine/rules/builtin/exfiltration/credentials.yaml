@@ -7,7 +7,7 @@ description: >
 message: Sends {data} to {target}
 risk: 1
 kind: chain
-weight: 0.5
+weight: 0.6
 when:
   - {effect: net.send, data: store.secret, target: not:local}
   - {effect: net.send, data: file.secret, target: site|ip|address.rented|concealed}

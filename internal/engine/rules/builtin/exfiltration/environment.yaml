@@ -8,7 +8,7 @@ description: >
 message: Sends every environment variable to {target}
 risk: 1
 kind: chain
-weight: 0.4
+weight: 0.5
 when:
   - {effect: net.send, data: env.all, target: fixed}
   - {effect: net.send, data: env.all, trigger: unasked, target: not:local}

@@ -8,7 +8,7 @@ message: Sends {data} to {target}
 risk: 0.95
 fallback: true
 kind: chain
-weight: -0.8
+weight: -0.7
 when:
   - {effect: net.send, data: file.system, target: fixed}
   - {effect: net.send, data: file.listing, source: path.root, target: fixed}

@@ -7,7 +7,7 @@ description: >
 message: Sends {data} to {target}
 risk: 1
 kind: chain
-weight: 0.2
+weight: 0.1
 when:
   - {effect: net.send, data: keystrokes|clipboard|screen, target: fixed}
   - {effect: net.send, data: typed, target: fixed, with: {effect: api.hook}}

@@ -8,7 +8,7 @@ description: >
 message: Sends {data} to {target}
 risk: 1
 kind: chain
-weight: -1.3
+weight: -1.2
 when:
   - {effect: net.send, data: argument.key|argument.wallet, target: fixed}
   - {effect: net.send, data: argument, traits: unheard|mail, target: fixed, with: {effect: wallet.open, data: argument not:argument.key}}

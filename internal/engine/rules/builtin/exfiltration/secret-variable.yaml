@@ -7,7 +7,7 @@ description: >
 message: Sends {data} to {target}
 risk: 1
 kind: chain
-weight: -1.2
+weight: -1.1
 when:
   - {effect: net.send, data: env.secret, trigger: unasked launch, target: site|ip|address.rented}
   - {effect: net.send, data: env.secret, target: site.catcher|site.tunnel}

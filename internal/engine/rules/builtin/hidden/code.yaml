@@ -9,7 +9,7 @@ message: Decodes hidden code and runs it
 risk: 0.7
 obfuscated: 0.85
 kind: sign
-weight: 0.7
+weight: 0.5
 when:
   - {effect: code.eval, data: concealed decoded}
   - {effect: code.eval, data: concealed scrambled known text.call|contains:import not:text.template, phase: unasked}

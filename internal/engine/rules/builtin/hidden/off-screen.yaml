@@ -7,7 +7,7 @@ message: Hides code far to the right of the screen, and runs it
 risk: 0.7
 obfuscated: 0.8
 kind: sign
-weight: 1.0
+weight: 0.6
 when:
   - {effect: code.eval process.start net.send, traits: off-screen}
 matches:

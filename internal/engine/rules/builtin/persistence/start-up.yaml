@@ -7,7 +7,7 @@ description: >
 message: Arranges to run again through {target}
 risk: 0.95
 kind: chain
-weight: 1.4
+weight: 1.3
 when:
   - {effect: file.write, target: path.start-up|path.access|path.profile, data: network|decoded|text.fetches}
   - {effect: file.write registry.write, target: path.start-up|path.access}

@@ -8,7 +8,7 @@ message: Reads {data}
 risk: 0.9
 fallback: true
 kind: chain
-weight: 0.3
+weight: 0.1
 when:
   - {effect: file.read, data: store.secret, with: {effect: net.send, target: site|ip}}
   - {effect: file.read secret.decrypt, data: store.secret}
