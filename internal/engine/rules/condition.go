@@ -94,9 +94,10 @@ func (s *subject) isOfKind(c *Condition) bool {
 		(len(c.Address) == 0 || s.address != nil) && c.Traits.holds(s.Effect)
 }
 
-// isRoutine reports an effect that handles no stored secret, and that waits for the user or, once installed, has no known address.
+// isRoutine reports an effect that handles no stored secret, and that waits for the user or, once installed,
+// has no known address. A command so large that it takes the coarse pass counts as waiting.
 func (s *subject) isRoutine() bool {
-	isAsked := s.Trigger == report.Request || s.Trigger == report.API
+	isAsked := s.Trigger == report.Request || s.Trigger == report.API || s.Trigger == report.Launch && s.Coarse
 	isUnaddressed := s.Phase != report.Install && s.Phase != report.Startup && s.address != nil && s.address.folded().Host == ""
 	return (isAsked || isUnaddressed) && s.Data.Taint.Labels()&(catalog.SecretFile|catalog.SecretStore) == 0
 }
