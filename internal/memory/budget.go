@@ -29,7 +29,7 @@ const (
 	// livePercent is how much of the budget may be in use. The collector needs the rest to work in.
 	livePercent = 55
 	// sharePerCore is what analyses may expect to use together, so that memory that is merely there is not filled.
-	sharePerCore = 256 << 20
+	sharePerCore = 352 << 20
 	watchEvery   = 20 * time.Millisecond
 )
 
