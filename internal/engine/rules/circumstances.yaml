@@ -177,8 +177,7 @@
     - id: picks-victims
       weight: 1.3
       text: The server is told whose machine this is before it sends the code
-      when:
-        - {effect: code.eval, traits: not:shell, address: fixed not:overridable, with: {effect: net.send, target: fixed not:overridable, data: env.all|host.name|host.user not:blurred}}
+      when: [{effect: code.eval, traits: not:shell, address: fixed env.all|host.name|host.user not:overridable not:blurred}]
     - id: whole-terminal
       weight: 0.9
       text: The standard streams of a shell are wired to the author's address

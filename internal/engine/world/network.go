@@ -133,7 +133,8 @@ func send(m *interp.Machine, c *interp.Call, address value.Value) value.Value {
 	if c.API.Traits.Has("dns") {
 		return m.Fresh(address.Taint.Only(catalog.Host))
 	}
-	return receive(m, c, address, 0)
+	// Who is asking counts as a part of the address, since the answer may depend on it.
+	return receive(m, c, address.With(data.Taint.Only(catalog.EnvAll|catalog.HostName|catalog.HostUser)), 0)
 }
 
 // isNamedAfter reports whether a variable starts with the name of a domain, as $VENDOR_KEY does for api.vendor.example.
