@@ -3,6 +3,8 @@ package value
 import (
 	"math"
 	"slices"
+
+	"github.com/customs/customs/internal/engine/catalog"
 )
 
 // MaxChoices bounds the alternatives that a value keeps apart.
@@ -40,7 +42,11 @@ func (o *Object) Offer(v Value) {
 	if v.weight() > o.Items[shortest].weight() {
 		v, o.Items[shortest] = o.Items[shortest], v
 	}
-	o.Items[shortest] = o.Items[shortest].With(v.Carried())
+	lost := v.Carried()
+	if v.As(RecordShape) != nil || v.As(InstanceShape) != nil { // what one field held must not become certain of all the other's
+		lost = v.Taint.Union(lost.Weakened(catalog.Traced))
+	}
+	o.Items[shortest] = o.Items[shortest].With(lost)
 }
 
 // weight ranks the alternatives of a choice by how likely they are to matter.
