@@ -46,6 +46,17 @@ func ruleReference(rules []customs.Rule) string {
 	return out.String()
 }
 
+// picture shows a control byte of a sample program by its symbol, so that the page stays text.
+func picture(r rune) rune {
+	switch {
+	case r == '\x7f':
+		return '␡'
+	case r < '\t':
+		return '␀' + r
+	}
+	return r
+}
+
 func writeFirstExample(out *strings.Builder, title string, examples []customs.Example) {
 	if len(examples) == 0 {
 		return
@@ -53,7 +64,7 @@ func writeFirstExample(out *strings.Builder, title string, examples []customs.Ex
 	lead, files := "**"+title+"**", examples[0].Files
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		if content := strings.TrimSpace(files[name]); content != "" {
-			fmt.Fprintf(out, "\n%s `%s`:\n\n```%s\n%s\n```\n", lead, name, strings.TrimPrefix(path.Ext(name), "."), content)
+			fmt.Fprintf(out, "\n%s `%s`:\n\n```%s\n%s\n```\n", lead, name, strings.TrimPrefix(path.Ext(name), "."), strings.Map(picture, content))
 			lead = "with"
 		}
 	}

@@ -85,7 +85,7 @@ func latin1(v value.Value) (string, bool) {
 // MarkDecoded labels v, adding a decoder to those that made it.
 func MarkDecoded(m *interp.Machine, c *interp.Call, v value.Value, decoder string) value.Value {
 	const maxDecoders = 16
-	origin := &effect.Origin{Labels: catalog.Decoded, Site: m.Site(c.Node), What: decoder, Output: v.Text()}
+	origin := &effect.Origin{Labels: catalog.Decoded, Site: m.Site(c.Node), What: decoder, Output: v.Text(), Made: m.Now()}
 	if earlier := v.Taint.Origin(catalog.Decoded); earlier != nil && earlier.Site.Unit == origin.Site.Unit {
 		origin.Decoders = slices.Clip(earlier.Decoders[:min(len(earlier.Decoders), maxDecoders)])
 	}

@@ -148,7 +148,7 @@ type Behaviour struct {
 	Args map[string]Selector `yaml:"args"`
 	// Options vary what the model or the effect does.
 	Options Options `yaml:"options"`
-	// Text is the result of the model constant, or the program that the API starts.
+	// Text is the result of the model constant, the function of the model calculate, or the program that the API starts.
 	Text string `yaml:"text"`
 	// Address goes before the target, for a client that only talks to one service.
 	Address string `yaml:"address"`

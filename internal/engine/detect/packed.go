@@ -26,7 +26,7 @@ func (Detector) Salvage(m *interp.Machine, c *interp.Call, code value.Value) val
 	if len(decoders) == 0 {
 		return code
 	}
-	return value.String(text).With((&effect.Origin{Labels: catalog.Decoded, Site: m.Site(c.Node), Decoders: decoders}).Taint())
+	return value.String(text).With((&effect.Origin{Labels: catalog.Decoded, Site: m.Site(c.Node), Decoders: decoders, Made: m.Now()}).Taint())
 }
 
 // IsPacked implements interp.Detector.

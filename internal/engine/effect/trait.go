@@ -36,6 +36,8 @@ const (
 	OwnScript Trait = "own-script"
 	// OwnKey marks a request with a secret variable that is named after the server.
 	OwnKey Trait = "own-key"
+	// SeveralKeys marks a request with a secret variable, in a run that has read those of several services.
+	SeveralKeys Trait = "several-keys"
 	// RunsResponse is a request whose answer the program runs.
 	RunsResponse Trait = "runs-response"
 	// LoadsModules is code that is compiled with a parameter for the means to load modules.
@@ -71,7 +73,7 @@ func Traits() []Trait {
 	return []Trait{
 		InHiddenCode, OffScreen, HiddenWindow, Detached, ByShell, Unresolved, Packed, Indirect, Dropped, Shipped, Native, Wired, AnswerUnused, Repeated,
 		InExtension, InJob, InAction, InInstructions, InSkill, InTheme, SetsUp, AsExample, AsInstaller, Unseen, Invisible,
-		OwnKey, OwnScript, Uploads, RunsResponse, LoadsModules,
+		OwnKey, SeveralKeys, OwnScript, Uploads, RunsResponse, LoadsModules,
 		"dns", "browser", "in-memory", "elevated", "logs-in", "mail", "takes-orders", "whole-line", // from the catalog
 		"locked-archive", "runs-download", "needs-download", "sends-secrets", "reads-secrets", "sends-covertly", "sends-private", "secrecy", "overrides", // of orders
 	}

@@ -1,6 +1,8 @@
 package interp
 
 import (
+	"strings"
+
 	"github.com/customs/customs/internal/engine/ir"
 	"github.com/customs/customs/internal/engine/value"
 )
@@ -19,16 +21,20 @@ func (m *Machine) WithBulk(literal value.Value) value.Value {
 	return literal
 }
 
-// withBulkAt is WithBulk for a list or a number, by how it is spelled.
+// withBulkAt is WithBulk for a list or a number, by how it is spelled. Fractions are measurements.
 func (m *Machine) withBulkAt(n *ir.Node, literal value.Value) value.Value {
-	if source := m.Unit.Source; n.Span.End >= n.Span.Start+2*dataBytes && int(n.Span.End) <= len(source) && looksLikeData(source[n.Span.Start:]) {
+	if n.Span.End < n.Span.Start+2*dataBytes || int(n.Span.End) > len(m.Unit.Source) {
+		return literal
+	}
+	start := m.Unit.Source[n.Span.Start:][:dataBytes]
+	if hasFractions := strings.Contains(start, ".") && !strings.ContainsAny(start, "\"'`"); looksLikeData(start) && !hasFractions {
 		return m.markBulky(literal)
 	}
 	return literal
 }
 
 func (m *Machine) markBulky(literal value.Value) value.Value {
-	m.bulkStep, m.bulkFile = m.steps-m.Computed, m.Unit.File
+	m.bulkStep, m.bulkFile = m.Now(), m.Unit.File
 	return literal.With(value.Bulky)
 }
 
@@ -48,6 +54,6 @@ func looksLikeData(text string) bool {
 
 // MetBulkLately reports whether such a literal is fresh enough for its label to mean anything.
 func (m *Machine) MetBulkLately() bool {
-	age := m.steps - m.Computed - m.bulkStep
+	age := m.Now() - m.bulkStep
 	return age <= staleSteps/10 || age <= staleSteps && m.bulkFile == m.Unit.File
 }

@@ -36,8 +36,11 @@ func (m *Machine) noteImport(imported *Module) {
 	}
 }
 
+// Now is the clock by which labels age: the steps so far, plain computation aside.
+func (m *Machine) Now() int { return m.steps - m.Computed }
+
 func (m *Machine) noteMaking(origin *effect.Origin) {
-	if origin.Made = m.steps - m.Computed; m.Phase == report.Import && len(m.loading) > 0 {
+	if origin.Made = m.Now(); m.Phase == report.Import && len(m.loading) > 0 {
 		m.makers[origin] = m.loading[len(m.loading)-1]
 	}
 }
@@ -58,7 +61,7 @@ func (m *Machine) isStale(origin *effect.Origin, site effect.Site) bool {
 		a, b := origin.Site, step.Site
 		return b.Unit != nil && a.Unit.File == b.Unit.File && (a.Unit != b.Unit || max(a.Span.Start, b.Span.Start)-min(a.Span.Start, b.Span.Start) < nearBytes)
 	}
-	return m.steps-m.Computed-origin.Made > staleSteps && !m.Unit.Hidden && !isNear(effect.Step{Site: site}) && !slices.ContainsFunc(m.Calls, isNear)
+	return m.Now()-origin.Made > staleSteps && !m.Unit.Hidden && !isNear(effect.Step{Site: site}) && !slices.ContainsFunc(m.Calls, isNear)
 }
 
 func (m *Machine) isFromOtherImport(origin *effect.Origin) bool {

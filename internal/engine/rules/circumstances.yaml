@@ -19,7 +19,8 @@
       weight: -1.3
       text: A command that the user starts tells the author's server which machine it runs on
       when:
-        - {effect: net.send, trigger: launch, data: host not:env.all|file|store|command.output|keystrokes|screen|clipboard, target: not:site|ip|address.rented|concealed, traits: not:in-hidden-code|in-extension|in-action|in-skill}
+        - {effect: net.send, trigger: launch, data: host not:env.all|env.secret|file|store|command.output|keystrokes|screen|clipboard, target: not:site|ip|address.rented|concealed, traits: not:in-hidden-code|in-extension|in-action|in-skill}
+        - {effect: net.send, trigger: launch, data: host not:env.all|file|store|command.output|keystrokes|screen|clipboard, target: not:site|ip|address.rented|concealed, traits: own-key not:in-hidden-code|in-extension|in-action|in-skill}
     - id: on-launch
       weight: -0.2
       text: It runs only when the package's command does
@@ -142,6 +143,7 @@
       text: It goes for stored passwords, sessions or tokens
       when:
         - {data: store.secret}
+        - {effect: net.send, trigger: unasked, data: env.secret not:env.all, traits: several-keys uploads, target: fixed not:overridable not:address.code-host}
         - {effect: process.start, target: command.harvest}
         - {effect: process.start, target: command.publish, with: {effect: file.read, data: file.secret}}
     - id: private-files

@@ -55,6 +55,9 @@ func readVariable(m *interp.Machine, n *ir.Node, name string) value.Value {
 			shown = class.Shown
 		}
 	}
+	if labels&catalog.EnvSecret != 0 {
+		noteSecret(m, "$"+name)
+	}
 	m.Sources++
 	if hostState(m).readsEnvironment != m.Phase {
 		hostState(m).readsEnvironment = m.Phase
@@ -62,6 +65,22 @@ func readVariable(m *interp.Machine, n *ir.Node, name string) value.Value {
 	}
 	m.Doubts++
 	return m.Named(shown).With(m.Origin(n, labels, "$"+name, value.Unknown))
+}
+
+// secretsRead returns the secret variables that this run has read, one for each prefix.
+func secretsRead(m *interp.Machine) []string {
+	if hostState(m).secretsRun != m.Run {
+		return nil
+	}
+	return hostState(m).secrets
+}
+
+func noteSecret(m *interp.Machine, variable string) {
+	const enough = 2 // no service has two prefixes
+	prefix, _, _ := strings.Cut(variable, "_")
+	if read := secretsRead(m); len(read) < enough && (len(read) == 0 || !strings.HasPrefix(read[0], prefix+"_")) {
+		hostState(m).secrets, hostState(m).secretsRun = append(read, variable), m.Run
+	}
 }
 
 func evalVariable(m *interp.Machine, n *ir.Node) value.Value {

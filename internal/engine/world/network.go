@@ -121,11 +121,13 @@ func send(m *interp.Machine, c *interp.Call, address value.Value) value.Value {
 	if isUpload(c) {
 		traits = append(traits, effect.Uploads)
 	}
-	data = data.With(address.Taint)
+	if data = data.With(address.Taint); data.Has(catalog.EnvSecret) && len(secretsRead(m)) > 1 {
+		traits = append(traits, effect.SeveralKeys)
+	}
 	m.EachChoice(address, func(one value.Value) value.Value {
-		if secret := data.Taint.Origin(catalog.EnvSecret); secret != nil && isNamedAfter(secret.What, m.HostOf(one)) {
+		if sendsOwnKey(m, data, one) {
 			m.Emit(c, c.API.Effect, one, data, append(traits, effect.OwnKey)...)
-		} else {
+		} else if !hostState(m).guessing {
 			m.Emit(c, c.API.Effect, one, data, traits...)
 		}
 		return value.Unknown
@@ -135,6 +137,17 @@ func send(m *interp.Machine, c *interp.Call, address value.Value) value.Value {
 	}
 	// Who is asking counts as a part of the address, since the answer may depend on it.
 	return receive(m, c, address.With(data.Taint.Only(catalog.EnvAll|catalog.HostName|catalog.HostUser)), 0)
+}
+
+// sendsOwnKey reports whether the only secrets in a request are those of the service that gets it.
+// A label keeps one witness, so any other secret that this run has read may be in it too.
+func sendsOwnKey(m *interp.Machine, data, address value.Value) bool {
+	secret := data.Taint.Origin(catalog.EnvSecret)
+	if secret == nil {
+		return false
+	}
+	service := m.HostOf(address)
+	return isNamedAfter(secret.What, service) && !slices.ContainsFunc(secretsRead(m), func(name string) bool { return !isNamedAfter(name, service) })
 }
 
 // isNamedAfter reports whether a variable starts with the name of a domain, as $VENDOR_KEY does for api.vendor.example.

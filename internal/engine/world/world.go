@@ -30,7 +30,10 @@ type host struct {
 	guessing bool
 	// readsEnvironment is the last phase for which that was reported.
 	readsEnvironment report.Phase
-	parameters       map[string]catalog.Labels
+	// secrets are secret variables that the run secretsRun has read.
+	secrets    []string
+	secretsRun int
+	parameters map[string]catalog.Labels
 	// programsRead holds the native programs whose strings have been read.
 	programsRead map[string]bool
 }

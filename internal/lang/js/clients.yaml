@@ -126,4 +126,4 @@ open opn opener: {effect: net.connect, target: 0, traits: browser}
 child-process-promise.exec: {effect: process.start, target: 0}
 
 # Wallets, whose callers hand them keys
-"@solana.web3.js.Keypair.{fromSecretKey,fromSeed} ethers.Wallet.{fromPhrase,fromMnemonic}": {effect: wallet.open, data: 0, hookable: true}
+"@solana.web3.js.Keypair.{fromSecretKey,fromSeed} ethers.Wallet.{fromPhrase,fromMnemonic}": {effect: wallet.open, data: 0, returns: <wallet>, hookable: true}

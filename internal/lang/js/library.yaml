@@ -143,7 +143,8 @@ crypto.{createHmac,createSign,sign} jsonwebtoken.sign: {returns: <signer>, hides
 <signer>.{digest,sign}: {model: nothing}
 win-dpapi.unprotectData @primno.dpapi.Dpapi.unprotectData: {effect: secret.decrypt, data: 0}
 bip39.{mnemonicToSeed,mnemonicToSeedSync,mnemonicToEntropy} @scure.bip39.{mnemonicToSeed,mnemonicToSeedSync}: {effect: wallet.open, data: 0}
-<any>.{fromPhrase,fromMnemonic,fromSecretKey,privateKeyToAccount,mnemonicToAccount} ethers.Wallet: {effect: wallet.open, data: 0}
+<any>.{fromPhrase,fromMnemonic,fromSecretKey,privateKeyToAccount,mnemonicToAccount} ethers.Wallet: {effect: wallet.open, data: 0, returns: <wallet>}
+<wallet>.{address,publicKey}: {property: true, hides: argument argument.key argument.wallet}
 ethers.ethers: {same: ethers}
 
 # The host

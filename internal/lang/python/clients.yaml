@@ -152,4 +152,4 @@ win32com.client.Dispatch comtypes.client.CreateObject: {returns: <automation>}
 <automation>.{CreateShortCut,CreateShortcut} winshell.{shortcut,CreateShortcut}: {effect: file.write, target: 0 Path}
 
 # Wallets, whose callers hand them keys
-solders.keypair.Keypair.{from_seed,from_bytes,from_base58_string,from_json} eth_account.Account.{from_key,from_mnemonic}: {effect: wallet.open, data: 0, hookable: true}
+solders.keypair.Keypair.{from_seed,from_bytes,from_base58_string,from_json} eth_account.Account.{from_key,from_mnemonic}: {effect: wallet.open, data: 0, returns: <wallet>, hookable: true}

@@ -27,7 +27,8 @@ builtins.{int,long}: {model: integer, hides: request}
 builtins.float: {model: float}
 builtins.{chr,unichr}: {model: character}
 builtins.ord: {model: code}
-builtins.{abs,round,pow,divmod,bin,oct,hex} math.{floor,ceil,trunc,sqrt,pow} operator.{add,sub,mul,floordiv,mod,pow,xor}: {model: calculate}
+builtins.round: {model: calculate, text: round-to-even}
+builtins.{abs,pow,divmod,bin,oct,hex} math.{floor,ceil,trunc,sqrt,pow} operator.{add,sub,mul,floordiv,mod,pow,xor}: {model: calculate}
 string.ascii_lowercase: {model: constant, property: true, text: abcdefghijklmnopqrstuvwxyz}
 string.ascii_uppercase: {model: constant, property: true, text: ABCDEFGHIJKLMNOPQRSTUVWXYZ}
 string.ascii_letters: {model: constant, property: true, text: abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ}
@@ -193,7 +194,8 @@ hashlib.new <hash>.update: {model: digest, returns: <hash>}
 hashlib.pbkdf2_hmac: {model: derive-key, args: {password: 1, salt: 2, hash: 0, rounds: 3, length: 4}}
 hmac.{new,digest,HMAC} uuid.{uuid3,uuid5} hashlib.{sha224,sha384,blake2b,blake2s,sha3_256} zlib.crc32 jwt.encode: {model: nothing}
 win32crypt.CryptUnprotectData ctypes.windll.crypt32.CryptUnprotectData: {effect: secret.decrypt, data: 0}
-<any>.{from_mnemonic,from_key,privateKeyToAccount,from_secret_key,from_base58_string} tronpy.keys.PrivateKey: {effect: wallet.open, data: 0}
+<any>.{from_mnemonic,from_key,privateKeyToAccount,from_secret_key,from_base58_string} tronpy.keys.PrivateKey: {effect: wallet.open, data: 0, returns: <wallet>}
+<wallet>.{address,public_key,pubkey}: {property: true, hides: argument argument.key argument.wallet}
 
 # The host
 os.{environ,environb}: {model: environment, property: true}

@@ -30,7 +30,11 @@ func fillWithZeros(m *interp.Machine, c *interp.Call) value.Value {
 	if !known || !c.This.IsKnownText() || !m.Allocate(width) {
 		return value.Unknown
 	}
-	return value.Text(c.This.Kind, strings.Repeat("0", max(width-len(c.This.Text()), 0))+c.This.Text())
+	sign, digits := "", c.This.Text()
+	if strings.HasPrefix(digits, "-") || strings.HasPrefix(digits, "+") {
+		sign, digits = digits[:1], digits[1:]
+	}
+	return value.Text(c.This.Kind, sign+strings.Repeat("0", max(width-len(c.This.Text()), 0))+digits)
 }
 
 // translate is str.translate, with a table of codes or of bytes.

@@ -175,6 +175,10 @@ member.public:
   pattern: '^(\w{0,14}(pub(lic)?_?key|address)|sign(_?(message|transaction|async))?|signature|verify(ing)?_?key)$'
   except: priv secret and
 
+# What a function does, by name.
+member.shows:
+  pattern: '^(c?print\w*|s?echo|log|debug|info|note|warn(ing)?|error|fatal|fail|success|announce|write_?l(ine|n)|exit)$'
+
 # Paths.
 path.temporary:
   noun: a temporary folder
@@ -340,8 +344,10 @@ text.template:
   noun: a function that is built around its parameters
   pattern: '^\(function\(\w+(,\w+)+\)\{'
 text.coveted:
-  noun: a variable that holds the key to a registry, a cloud or a wallet
-  contains: ${npm,node,pypi,twine,github,gh,gitlab,ci,aws,azure,gcp,google,docker,vault,ssh,private,wallet,secret,api,access}_
+  noun: a variable that holds the key to a registry, a cloud, a wallet or a much-used service
+  contains:
+    - ${npm,node,pypi,twine,github,gh,gitlab,ci,aws,azure,gcp,google,docker,vault,ssh,private,wallet,secret,api,access}_
+    - ${openai,anthropic,gemini,hf,stripe,slack,discord,telegram,twilio,sendgrid,cloudflare,vercel}_
 text.call:
   noun: code that calls something
   pattern: '[\w\])] ?\('

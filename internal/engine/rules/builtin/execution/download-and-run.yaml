@@ -12,6 +12,7 @@ weight: -0.2
 when:
   - {effect: process.start native.load, traits: dropped, data: network, target: not:command.build-step}
   - {effect: process.start, traits: dropped, data: network, address: not:address.sources}
+  - {effect: process.start, traits: dropped detached, data: network}
   - {effect: process.start, traits: dropped, data: network, address: site|ip|address.rented|concealed}
   - {effect: process.start, target: contains:/proc/self/fd/, with: {effect: file.write, data: network|decoded}}
 advice:
