@@ -77,14 +77,21 @@ func (b *Budget) Run(ctx context.Context, need int64, work func(context.Context)
 		work(ctx)
 		return
 	}
-	if need < b.shared && b.fits(ctx, need, work) {
-		return
+	// Only one analysis at a time can have most of the room, and collecting while that one grows frees little.
+	if need > b.shared/2 {
+		work = expecting(need, work)
 	}
-	b.fits(ctx, b.shared, func(ctx context.Context) {
+	if need >= b.shared || !b.fits(ctx, need, work) {
+		b.fits(ctx, b.shared, work)
+	}
+}
+
+func expecting(need int64, work func(context.Context)) func(context.Context) {
+	return func(ctx context.Context) {
 		steering.expect(need)
 		defer steering.expect(-need)
 		work(ctx)
-	})
+	}
 }
 
 func (b *Budget) fits(ctx context.Context, share int64, work func(context.Context)) (fitted bool) {

@@ -14,7 +14,7 @@ type collector struct {
 	mu sync.Mutex
 	// steers is false if the user has set a limit, or the process has no budget.
 	steers bool
-	// expected is what an analysis that runs alone will need.
+	// expected is what the analysis that has most of the room will need.
 	expected int64
 }
 
